@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.18)
+project(ibmmq VERSION 1.0.0 DESCRIPTION "IBM MQ dissector for Wireshark" LANGUAGES C)
+
+option(IBMMQ_WERROR "Treat compiler warnings as errors" OFF)
+option(IBMMQ_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(IBMMQ_COVERAGE "Build for gcov" OFF)
+option(IBMMQ_FUZZ "Build the libFuzzer targets; needs clang" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/compiler.cmake)
+
+add_compile_definitions(MQ_VERSION="${PROJECT_VERSION}")
+include_directories(. plugin)
+
+# What the plugin and mq2pcap share. It needs nothing from Wireshark.
+set(shared_sources fields/schema.c plugin/layout/identify.c plugin/layout/places.c)
+list(TRANSFORM shared_sources PREPEND "${PROJECT_SOURCE_DIR}/")
+add_library(ibmmq_shared OBJECT ${shared_sources})
+
+file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS fields/*.c plugin/*.c)
+list(REMOVE_ITEM plugin_sources ${shared_sources})
+add_library(ibmmq_dissector OBJECT ${plugin_sources})
+target_link_libraries(ibmmq_dissector PUBLIC ibmmq::wireshark PkgConfig::GLIB ZLIB::ZLIB)
+
+# Laid out so that WIRESHARK_PLUGIN_DIR can name build/plugins.
+add_library(ibmmq MODULE)
+target_link_libraries(ibmmq PRIVATE ibmmq_dissector ibmmq_shared)
+set_target_properties(ibmmq PROPERTIES
+  PREFIX ""
+  LIBRARY_OUTPUT_DIRECTORY "plugins/${WIRESHARK_RELEASE}/epan")
+
+#TOOLS

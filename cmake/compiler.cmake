@@ -1,0 +1,24 @@
+# Warnings, optimisation and instrumentation.
+
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+if(IBMMQ_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(IBMMQ_SANITIZE OR IBMMQ_FUZZ)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+if(IBMMQ_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+if(IBMMQ_COVERAGE)
+  add_compile_options(--coverage)
+  add_link_options(--coverage)
+endif()
+
+# The dissector is many small functions in many files, so inlining across files pays.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+endif()

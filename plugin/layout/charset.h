@@ -1,0 +1,64 @@
+/* Byte orders and character sets: from a CCSID to UTF-8.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_CHARSET_H
+#define MQ_CHARSET_H
+
+#include "compat.h"
+
+typedef enum {
+    MQ_FAMILY_UTF8,
+    MQ_FAMILY_UTF16,
+    MQ_FAMILY_UTF32,
+    MQ_FAMILY_ASCII,
+    MQ_FAMILY_ASCII_MIXED,
+    MQ_FAMILY_EBCDIC,
+    MQ_FAMILY_EBCDIC_MIXED,
+} mq_family_t;
+
+typedef struct mq_charset mq_charset_t;
+
+/* How integers and text are stored. */
+typedef struct {
+    mq_charset_t *charset; /* a stand-in, if the CCSID is unknown */
+    int32_t ccsid;
+    bool little_endian;
+} mq_form_t;
+
+#define MQ_ALL_VALID (-1)
+
+/* Valid UTF-8, ended by a NUL that length does not count. It may hold other NULs. */
+typedef struct {
+    char *text;
+    int length;
+    int invalid_at; /* where the first byte became U+FFFD, or MQ_ALL_VALID */
+} mq_decoded_t;
+
+mq_form_t mq_form(int32_t ccsid, bool little_endian);
+
+/* The form, if it is of that family and fit for the text of a structure, or else a stand-in. */
+mq_form_t mq_form_in_family(mq_form_t form, bool ebcdic);
+
+bool mq_is_known(mq_form_t form);
+mq_family_t mq_family(mq_form_t form);
+bool mq_is_ebcdic(mq_form_t form);
+
+/* Whether each byte sequence is valid, so that checking can be spared. */
+bool mq_is_total(mq_form_t form);
+
+bool mq_is_ascii(const uint8_t *bytes, int length);
+
+mq_decoded_t mq_decode(wmem_allocator_t *pool, const uint8_t *bytes, int length, mq_form_t form);
+
+/* The same for a padded field: up to the first NUL, without trailing blanks. */
+mq_decoded_t mq_decode_field(wmem_allocator_t *pool, const uint8_t *bytes, int length,
+                             mq_form_t form);
+
+/* The text as a C string: NULs at its end are dropped, and those inside become U+2400. */
+const char *mq_without_nuls(wmem_allocator_t *pool, const mq_decoded_t *decoded);
+
+/* The offset of the first invalid byte, or MQ_ALL_VALID. Converts only where it has to. */
+int mq_first_invalid(wmem_allocator_t *pool, const uint8_t *bytes, int length, mq_form_t form);
+
+#endif

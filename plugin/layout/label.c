@@ -1,0 +1,124 @@
+/* Builds labels without printf, which would cost more than the rest of a packet list's row.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "layout/label.h"
+
+#include <string.h>
+
+#include <epan/to_str.h>
+
+#include "layout/registry.h"
+
+#define LONGEST_QUOTE 160
+#define INT64_DIGITS 20
+
+static bool is_harmless(gunichar character)
+{
+    GUnicodeType type = g_unichar_type(character);
+
+    return type != G_UNICODE_CONTROL && type != G_UNICODE_FORMAT &&
+           type != G_UNICODE_LINE_SEPARATOR && type != G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+static const char *escaped(wmem_allocator_t *pool, const char *text)
+{
+    wmem_strbuf_t *copy = wmem_strbuf_new(pool, "");
+
+    for (int count = 0; *text && count < LONGEST_QUOTE; count++) {
+        gunichar character = g_utf8_get_char_validated(text, -1);
+
+        if (!g_unichar_validate(character)) {
+            wmem_strbuf_append_printf(copy, "\\x%02x", (uint8_t)*text++);
+            continue;
+        }
+        if (is_harmless(character)) {
+            wmem_strbuf_append_unichar(copy, character);
+        } else {
+            wmem_strbuf_append_printf(copy, character < 0x80 ? "\\x%02x" : "\\u%04x", character);
+        }
+        text = g_utf8_next_char(text);
+    }
+    wmem_strbuf_append(copy, *text ? "..." : "");
+    return wmem_strbuf_finalize(copy);
+}
+
+const char *mq_printable(wmem_allocator_t *pool, const char *text)
+{
+    const char *c = text;
+
+    while (*c >= ' ' && *c <= '~' && c - text < LONGEST_QUOTE) {
+        c++;
+    }
+    return *c ? escaped(pool, text) : text;
+}
+
+const char *mq_named(wmem_allocator_t *pool, mq_field_t field, int32_t value)
+{
+    const char *name = mq_name_of(field, value);
+
+    return name ? wmem_strdup_printf(pool, "%s (%d)", name, value)
+                : wmem_strdup_printf(pool, "%d", value);
+}
+
+void mq_label(mq_span_t span, const char *text)
+{
+    if (span.pdu->visible && text && *text) {
+        proto_item_append_text(span.tree, ": %s", mq_printable(span.pdu->pool, text));
+    }
+}
+
+bool mq_line_begin(mq_line_t *line, const mq_pdu_t *pdu)
+{
+    line->pool = pdu->pool;
+    line->text[0] = '\0';
+    line->length = 0;
+    return pdu->visible || pdu->pinfo->cinfo;
+}
+
+/* A piece that does not fit is left out whole, so no character is ever split. */
+static void append(mq_line_t *line, const char *text)
+{
+    size_t length = strlen(text);
+
+    if (length < sizeof line->text - line->length) {
+        memcpy(line->text + line->length, text, length + 1);
+        line->length += length;
+    }
+}
+
+void mq_say(mq_line_t *line, const char *prefix, const char *text)
+{
+    if (text && *text) {
+        append(line, prefix);
+        append(line, mq_printable(line->pool, text));
+    }
+}
+
+void mq_say_number(mq_line_t *line, const char *prefix, int64_t number, const char *unit)
+{
+    char digits[INT64_DIGITS + 2] = "";
+
+    append(line, prefix);
+    append(line, int64_to_str_back(digits + INT64_DIGITS + 1, number));
+    append(line, unit);
+}
+
+void mq_say_named(mq_line_t *line, const char *prefix, mq_field_t field, int32_t value)
+{
+    mq_say(line, prefix, mq_named(line->pool, field, value));
+}
+
+void mq_line_end(const mq_line_t *line, mq_span_t root)
+{
+    column_info *columns = root.pdu->pinfo->cinfo;
+
+    if (columns) {
+        col_clear(columns, COL_INFO);
+        col_append_sep_str(columns, COL_INFO, " | ", line->text);
+        col_set_fence(columns, COL_INFO);
+    }
+    if (root.pdu->visible) {
+        proto_item_append_text(root.tree, ", %s", line->text);
+    }
+}

@@ -1,0 +1,71 @@
+/* What lasts while one frame, and one segment or file record in it, is dissected.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_PDU_H
+#define MQ_PDU_H
+
+#include "compat.h"
+
+typedef enum {
+#define LIMIT(name, ...) MQ_LIMIT_##name,
+#include "fields/limits.def"
+#undef LIMIT
+    MQ_LIMIT_COUNT
+} mq_limit_t;
+
+/* Folders, PCF groups, and messages within messages. */
+#define MQ_MOST_NESTING 100
+
+/* epan allows a million; the rest is for other protocols. */
+#define MQ_ITEMS_PER_FRAME 700000
+
+typedef enum {
+    MQ_LEDGER_SEGMENTS,
+    MQ_LEDGER_PARTS,
+    MQ_LEDGER_MESSAGES,
+    MQ_LEDGER_COUNT
+} mq_ledger_id_t;
+
+typedef struct {
+    unsigned entries_used[MQ_LEDGER_COUNT];
+    int items_left; /* keeps the tree below the size at which epan gives up on a frame */
+    int nesting;
+    void *walk; /* the message whose headers are being dispatched */
+} mq_frame_t;
+
+typedef struct {
+    int32_t reason;
+    const char *field; /* its filter name */
+    const char *text;
+} mq_fault_t;
+
+typedef struct {
+    const uint8_t *bytes;
+    int length;
+} mq_secret_t;
+
+typedef struct {
+    packet_info *pinfo;
+    wmem_allocator_t *pool;
+    mq_frame_t *frame;
+    proto_tree *top;       /* where other protocols put their trees */
+    wmem_array_t *faults;  /* of mq_fault_t; NULL if none */
+    wmem_array_t *secrets; /* of mq_secret_t; NULL if none */
+    int counts[MQ_LIMIT_COUNT];
+    bool visible;      /* the whole tree is wanted, with its labels */
+    bool on_wire;      /* not from a file */
+    bool partial;      /* bytes are missing for a good reason, so running out is no fault */
+    bool cut_reported; /* one note is enough */
+    bool limited;      /* a limit was reached */
+    bool adrift;       /* a structure of unknown length was met */
+} mq_pdu_t;
+
+mq_frame_t *mq_frame(packet_info *pinfo);
+
+mq_pdu_t *mq_pdu_new(packet_info *pinfo, proto_tree *top);
+
+/* Appends to an array that is made when first needed. */
+void mq_collect(const mq_pdu_t *pdu, wmem_array_t **array, const void *element, size_t size);
+
+#endif

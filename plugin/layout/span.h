@@ -1,0 +1,105 @@
+/* A run of bytes, with the form they are stored in and the subtree they belong to.
+ *
+ * Spans are values. A slice never leaves its parent and reading never leaves the captured bytes,
+ * so a wrong length or offset yields a short span, not an exception.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_SPAN_H
+#define MQ_SPAN_H
+
+#include "layout/charset.h"
+#include "layout/pdu.h"
+
+typedef struct {
+    mq_pdu_t *pdu;
+    tvbuff_t *tvb;
+    proto_tree *tree;
+    mq_form_t form;
+    int offset;
+    int end; /* may lie beyond the captured bytes */
+} mq_span_t;
+
+typedef struct {
+    const uint8_t *data;
+    int length;
+} mq_bytes_t;
+
+/* Starts a PDU: all of tvb, under a new item for the protocol. */
+mq_span_t mq_begin(tvbuff_t *tvb, packet_info *pinfo, proto_tree *top);
+
+/* All of another tvb, in the tree and form of a span. */
+mq_span_t mq_span_over(mq_span_t like, tvbuff_t *tvb);
+
+/* The same for bytes that were worked out, which get a tab of their own in the bytes pane. */
+mq_span_t mq_span_derived(mq_span_t like, mq_bytes_t bytes, const char *tab);
+
+/* The span as a tvb, for another dissector. */
+tvbuff_t *mq_tvb(mq_span_t span);
+
+static inline int mq_left(mq_span_t span)
+{
+    return span.end - span.offset;
+}
+
+static inline mq_span_t mq_from(mq_span_t span, int skipped)
+{
+    span.offset += CLAMP(skipped, 0, mq_left(span));
+    return span;
+}
+
+static inline mq_span_t mq_first(mq_span_t span, int length)
+{
+    span.end = span.offset + CLAMP(length, 0, mq_left(span));
+    return span;
+}
+
+static inline mq_span_t mq_slice(mq_span_t span, int skipped, int length)
+{
+    return mq_first(mq_from(span, skipped), length);
+}
+
+/* Splits off the first bytes. */
+static inline mq_span_t mq_take(mq_span_t *span, int length)
+{
+    mq_span_t taken = mq_first(*span, length);
+
+    span->offset = taken.end;
+    return taken;
+}
+
+/* Where generated fields go. */
+static inline mq_span_t mq_nowhere(mq_span_t span)
+{
+    span.offset = span.end = 0;
+    return span;
+}
+
+static inline int mq_captured(mq_span_t span)
+{
+    int end = (int)tvb_captured_length(span.tvb);
+
+    return MAX(MIN(span.end, end) - span.offset, 0);
+}
+
+static inline bool mq_is_cut(mq_span_t span)
+{
+    return mq_captured(span) < mq_left(span);
+}
+
+/* The captured bytes. */
+static inline mq_bytes_t mq_bytes(mq_span_t span)
+{
+    int length = mq_captured(span);
+
+    return (mq_bytes_t){length ? tvb_get_ptr(span.tvb, span.offset, length) : (const uint8_t *)"",
+                        length};
+}
+
+/* The 32-bit integer at an offset, or 0 if it is not there. */
+int32_t mq_word(mq_span_t span, int offset);
+
+/* The span as the text of a padded field. */
+mq_decoded_t mq_span_text(mq_span_t span);
+
+#endif

@@ -1,0 +1,72 @@
+/* Reads and shows a structure from its rows in fields/.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_STRUCTURE_H
+#define MQ_STRUCTURE_H
+
+#include "layout/item.h"
+#include "layout/places.h"
+
+typedef struct {
+    mq_span_t span; /* from its start to the end of its container; once shown, under its item */
+    const mq_place_t *places;
+    const uint8_t *bytes;
+    mq_field_t id;
+    int length;   /* of the fixed part */
+    int present;  /* how much of the fixed part was captured */
+    bool faulted; /* it has its ibmmq.fault.reason */
+} mq_struct_t;
+
+/* A structure at the start of a span, to be read but not yet shown. */
+mq_struct_t mq_view_placed(mq_span_t span, mq_field_t id, const mq_place_t *places, int length);
+
+static inline mq_struct_t mq_view(mq_span_t span, mq_field_t id, int length)
+{
+    return mq_view_placed(span, id, mq_places(id, MQ_POINTERS_32), length);
+}
+
+/* Adds its item, and every field that is present. */
+void mq_show(mq_struct_t *structure);
+
+/* Adds one field that lies at the start of a span, outside any structure. */
+void mq_show_field(mq_span_t span, mq_field_t field);
+
+static inline bool mq_is_whole(const mq_struct_t *structure)
+{
+    return structure->present == structure->length;
+}
+
+static inline bool mq_has(const mq_struct_t *structure, mq_field_t field)
+{
+    mq_place_t place = structure->places[field - structure->id];
+
+    return place.size > 0 && place.offset + place.size <= structure->present;
+}
+
+/* A field that is not present reads as 0, as empty text, or as NULL. */
+int64_t mq_long(const mq_struct_t *structure, mq_field_t field);
+int32_t mq_int(const mq_struct_t *structure, mq_field_t field);
+const char *mq_text(const mq_struct_t *structure, mq_field_t field);
+const uint8_t *mq_raw(const mq_struct_t *structure, mq_field_t field);
+
+/* The bytes of a field. */
+mq_span_t mq_field_span(const mq_struct_t *structure, mq_field_t field);
+
+/* What follows the fixed part, under the structure's item. */
+static inline mq_span_t mq_rest(const mq_struct_t *structure)
+{
+    return mq_from(structure->span, structure->length);
+}
+
+/* The item of a field that was shown, or else the nearest one above it. */
+proto_item *mq_item_of(const mq_struct_t *structure, mq_field_t field);
+
+/* The MQCHARV in a field, and the string it points to: empty if that lies outside the container. */
+mq_struct_t mq_charv(const mq_struct_t *owner, mq_field_t field);
+mq_span_t mq_charv_string(const mq_struct_t *owner, mq_field_t field);
+
+/* Adds padded text of any length, with a note if it is invalid. */
+proto_item *mq_add_text(mq_span_t span, mq_field_t field);
+
+#endif

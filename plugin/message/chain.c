@@ -1,0 +1,116 @@
+/* The links of the chain: each structure's Format, Encoding and CCSID describe the next one.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "message/chain.h"
+
+#include <string.h>
+
+#include "layout/expert.h"
+#include "layout/identify.h"
+#include "layout/label.h"
+#include "layout/preferences.h"
+
+mq_struct_t *mq_keep(mq_message_t *message, const mq_struct_t *structure)
+{
+    mq_pdu_t *pdu = structure->span.pdu;
+    mq_struct_t *kept = wmem_memdup(pdu->pool, structure, sizeof *structure);
+
+    if (wmem_strbuf_get_len(message->chain) > 0) {
+        wmem_strbuf_append_c(message->chain, ':');
+    }
+    wmem_strbuf_append(message->chain, mq_registered[structure->id].short_name);
+    if (message->recording) {
+        mq_collect(pdu, &message->structures, &kept, sizeof(mq_struct_t *));
+    }
+    return kept;
+}
+
+void mq_declare(mq_message_t *message, const char *format, mq_form_t fallback, int32_t encoding,
+                int32_t ccsid)
+{
+    int32_t order = encoding & MQENC_INTEGER_MASK;
+    bool any_order = order != MQENC_INTEGER_NORMAL && order != MQENC_INTEGER_REVERSED;
+
+    if (ccsid == MQCCSI_DEFAULT) {
+        ccsid = (int32_t)mq_preferences.default_ccsid;
+    }
+    message->next = (mq_declared_t){
+        .format = format,
+        .form = ccsid > 0 ? mq_form(ccsid, false) : fallback,
+        .any_order = any_order,
+    };
+    message->next.form.little_endian =
+        any_order ? fallback.little_endian : order == MQENC_INTEGER_REVERSED;
+}
+
+static void declare_by(mq_message_t *message, mq_struct_t *announcer, mq_field_t field,
+                       int32_t encoding, int32_t ccsid)
+{
+    const char *format = mq_text(announcer, field);
+
+    mq_declare(message, format, announcer->span.form, encoding, ccsid);
+    message->next.announcer = announcer;
+    message->next.format_field = field;
+    if (*format && memchr(mq_raw(announcer, field), 0, MQ_FORMAT_SIZE)) {
+        mq_remark(announcer, field, MQ_EXPERT_format_padding,
+                  "Format \"%s\" is padded with NULs, not blanks: programs that compare all eight "
+                  "bytes will not know it",
+                  mq_printable(announcer->span.pdu->pool, format));
+    }
+}
+
+void mq_announce(mq_message_t *message, mq_struct_t *announcer, mq_field_t encoding)
+{
+    declare_by(message, announcer, encoding + 2, mq_int(announcer, encoding),
+               mq_int(announcer, encoding + 1));
+}
+
+void mq_announce_format(mq_message_t *message, mq_struct_t *announcer, mq_field_t format)
+{
+    bool little = announcer->span.form.little_endian;
+
+    declare_by(message, announcer, format, little ? MQENC_REVERSED : MQENC_NORMAL, MQCCSI_INHERIT);
+}
+
+mq_span_t mq_announced_span(const mq_message_t *message, tvbuff_t *tvb)
+{
+    return mq_span_over(message->body.span, tvb);
+}
+
+static const char *start_of(mq_span_t data)
+{
+    wmem_allocator_t *pool = data.pdu->pool;
+    mq_bytes_t bytes = mq_bytes(data);
+    mq_identity_t found;
+
+    if (mq_identify_header(bytes.data, (size_t)bytes.length, &found)) {
+        return wmem_strdup_printf(pool, "an %s, whose Format is %s", mq_rows[found.structure].name,
+                                  found.format);
+    }
+    return wmem_strdup_printf(
+        pool, "\"%s\"",
+        mq_printable(pool, mq_decode(pool, bytes.data, MQ_STRUCID_SIZE, data.form).text));
+}
+
+void mq_fault_absent(mq_message_t *message, mq_span_t data, mq_field_t id, bool confirmed,
+                     int32_t reason)
+{
+    const mq_declared_t *declared = &message->next;
+    mq_struct_t absent = mq_view(data, id, 0);
+    proto_item *item =
+        declared->announcer ? mq_item_of(declared->announcer, declared->format_field) : NULL;
+    mq_field_t field = declared->announcer ? declared->format_field : id;
+    const char *format = mq_printable(data.pdu->pool, declared->format);
+    const char *name = id == MQHDR ? "MQ header" : mq_rows[id].name;
+
+    if (mq_captured(data) >= MQ_IDENTITY_SIZE) {
+        mq_fault_on(&absent, item, field, confirmed ? MQ_EXPERT_strucid : MQ_EXPERT_suspect, reason,
+                    "Format %s announces an %s, but the data starts with %s", format, name,
+                    start_of(data));
+    } else if (mq_overruns(data, MQ_IDENTITY_SIZE)) {
+        mq_fault_on(&absent, item, field, confirmed ? MQ_EXPERT_length : MQ_EXPERT_suspect, reason,
+                    "Format %s announces an %s, but only %d bytes follow", format, name,
+                    mq_left(data));
+    }
+}

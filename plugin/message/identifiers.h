@@ -1,0 +1,16 @@
+/* The inside of the MsgId and AccountingToken values that MQ generates.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_IDENTIFIERS_H
+#define MQ_IDENTIFIERS_H
+
+#include "layout/span.h"
+
+/* Whether an id of MQ_ID_SIZE bytes is all zeros. */
+bool mq_is_no_id(const uint8_t *id);
+
+void mq_explain_message_id(mq_span_t id);
+void mq_explain_accounting_token(mq_span_t token);
+
+#endif

@@ -1,0 +1,186 @@
+/* Follows the Format names from header to header, through the table ibmmq.format.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "message/walker.h"
+
+#include <string.h>
+
+#include "layout/expert.h"
+#include "layout/identify.h"
+#include "message/body.h"
+#include "message/chain.h"
+#include "message/descriptor.h"
+#include "message/event.h"
+#include "message/exits.h"
+#include "message/handoff.h"
+#include "message/header.h"
+#include "message/logical.h"
+#include "message/tracking.h"
+
+static dissector_table_t formats;
+
+void mq_register_walker(void)
+{
+    formats = register_dissector_table("ibmmq.format", "IBM MQ Format name", mq_protocol, FT_STRING,
+                                       BASE_NONE);
+}
+
+dissector_handle_t mq_register_step(mq_field_t structure, dissector_cb_t dissect, const void *data)
+{
+    return register_dissector_with_data(mq_info(structure)->abbrev, dissect, mq_inner_protocol,
+                                        (void *)data);
+}
+
+void mq_add_format(const char *format, dissector_handle_t handle)
+{
+    dissector_add_string("ibmmq.format", format, handle);
+}
+
+mq_message_t *mq_message_new(const mq_pdu_t *pdu, mq_origin_t origin)
+{
+    mq_message_t *message = wmem_new0(pdu->pool, mq_message_t);
+
+    message->origin = origin;
+    message->chain = wmem_strbuf_new(pdu->pool, "");
+    message->recording = mq_is_tapped();
+    return message;
+}
+
+void mq_declare_bare(mq_message_t *message, mq_span_t data, const char *format, int32_t encoding,
+                     int32_t ccsid)
+{
+    mq_bytes_t bytes = mq_bytes(data);
+    mq_identity_t found;
+
+    if (!mq_identify_header(bytes.data, (size_t)bytes.length, &found)) {
+        found = (mq_identity_t){.format = ""};
+    }
+    data.form = mq_form(found.ebcdic ? MQ_CCSID_EBCDIC : MQ_CCSID_UTF8, found.little_endian);
+    mq_declare(message, *format ? format : found.format, data.form, encoding, ccsid);
+    if (ccsid == 0 && *found.format) {
+        message->next.form = mq_form_in_family(message->next.form, found.ebcdic);
+    }
+}
+
+mq_message_t *mq_message_of(packet_info *pinfo, void *data)
+{
+    return data && data == mq_frame(pinfo)->walk ? data : NULL;
+}
+
+static dissector_handle_t dissector_for(const char *format)
+{
+    dissector_handle_t handle = *format ? dissector_get_string_handle(formats, format) : NULL;
+
+    return handle == NULL && strncmp(format, "MQH", strlen("MQH")) == 0 ? mq_unknown_header
+                                                                        : handle;
+}
+
+static bool is_ours(dissector_handle_t handle)
+{
+    return dissector_handle_get_protocol_index(handle) == mq_inner_protocol;
+}
+
+/* Returns how many bytes the header takes; 0 if it is not there. */
+static int call_ours(mq_message_t *message, dissector_handle_t handle, mq_span_t data)
+{
+    mq_frame_t *frame = data.pdu->frame;
+
+    message->body.span = data;
+    frame->walk = message;
+    int length = call_dissector_only(handle, mq_tvb(data), data.pdu->pinfo, data.tree, message);
+
+    frame->walk = NULL;
+    return length;
+}
+
+/* A user's dissector shows a header if it takes just what a standard StrucLength says. Otherwise
+ * it has shown the body. */
+static int call_theirs(mq_message_t *message, dissector_handle_t handle, mq_span_t data)
+{
+    int length = mq_call_foreign(handle, data);
+    mq_struct_t header = mq_view(data, MQHDR, mq_place(MQHDR).size);
+
+    if (!mq_is_whole(&header) || length < header.length || length > mq_left(data) ||
+        length != mq_int(&header, MQHDR_StrucLength)) {
+        message->body.is_shown = length > 0;
+        return 0;
+    }
+    mq_struct_t *kept = mq_keep(message, &header);
+
+    mq_announce(message, kept, MQHDR_Encoding);
+    return length;
+}
+
+/* Walks the headers, and returns what follows them. */
+static mq_span_t walk(mq_message_t *message, mq_span_t data, bool whole)
+{
+    int length = 1;
+
+    while (length > 0 && !message->ended) {
+        dissector_handle_t handle = dissector_for(message->next.format);
+
+        data.form = message->next.form;
+        if (handle == NULL || (!whole && mq_is_segment(message) && !mq_starts_with_header(data))) {
+            break;
+        }
+        if (!mq_within_limit(data, MQ_LIMIT_HEADERS)) {
+            mq_add_if_any(mq_take(&data, mq_left(data)), MQ_undecoded);
+            message->ended = true;
+            break;
+        }
+        length = (is_ours(handle) ? call_ours : call_theirs)(message, handle, data);
+        mq_take(&data, length);
+    }
+    return data;
+}
+
+static void dissect_content(mq_message_t *message, mq_span_t data)
+{
+    if (!message->ended) {
+        mq_read_blocks(message, &data);
+    }
+    message->body.span = data;
+    if (message->ended && mq_left(data) == 0) {
+        return;
+    }
+    mq_dissect_body(message, data);
+}
+
+void mq_dissect_message(mq_message_t *message, mq_span_t data)
+{
+    mq_span_t rest = walk(message, data, false);
+
+    message->data_length = mq_left(data);
+    if (mq_is_cut(data)) {
+        mq_note_cut(data);
+    }
+    mq_check_segment(message, rest);
+    if (!mq_is_segment(message) || message->ended) {
+        dissect_content(message, rest);
+    } else if (mq_join_segment(message, &rest)) {
+        dissect_content(message, walk(message, rest, true));
+    } else {
+        mq_show_segment_body(message, rest);
+    }
+    mq_add_string(mq_nowhere(data), MQ_chain, wmem_strbuf_get_str(message->chain));
+    mq_track(message, data);
+}
+
+int mq_dissect_alone(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, const char *format)
+{
+    static const mq_context_t no_context;
+    mq_span_t data = mq_begin(tvb, pinfo, tree);
+    mq_message_t *message = mq_message_new(data.pdu, (mq_origin_t){.context = &no_context});
+    mq_line_t line;
+
+    mq_declare_bare(message, data, format, 0, 0);
+    mq_dissect_message(message, data);
+    mq_publish(data, &(mq_event_t){.pdu = data.pdu, .context = &no_context, .message = message});
+    if (mq_line_begin(&line, data.pdu)) {
+        mq_say(&line, "", "Message");
+        mq_say_message(&line, message);
+        mq_line_end(&line, data);
+    }
+    return (int)tvb_captured_length(tvb);
+}

@@ -1,0 +1,88 @@
+/* The entry points that Wireshark looks for.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "compat.h"
+
+#include "channel/framing.h"
+#include "channel/state.h"
+#include "channel/stock.h"
+#include "layout/expert.h"
+#include "layout/parts.h"
+#include "message/event.h"
+#include "message/exits.h"
+#include "message/file.h"
+#include "message/handoff.h"
+#include "message/header.h"
+#include "message/logical.h"
+#include "message/pcf.h"
+#include "message/pcf_fields.h"
+#include "message/tracking.h"
+#include "message/user_fields.h"
+#include "message/walker.h"
+#include "report/reports.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+EXPORTED const char plugin_version[] = MQ_VERSION;
+EXPORTED const int plugin_want_major = WIRESHARK_VERSION_MAJOR;
+EXPORTED const int plugin_want_minor = WIRESHARK_VERSION_MINOR;
+EXPORTED void plugin_register(void);
+
+static void register_messages(module_t *preferences)
+{
+    mq_register_walker();
+    mq_register_headers();
+    mq_register_pcf();
+    mq_register_pcf_fields();
+    mq_register_blocks();
+    mq_register_user_fields(preferences);
+    mq_register_handoff(preferences);
+    mq_register_logical_messages();
+    mq_register_tracking();
+    mq_register_file_records();
+    mq_register_taps();
+}
+
+static void register_protocol(void)
+{
+    mq_register_protocol();
+    mq_register_experts();
+    mq_register_parts();
+    register_messages(mq_register_preferences());
+    mq_register_state();
+    mq_register_framing();
+    mq_register_response_times();
+    mq_register_export();
+}
+
+static void register_handoff(void)
+{
+    mq_attach_framing();
+    mq_find_stock();
+    mq_find_export_tap();
+}
+
+static void register_reports(void)
+{
+    mq_register_traffic_tree();
+    mq_register_json_lines();
+}
+
+void plugin_register(void)
+{
+    static const proto_plugin protocol = {register_protocol, register_handoff};
+    static const tap_plugin reports = {register_reports};
+
+    proto_register_plugin(&protocol);
+    tap_register_plugin(&reports);
+}
+
+#if MQ_PLUGINS_DESCRIBE_THEMSELVES
+EXPORTED uint32_t plugin_describe(void);
+
+uint32_t plugin_describe(void)
+{
+    return WS_PLUGIN_DESC_DISSECTOR | WS_PLUGIN_DESC_TAP_LISTENER;
+}
+#endif

@@ -1,0 +1,288 @@
+/* Writes the record of a message. The keys of a structure are the names of its filter fields.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "report/json_message.h"
+
+#include <string.h>
+
+#include <epan/to_str.h>
+
+#include "layout/secret.h"
+
+#define FOR_EACH_INDEX(index, array)                                                               \
+    for (unsigned index = 0; (array) && (index) < wmem_array_get_count(array); (index)++)
+
+/* NULL becomes null. */
+static void dump_text(json_dumper *json, const char *key, const char *text)
+{
+    json_dumper_set_member_name(json, key);
+    json_dumper_value_string(json, text);
+}
+
+static void dump_number(json_dumper *json, const char *key, int64_t number)
+{
+    json_dumper_set_member_name(json, key);
+    json_dumper_value_anyf(json, "%" PRId64, number);
+}
+
+static void dump_hex(json_dumper *json, mq_bytes_t bytes)
+{
+    char *hex = g_malloc((size_t)bytes.length * 2 + 1);
+
+    *bytes_to_hexstr(hex, bytes.data, (size_t)bytes.length) = '\0';
+    json_dumper_value_string(json, hex);
+    g_free(hex);
+}
+
+static void dump_value(json_dumper *json, const mq_value_t *value)
+{
+    switch (value->type) {
+    case MQ_VALUE_INTEGER:
+        json_dumper_value_anyf(json, "%" PRId64, value->integer);
+        break;
+    case MQ_VALUE_REAL:
+        json_dumper_value_double(json, value->real);
+        break;
+    case MQ_VALUE_BOOLEAN:
+        json_dumper_value_anyf(json, "%s", value->integer ? "true" : "false");
+        break;
+    case MQ_VALUE_BYTES:
+        dump_hex(json, value->bytes);
+        break;
+    default:
+        json_dumper_value_string(json, value->type == MQ_VALUE_TEXT ? value->text : NULL);
+    }
+}
+
+static mq_value_t value_of(const mq_struct_t *structure, mq_field_t field)
+{
+    mq_span_t span = mq_field_span(structure, field);
+
+    switch (mq_rows[field].kind) {
+    case MQ_KIND_TEXT:
+        return (mq_value_t){MQ_VALUE_TEXT, .text = mq_text(structure, field)};
+    case MQ_KIND_SECRET:
+        return (mq_value_t){MQ_VALUE_TEXT, .text = mq_secret_text(span, MQ_SECRET_CLEAR)};
+    case MQ_KIND_CHARV:
+        return (mq_value_t){MQ_VALUE_TEXT,
+                            .text = mq_span_text(mq_charv_string(structure, field)).text};
+    case MQ_KIND_BYTES:
+        return (mq_value_t){MQ_VALUE_BYTES, .bytes = mq_bytes(span)};
+    default:
+        return (mq_value_t){MQ_VALUE_INTEGER, .integer = mq_long(structure, field)};
+    }
+}
+
+static void dump_structure(json_dumper *json, const mq_struct_t *structure, bool with_type)
+{
+    json_dumper_begin_object(json);
+    if (with_type) {
+        dump_text(json, "struct", mq_registered[structure->id].short_name);
+    }
+    for (mq_field_t field = structure->id + 1; field < mq_end_of(structure->id); field++) {
+        if (mq_has(structure, field)) {
+            mq_value_t value = value_of(structure, field);
+
+            json_dumper_set_member_name(json, strrchr(mq_info(field)->abbrev, '.') + 1);
+            dump_value(json, &value);
+        }
+    }
+    json_dumper_end_object(json);
+}
+
+static void dump_structures(json_dumper *json, const mq_message_t *message)
+{
+    json_dumper_set_member_name(json, "md");
+    if (message->descriptor) {
+        dump_structure(json, message->descriptor, false);
+    } else {
+        json_dumper_value_string(json, NULL);
+    }
+    json_dumper_set_member_name(json, "headers");
+    json_dumper_begin_array(json);
+    FOR_EACH_INDEX (i, message->structures) {
+        const mq_struct_t *structure = *(mq_struct_t **)wmem_array_index(message->structures, i);
+
+        if (structure != message->descriptor) {
+            dump_structure(json, structure, true);
+        }
+    }
+    json_dumper_end_array(json);
+}
+
+static void dump_values(json_dumper *json, wmem_array_t *values, bool as_array)
+{
+    if (as_array) {
+        json_dumper_begin_array(json);
+    }
+    FOR_EACH_INDEX (i, values) {
+        dump_value(json, wmem_array_index(values, i));
+    }
+    if (as_array) {
+        json_dumper_end_array(json);
+    }
+}
+
+/* An element of a data folder may repeat, and then has an array of values. */
+static void dump_properties(json_dumper *json, const mq_pdu_t *pdu, wmem_array_t *properties)
+{
+    wmem_map_t *by_name = wmem_map_new(pdu->pool, wmem_str_hash, g_str_equal);
+
+    FOR_EACH_INDEX (i, properties) {
+        const mq_named_value_t *property = wmem_array_index(properties, i);
+        wmem_array_t *values = wmem_map_lookup(by_name, property->name);
+
+        mq_collect(pdu, &values, &property->value, sizeof property->value);
+        wmem_map_insert(by_name, property->name, values);
+    }
+    json_dumper_set_member_name(json, "properties");
+    json_dumper_begin_object(json);
+    FOR_EACH_INDEX (i, properties) {
+        const mq_named_value_t *property = wmem_array_index(properties, i);
+        wmem_array_t *values = wmem_map_remove(by_name, property->name);
+
+        if (values) {
+            json_dumper_set_member_name(json, property->name);
+            dump_values(json, values, wmem_array_get_count(values) > 1);
+        }
+    }
+    json_dumper_end_object(json);
+}
+
+/* Leaves a group open for its members. */
+static void dump_parameter(json_dumper *json, const mq_parameter_t *parameter)
+{
+    int32_t type = parameter->type;
+    bool is_list =
+        type == MQCFT_INTEGER_LIST || type == MQCFT_INTEGER64_LIST || type == MQCFT_STRING_LIST;
+
+    json_dumper_begin_object(json);
+    dump_number(json, "id", parameter->id);
+    dump_text(json, "name", parameter->name);
+    dump_number(json, "type", type);
+    if (type == MQCFT_GROUP) {
+        json_dumper_set_member_name(json, "parameters");
+        json_dumper_begin_array(json);
+        return;
+    }
+    json_dumper_set_member_name(json, "value");
+    if (parameter->values || is_list) {
+        dump_values(json, parameter->values, is_list);
+    } else {
+        json_dumper_value_string(json, NULL);
+    }
+    json_dumper_end_object(json);
+}
+
+static void close_groups(json_dumper *json, int count)
+{
+    for (; count > 0; count--) {
+        json_dumper_end_array(json);
+        json_dumper_end_object(json);
+    }
+}
+
+static void dump_parameters(json_dumper *json, wmem_array_t *parameters)
+{
+    int depth = 0;
+
+    json_dumper_set_member_name(json, "parameters");
+    json_dumper_begin_array(json);
+    FOR_EACH_INDEX (i, parameters) {
+        const mq_parameter_t *parameter = wmem_array_index(parameters, i);
+
+        close_groups(json, depth - parameter->depth);
+        dump_parameter(json, parameter);
+        depth = parameter->depth + (parameter->type == MQCFT_GROUP);
+    }
+    close_groups(json, depth);
+    json_dumper_end_array(json);
+}
+
+/* Text that does not give the bytes back has them beside it. */
+static void dump_content(json_dumper *json, const mq_body_t *body)
+{
+    mq_bytes_t bytes = mq_bytes(body->span);
+
+    if (body->is_text) {
+        mq_decoded_t text =
+            mq_decode(body->span.pdu->pool, bytes.data, bytes.length, body->span.form);
+
+        dump_text(json, "text", mq_without_nuls(body->span.pdu->pool, &text));
+        if (text.invalid_at == MQ_ALL_VALID && strlen(text.text) == (size_t)text.length) {
+            return;
+        }
+    }
+    char *base64 = g_base64_encode(bytes.data, (size_t)bytes.length);
+
+    dump_text(json, "base64", base64);
+    g_free(base64);
+}
+
+static void dump_body(json_dumper *json, const mq_body_t *body)
+{
+    json_dumper_set_member_name(json, "body");
+    if (body->kind == NULL) {
+        json_dumper_value_string(json, NULL);
+        return;
+    }
+    json_dumper_begin_object(json);
+    dump_number(json, "len", mq_left(body->span));
+    dump_text(json, "format", body->format);
+    dump_number(json, "ccsid", body->span.form.ccsid);
+    dump_text(json, "kind", body->kind);
+    dump_content(json, body);
+    json_dumper_end_object(json);
+}
+
+static void dump_faults(json_dumper *json, wmem_array_t *faults)
+{
+    json_dumper_set_member_name(json, "faults");
+    json_dumper_begin_array(json);
+    FOR_EACH_INDEX (i, faults) {
+        const mq_fault_t *fault = wmem_array_index(faults, i);
+
+        json_dumper_begin_object(json);
+        dump_number(json, "reason", fault->reason);
+        dump_text(json, "name", mq_name_of(MQFAULT_Reason, fault->reason));
+        dump_text(json, "field", fault->field);
+        dump_text(json, "text", fault->text);
+        json_dumper_end_object(json);
+    }
+    json_dumper_end_array(json);
+}
+
+static void dump_context(json_dumper *json, const mq_event_t *event)
+{
+    const packet_info *pinfo = event->pdu->pinfo;
+    const mq_context_t *context = event->context;
+
+    dump_number(json, "frame", pinfo->num);
+    json_dumper_set_member_name(json, "time");
+    json_dumper_value_anyf(json, "%" PRId64 ".%09u", (int64_t)pinfo->abs_ts.secs,
+                           (unsigned)pinfo->abs_ts.nsecs);
+    dump_text(json, "verb", event->verb);
+    dump_text(json, "queue", context->queue);
+    dump_text(json, "topic", context->topic);
+    dump_text(json, "qmgr", context->qmgr);
+    dump_text(json, "channel", context->channel);
+    dump_text(json, "appl", context->appl);
+    dump_text(json, "user", context->user);
+    dump_number(json, "conversation", context->conversation);
+}
+
+void mq_dump_message(json_dumper *json, const mq_event_t *event)
+{
+    const mq_message_t *message = event->message;
+
+    json_dumper_begin_object(json);
+    dump_context(json, event);
+    dump_text(json, "chain", wmem_strbuf_get_str(message->chain));
+    dump_structures(json, message);
+    dump_properties(json, event->pdu, message->properties);
+    dump_parameters(json, message->parameters);
+    dump_body(json, &message->body);
+    dump_faults(json, event->pdu->faults);
+    json_dumper_end_object(json);
+}

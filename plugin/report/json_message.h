@@ -1,0 +1,14 @@
+/* A message as a JSON object. docs/ci.md lists the keys, which scripts rely on.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_JSON_MESSAGE_H
+#define MQ_JSON_MESSAGE_H
+
+#include <wsutil/json_dumper.h>
+
+#include "message/record.h"
+
+void mq_dump_message(json_dumper *json, const mq_event_t *event);
+
+#endif

@@ -1,0 +1,20 @@
+/* The reports. Each reads only the records of message/record.h.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_REPORTS_H
+#define MQ_REPORTS_H
+
+#include <epan/tap.h>
+
+#include "message/record.h"
+
+/* These two are registered with the protocol, */
+void mq_register_response_times(void);
+void mq_register_export(void);
+
+/* and these with the tap listeners. */
+void mq_register_traffic_tree(void);
+void mq_register_json_lines(void);
+
+#endif
