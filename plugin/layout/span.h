@@ -10,6 +10,7 @@
 
 #include "layout/charset.h"
 #include "layout/pdu.h"
+#include "layout/places.h"
 
 typedef struct {
     mq_pdu_t *pdu;
@@ -85,6 +86,13 @@ static inline int mq_captured(mq_span_t span)
 static inline bool mq_is_cut(mq_span_t span)
 {
     return mq_captured(span) < mq_left(span);
+}
+
+/* Whether the span reaches the end of data that is incomplete, give or take its padding. */
+static inline bool mq_may_be_cut(mq_span_t span)
+{
+    return mq_is_cut(span) ||
+           (span.pdu->partial && (int)tvb_reported_length(span.tvb) - span.end < MQ_WORD);
 }
 
 /* The captured bytes. */

@@ -152,7 +152,7 @@ proto_item *mq_add_text(mq_span_t span, mq_field_t field)
     mq_decoded_t decoded = mq_decode_field(span.pdu->pool, bytes.data, bytes.length, span.form);
     proto_item *item = put_text(span, field, decoded.text);
 
-    if (decoded.invalid_at != MQ_ALL_VALID && !mq_is_cut(span)) {
+    if (decoded.invalid_at != MQ_ALL_VALID && !mq_may_be_cut(span)) {
         note_invalid(span, item, field, decoded.invalid_at);
     }
     return item;

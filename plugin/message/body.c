@@ -43,7 +43,7 @@ static mq_decoded_t sample_of(mq_span_t span)
 /* A cut may fall inside the last character. */
 static bool is_invalid(mq_span_t span, int invalid_at)
 {
-    bool cut = mq_is_cut(span) || span.pdu->partial;
+    bool cut = mq_may_be_cut(span);
 
     return invalid_at != MQ_ALL_VALID &&
            !(cut && invalid_at > mq_captured(span) - LONGEST_CHARACTER);

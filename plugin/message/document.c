@@ -190,7 +190,7 @@ void mq_document_warn(mq_document_t *document, proto_item *item, const mq_token_
     mq_span_t span = document->span;
     mq_range_t quote = {token->whole.offset, MIN(token->whole.length, QUOTED_CONTEXT)};
 
-    if (mq_is_cut(span) || span.pdu->partial) {
+    if (mq_may_be_cut(span)) {
         return;
     }
     mq_expert(span, item, MQ_EXPERT_folder, "Malformed at offset %d: %s%s%s",

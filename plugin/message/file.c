@@ -51,8 +51,8 @@ static const mq_message_t *read_message(const mq_struct_t *header, mq_span_t dat
     int32_t listing_length = mq_int(header, MQFILE_PropertiesLength);
     mq_struct_t md;
 
+    data.pdu->partial = mq_int(header, MQFILE_MissingLength) != 0;
     if (mq_int(header, MQFILE_MissingLength) > 0) {
-        data.pdu->partial = true;
         mq_note_cut(data);
     }
     if (listing_length != 0) {

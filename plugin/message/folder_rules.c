@@ -254,7 +254,7 @@ void mq_name_unreadable(mq_folder_t *folder, const mq_token_t *token, mq_span_t 
 {
     mq_range_t rest = {token->whole.offset, folder->document->scanner.length - token->whole.offset};
 
-    if (!folder->unreadable && !mq_is_cut(folder->document->span) && !shown.pdu->partial) {
+    if (!folder->unreadable && !mq_may_be_cut(folder->document->span)) {
         folder->unreadable = true;
         rest.length = MIN(rest.length, MQ_ID_SIZE);
         mq_fault_on(folder->header->fixed, mq_last_item(shown), MQRFH2_NameValueData,

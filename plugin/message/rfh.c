@@ -87,7 +87,7 @@ static void read_pair(mq_header_t *header, mq_document_t *document)
     property.whole = mq_document_span(document, whole);
     mq_span_t shown = mq_add_property(header->message, &property);
 
-    if (problem && !mq_is_cut(header->rest) && !shown.pdu->partial) {
+    if (problem && !mq_may_be_cut(header->rest)) {
         mq_fault_on(header->fixed, shown.tree, MQRFH_NameValueString, MQ_EXPERT_syntax,
                     MQRC_RFH_STRING_ERROR, "At \"%s\": %s",
                     mq_printable(shown.pdu->pool, name.text), problem);
@@ -102,7 +102,7 @@ void mq_rfh_rest(mq_header_t *header)
     if (!header->end_known || mq_captured(string) == 0) {
         return;
     }
-    if (mq_left(string) % MQ_WORD != 0 && !string.pdu->partial) {
+    if (mq_left(string) % MQ_WORD != 0 && !mq_may_be_cut(string)) {
         mq_fault(header->fixed, MQRFH_StrucLength, MQ_EXPERT_suspect, header->reason,
                  "StrucLength is not a multiple of 4");
     }

@@ -38,7 +38,8 @@ static void count_message(stats_tree *tree, const mq_event_t *event)
     const char *format = message->next.format;
 
     object = object ? mq_printable(pool, object) : "(unknown)";
-    count(tree, MESSAGES, object, 1);
+    avg_stat_node_add_value_int(tree, branch_names[MESSAGES], 0, true, message->data_length);
+    avg_stat_node_add_value_int(tree, object, branches[MESSAGES], false, message->data_length);
     count(tree, BYTES, object, message->data_length);
     count(tree, FORMATS, *format ? mq_printable(pool, format) : "(none)", 1);
     if (message->dead_letter) {

@@ -1,0 +1,272 @@
+/* The output of the browse sample amqsbcg. Copies lose blanks and blank lines, so it is read by
+ * words, not columns.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include <string.h>
+
+#include "readers.h"
+
+#define OFFSET_DIGITS 8
+
+typedef enum { OUTSIDE, DESCRIPTOR, PROPERTIES, DATA } section_t;
+
+typedef struct {
+    input_t *input;
+    message_t message;
+    section_t section;
+    char queue[NAME_SIZE + 1];
+    mq_field_t awaited; /* the field whose value is on the next line, or MQ_FIELD_COUNT */
+    int64_t dumped;     /* the lengths that the output states; -1 if it has not */
+    int64_t length;
+} reader_t;
+
+/* If the text starts with "Name :", the field of that name, and the text after the colon. */
+static mq_field_t take_name(char **text)
+{
+    char *start = *text + strspn(*text, " ");
+    size_t length = strspn(start, G_CSET_A_2_Z G_CSET_a_2_z);
+    char *colon = start + length + strspn(start + length, " ");
+    char name[sizeof "ApplIdentityData"];
+
+    if (*colon != ':' || length >= sizeof name) {
+        return MQ_FIELD_COUNT;
+    }
+    g_strlcpy(name, start, length + 1);
+    mq_field_t field = mq_field_named(MQMD, name);
+
+    if (field == MQ_FIELD_COUNT || mq_place(field).size == 0) {
+        return MQ_FIELD_COUNT;
+    }
+    *text = colon + 1 + strspn(colon + 1, " ");
+    return field;
+}
+
+static bool starts_descriptor(const char *line)
+{
+    char *rest = (char *)line;
+
+    return take_name(&rest) == MQMD_StrucId && g_str_has_prefix(rest, "'MD");
+}
+
+static bool is_heading(const char *line, const char *title)
+{
+    return line[0] == '*' && g_str_has_prefix(line + strspn(line, "* "), title);
+}
+
+bool is_amqsbcg_line(const char *line)
+{
+    return g_str_has_prefix(line, "AMQSBCG0") || is_heading(line, "Message descriptor") ||
+           starts_descriptor(line);
+}
+
+static void fail(reader_t *reader, const char *cause, const char *detail)
+{
+    if (!reader->message.bad) {
+        job_error(reader->input->job, reader->input->line_number, "%s%s", cause, detail);
+    }
+    reader->message.bad = true;
+}
+
+static void finish_message(reader_t *reader)
+{
+    message_t *message = &reader->message;
+    int64_t present = message->data->len;
+
+    if (reader->length < 0) {
+        message->missing = MAY_BE_CUT;
+    } else if (present > reader->dumped) {
+        fail(reader, "the dump has more bytes than its length line says", "");
+    } else {
+        message->missing = (int32_t)CLAMP(reader->length - present, 0, INT32_MAX);
+    }
+    if (present < reader->dumped && !message->bad) {
+        job_warning(reader->input->job, message->line, "the end of this message's dump is missing");
+    }
+    job_finish_message(reader->input->job, message);
+    reader->section = OUTSIDE;
+    reader->dumped = reader->length = -1;
+}
+
+static void start_message(reader_t *reader)
+{
+    finish_message(reader);
+    message_start(&reader->message, reader->input->line_number);
+    message_describe(&reader->message);
+    memcpy(reader->message.queue, reader->queue, sizeof reader->queue);
+    reader->section = DESCRIPTOR;
+    reader->awaited = MQ_FIELD_COUNT;
+}
+
+/* Text is not escaped, so it ends at the quote before the next name, or else at the last one. */
+static char *closing_quote(char *text)
+{
+    char *last = NULL;
+
+    for (char *quote = text; (quote = strchr(quote, '\'')) != NULL; quote++) {
+        char *rest = quote + 1;
+
+        last = quote;
+        if (take_name(&rest) != MQ_FIELD_COUNT) {
+            break;
+        }
+    }
+    return last;
+}
+
+/* Returns the rest of the line. */
+static char *read_value(reader_t *reader, mq_field_t field, char *text)
+{
+    bool is_hex = g_str_has_prefix(text, "X'");
+    bool quoted = is_hex || *text == '\'';
+    char *value = text + is_hex + quoted;
+    char *end = quoted ? closing_quote(value) : value + strcspn(value, " ");
+
+    if (end == NULL) {
+        fail(reader, "the closing quote is missing after ", mq_rows[field].name);
+        return value + strlen(value);
+    }
+    char *rest = end + (*end != '\0');
+
+    *end = '\0';
+    if (!message_set_field(&reader->message, field, value, is_hex)) {
+        fail(reader, "the value is not valid for ", mq_rows[field].name);
+    }
+    return rest;
+}
+
+static void read_fields(reader_t *reader, char *line)
+{
+    mq_field_t field = take_name(&line);
+
+    field = field == MQ_FIELD_COUNT ? reader->awaited : field;
+    reader->awaited = MQ_FIELD_COUNT;
+    for (; field != MQ_FIELD_COUNT; field = take_name(&line)) {
+        if (*line == '\0') {
+            reader->awaited = field;
+            return;
+        }
+        line = read_value(reader, field, line);
+    }
+}
+
+/* The listing does not say which type of number a property has. */
+static void read_property(reader_t *reader, char *line)
+{
+    char *colon = strstr(line, " :");
+
+    if (colon == NULL) {
+        return;
+    }
+    char *value = g_strchug(colon + 2);
+    bool is_hex = g_str_has_prefix(value, "X'");
+    const char *type = value[strspn(value, "+-" G_CSET_DIGITS)] == '\0' ? "int" : "r8";
+    const char *text = value;
+
+    *colon = '\0';
+    if (is_hex || *value == '\'') {
+        text = value += is_hex + 1;
+        value[strlen(value) - g_str_has_suffix(value, "'")] = '\0';
+        type = is_hex ? "bin.hex" : NULL;
+    } else if (strcmp(value, "TRUE") == 0 || strcmp(value, "FALSE") == 0) {
+        text = *value == 'T' ? "1" : "0";
+        type = "boolean";
+    } else if (strcmp(value, "NULL") == 0) {
+        text = type = NULL;
+    }
+    message_add_property(&reader->message, g_strchomp(line), type, text);
+}
+
+/* "length - 77 of 77 bytes", or from older releases "length - 77 bytes" */
+static void read_lengths(reader_t *reader, const char *line)
+{
+    char *rest;
+
+    reader->dumped = g_ascii_strtoll(line + strcspn(line, G_CSET_DIGITS), &rest, 10);
+    rest += strcspn(rest, G_CSET_DIGITS);
+    reader->length = *rest ? g_ascii_strtoll(rest, NULL, 10) : reader->dumped;
+    reader->section = DATA;
+}
+
+static bool is_dump_line(const char *line)
+{
+    return strspn(line, G_CSET_DIGITS "ABCDEFabcdef") == OFFSET_DIGITS &&
+           line[OFFSET_DIGITS] == ':';
+}
+
+static void read_dump_line(reader_t *reader, const char *line)
+{
+    message_t *message = &reader->message;
+    const char *text = line + OFFSET_DIGITS + 1;
+    const char *before;
+
+    if (g_ascii_strtoull(line, NULL, 16) != message->data->len && !message->too_long) {
+        fail(reader, "the offset does not follow on from the line before: is a line missing?", "");
+    }
+    do {
+        before = text + strspn(text, " ");
+        text = message_append_hex(message, before);
+    } while (text != before);
+    if (*text != '\'' && *text != '\0') {
+        fail(reader, "the line has something other than pairs of hex digits before its text", "");
+    }
+    reader->section = DATA;
+}
+
+static void read_queue(reader_t *reader, const char *line)
+{
+    const char *name = strchr(line, '\'');
+
+    finish_message(reader);
+    g_strlcpy(reader->queue, name ? name + 1 : "", sizeof reader->queue);
+    reader->queue[strcspn(reader->queue, "' ")] = '\0';
+}
+
+static void read_inside(reader_t *reader, char *line)
+{
+    if (is_heading(line, "Message properties")) {
+        reader->section = PROPERTIES;
+    } else if (is_heading(line, "Message")) {
+        reader->section = DATA;
+    } else if (reader->section != PROPERTIES && g_str_has_prefix(line, "length -")) {
+        read_lengths(reader, line);
+    } else if (is_dump_line(line)) {
+        read_dump_line(reader, line);
+    } else if (reader->section == DESCRIPTOR) {
+        read_fields(reader, line);
+    } else if (reader->section == PROPERTIES) {
+        read_property(reader, line);
+    }
+}
+
+static void read_line(reader_t *reader, char *line)
+{
+    if (g_str_has_prefix(line, "MQOPEN -") || g_str_has_prefix(line, "AMQSBCG0")) {
+        read_queue(reader, line);
+    } else if (g_str_has_prefix(line, "MQ") && strstr(line, " failed with CompCode")) {
+        finish_message(reader);
+        job_error(reader->input->job, reader->input->line_number, "amqsbcg says: %s", line);
+    } else if (is_heading(line, "Message descriptor")) {
+        start_message(reader);
+    } else if (reader->section != DESCRIPTOR && starts_descriptor(line)) {
+        start_message(reader);
+        read_fields(reader, line);
+    } else if (reader->section != OUTSIDE) {
+        read_inside(reader, line);
+    }
+}
+
+void read_amqsbcg(input_t *input)
+{
+    reader_t reader = {.input = input, .dumped = -1, .length = -1};
+
+    message_init(&reader.message);
+    for (char *line; (line = input_line(input)) != NULL;) {
+        straighten(line);
+        if (*g_strchomp(line)) {
+            read_line(&reader, line);
+        }
+    }
+    finish_message(&reader);
+    message_free(&reader.message);
+}

@@ -1,0 +1,184 @@
+/* Gathers the lines of hex dumps into blocks, thread by thread.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include <string.h>
+
+#include "hex_line.h"
+#include "readers.h"
+#include "trace.h"
+
+#define FDC_LINE_BYTES 16
+#define SHORTEST_PLAIN_LINE 16
+
+typedef struct {
+    trace_thread_t thread;
+    message_t block;
+    hex_line_t last; /* the block's latest line of bytes */
+    uint64_t start;
+    uint64_t next; /* the offset that the next line should have */
+    bool repeats;
+    bool skipping; /* the lines after a gap */
+} stream_t;
+
+typedef struct {
+    input_t *input;
+    GHashTable *by_thread;
+    GPtrArray *streams; /* in the order they were met */
+    unsigned first_block_line;
+} reader_t;
+
+bool is_hex_dump_line(const char *text)
+{
+    hex_line_t line = parse_hex_line(text);
+
+    return (line.kind == HEX_LINE_BYTES && line.count >= MQ_IDENTITY_SIZE) ||
+           (line.kind == HEX_LINE_PLAIN && line.count >= SHORTEST_PLAIN_LINE);
+}
+
+/* A trace line has the time, and then process.thread. */
+static char *thread_of(const char *line)
+{
+    for (const char *word = line; (word = strchr(word, ' ')) != NULL;) {
+        bool after_time =
+            word - line > (int)strlen("0:00:00") && memchr(line, ':', (size_t)(word - line));
+
+        word += strspn(word, " ");
+        size_t length = strspn(word, G_CSET_DIGITS ".");
+
+        if (after_time && memchr(line, '.', (size_t)(word - line))) {
+            return g_strndup(word, word[length] == ' ' && memchr(word, '.', length) ? length : 0);
+        }
+    }
+    return g_strdup("");
+}
+
+static stream_t *stream_of(reader_t *reader, const char *line)
+{
+    char *name = thread_of(line);
+    stream_t *stream = g_hash_table_lookup(reader->by_thread, name);
+
+    if (stream) {
+        g_free(name);
+        return stream;
+    }
+    stream = g_new0(stream_t, 1);
+    message_init(&stream->block);
+    trace_thread_init(&stream->thread, reader->input->job);
+    g_hash_table_insert(reader->by_thread, name, stream);
+    g_ptr_array_add(reader->streams, stream);
+    return stream;
+}
+
+static void end_block(stream_t *stream)
+{
+    if (stream->block.started) {
+        trace_block(&stream->thread, &stream->block);
+    }
+    message_reset(&stream->block);
+    stream->repeats = stream->skipping = false;
+}
+
+static void repeat_until(stream_t *stream, uint64_t offset)
+{
+    size_t count = stream->last.count;
+
+    stream->block.too_long |= offset > stream->next && offset - stream->next > LONGEST_DATA;
+    while (!stream->block.too_long && offset >= count && stream->next <= offset - count) {
+        message_append(&stream->block, stream->last.bytes, count);
+        stream->next += count;
+    }
+    stream->repeats = false;
+}
+
+static bool continues(const stream_t *stream, const hex_line_t *line)
+{
+    /* The first line of an FDC dump may start part-way along. */
+    bool after_short_first = stream->last.offset == stream->start && stream->start != 0 &&
+                             line->offset == stream->start + FDC_LINE_BYTES;
+
+    if (!stream->block.started || line->kind == HEX_LINE_PLAIN) {
+        return stream->block.started && stream->last.kind == HEX_LINE_PLAIN;
+    }
+    return line->offset == stream->next || after_short_first;
+}
+
+static void read_bytes(reader_t *reader, stream_t *stream, const hex_line_t *line)
+{
+    bool from_zero =
+        stream->block.started && stream->start == 0 && stream->last.kind != HEX_LINE_PLAIN;
+
+    if (from_zero && line->offset > stream->next && line->offset < LONGEST_DATA &&
+        !stream->skipping) {
+        job_error(reader->input->job, reader->input->line_number,
+                  "the offset does not follow on from the line before: is a line missing?");
+        stream->block.bad = stream->skipping = true;
+    }
+    if (stream->skipping && line->offset != 0) {
+        return;
+    }
+    if (stream->skipping || !continues(stream, line)) {
+        end_block(stream);
+        message_start(&stream->block, reader->input->line_number);
+        stream->start = line->offset;
+        reader->first_block_line =
+            reader->first_block_line ? reader->first_block_line : stream->block.line;
+    }
+    message_append(&stream->block, line->bytes, line->count);
+    stream->last = *line;
+    stream->next = line->offset + line->count;
+}
+
+static void read_line(reader_t *reader, const char *text)
+{
+    hex_line_t line = parse_hex_line(text);
+    stream_t *stream = stream_of(reader, text);
+    bool in_block = stream->block.started;
+    bool ends_dump = line.kind == HEX_LINE_PLAIN && in_block && stream->last.kind != HEX_LINE_PLAIN;
+
+    if (in_block &&
+        (line.kind == HEX_LINE_FOLDED || (stream->repeats && line.kind != HEX_LINE_NONE))) {
+        repeat_until(stream, line.offset);
+    }
+    if (line.kind == HEX_LINE_STAR) {
+        stream->repeats = in_block;
+    } else if (line.kind == HEX_LINE_NONE || ends_dump) {
+        end_block(stream);
+        trace_text(&stream->thread, text);
+    } else if (line.kind != HEX_LINE_FOLDED) {
+        read_bytes(reader, stream, &line);
+    }
+}
+
+static void end_stream(void *data)
+{
+    stream_t *stream = data;
+
+    end_block(stream);
+    trace_thread_end(&stream->thread);
+    message_free(&stream->block);
+    g_free(stream);
+}
+
+void read_hex_dump(input_t *input)
+{
+    job_t *job = input->job;
+    unsigned results = job->messages + job->errors;
+    reader_t reader = {input, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       g_ptr_array_new_with_free_func(end_stream), 0};
+
+    for (char *line; (line = input_line(input)) != NULL;) {
+        straighten(line);
+        if (*g_strchomp(line)) {
+            read_line(&reader, line);
+        }
+    }
+    g_ptr_array_unref(reader.streams);
+    g_hash_table_destroy(reader.by_thread);
+    if (job->messages + job->errors == results) {
+        job_error(job, reader.first_block_line, "%s",
+                  reader.first_block_line
+                      ? "no dump starts with an MQ structure; for bare message data, give --format"
+                      : "no message and no hex dump was found");
+    }
+}

@@ -1,0 +1,31 @@
+/* One line of a hex dump from xxd, hexdump -C, od, an MQ trace or an FDC file.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_HEX_LINE_H
+#define MQ_HEX_LINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MOST_BYTES_PER_LINE 64
+
+typedef enum {
+    HEX_LINE_NONE,
+    HEX_LINE_BYTES,
+    HEX_LINE_PLAIN,  /* bytes with no offset, as from xxd -p; or the offset that ends a dump */
+    HEX_LINE_FOLDED, /* the line before is repeated up to this offset */
+    HEX_LINE_STAR,   /* the line before is repeated up to the next line's offset */
+} hex_line_kind_t;
+
+typedef struct {
+    hex_line_kind_t kind;
+    uint64_t offset;
+    uint8_t bytes[MOST_BYTES_PER_LINE];
+    size_t count;
+} hex_line_t;
+
+hex_line_t parse_hex_line(const char *line);
+
+#endif

@@ -1,0 +1,220 @@
+/* Buffers the input, and converts text. Memory follows the longest line, not the file.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "input.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define CHUNK 65536
+#define SAMPLE 4096
+#define UTF8_MARK "\xEF\xBB\xBF"
+#define NO_BREAK_SPACE "\xC2\xA0"
+#define NEXT_LINE 0x85
+#define LONGEST_LINE ((size_t)LONGEST_DATA * 4)
+
+void input_open(input_t *input, job_t *job, FILE *file)
+{
+    *input = (input_t){job, file, g_byte_array_sized_new(CHUNK), .pending = g_byte_array_new(),
+                       .line = g_string_new(NULL)};
+}
+
+void input_close(input_t *input)
+{
+    g_byte_array_unref(input->buffer);
+    g_byte_array_unref(input->pending);
+    g_string_free(input->line, TRUE);
+    if (input->converter) {
+        g_iconv_close(input->converter);
+    }
+}
+
+static void convert_pending(input_t *input)
+{
+    char *in = (char *)input->pending->data;
+    size_t left = input->pending->len;
+    size_t room = left * 2;
+    guint start = input->buffer->len;
+    char *out = (char *)g_byte_array_set_size(input->buffer, start + (guint)room)->data + start;
+
+    /* Only UTF-16 can fail, at half a pair of surrogates, which is left out. */
+    while (left > 0 && g_iconv(input->converter, &in, &left, &out, &room) == (size_t)-1 &&
+           errno == EILSEQ && left >= 2) {
+        in += 2;
+        left -= 2;
+    }
+    g_byte_array_set_size(input->buffer, input->buffer->len - (guint)room);
+    g_byte_array_remove_range(input->pending, 0, input->pending->len - (guint)left);
+    for (guint i = start; input->is_ebcdic && i < input->buffer->len; i++) {
+        input->buffer->data[i] =
+            input->buffer->data[i] == NEXT_LINE ? '\n' : input->buffer->data[i];
+    }
+}
+
+static void read_chunk(input_t *input)
+{
+    uint8_t chunk[CHUNK];
+    size_t length = fread(chunk, 1, sizeof chunk, input->file);
+
+    input->ended = length == 0;
+    input->bytes_read += length;
+    if (input->ended && ferror(input->file)) {
+        job_error(input->job, 0, "%s", g_strerror(errno));
+    }
+    g_byte_array_append(input->converter ? input->pending : input->buffer, chunk, (guint)length);
+    if (input->converter) {
+        convert_pending(input);
+    }
+    job_progress(input->job, input->bytes_read);
+}
+
+const uint8_t *input_peek(input_t *input, size_t wanted, size_t *length)
+{
+    while (input->buffer->len - input->position < wanted && !input->ended) {
+        if (input->position >= input->buffer->len / 2) {
+            g_byte_array_remove_range(input->buffer, 0, (guint)input->position);
+            input->position = 0;
+        }
+        read_chunk(input);
+    }
+    *length = input->buffer->len - input->position;
+    return input->buffer->data + input->position;
+}
+
+void input_skip(input_t *input, size_t length)
+{
+    input->position += length;
+}
+
+typedef struct {
+    size_t length;
+    size_t zeros[2]; /* at even and at odd offsets */
+    size_t ascii;
+    size_t ebcdic;
+} census_t;
+
+static census_t take_census(input_t *input)
+{
+    census_t census = {0};
+    const uint8_t *bytes = input_peek(input, SAMPLE, &census.length);
+
+    census.length = MIN(census.length, SAMPLE);
+    for (size_t i = 0; i < census.length; i++) {
+        census.zeros[i % 2] += bytes[i] == 0;
+        census.ascii += bytes[i] == ' ' || g_ascii_isdigit(bytes[i]);
+        census.ebcdic += bytes[i] == mq_ebcdic(' ') ||
+                         (bytes[i] >= mq_ebcdic('0') && bytes[i] <= mq_ebcdic('9'));
+    }
+    return census;
+}
+
+/* Dumps are mostly digits and blanks, which each encoding stores in its own way. */
+static const char *encoding_of(census_t census)
+{
+    size_t most = census.length / 3;
+
+    if (census.zeros[1] > most && census.zeros[0] <= census.zeros[1] / 8) {
+        return "UTF-16LE";
+    }
+    if (census.zeros[0] > most && census.zeros[1] <= census.zeros[0] / 8) {
+        return "UTF-16BE";
+    }
+    return census.ebcdic > census.ascii * 2 ? "IBM1047" : NULL;
+}
+
+bool input_is_text(input_t *input)
+{
+    census_t census = take_census(input);
+
+    return census.zeros[0] + census.zeros[1] <= census.length / 64 || encoding_of(census);
+}
+
+static void start_converting(input_t *input, const char *encoding)
+{
+    input->is_ebcdic = g_str_has_prefix(encoding, "IBM");
+    GIConv converter = g_iconv_open(input->is_ebcdic ? "ISO-8859-1" : "UTF-8", encoding);
+
+    if ((intptr_t)converter == -1) {
+        job_error(input->job, 0, "this system cannot convert from %s", encoding);
+        return;
+    }
+    input->converter = converter;
+    g_byte_array_append(input->pending, input->buffer->data, input->buffer->len);
+    g_byte_array_set_size(input->buffer, 0);
+    convert_pending(input);
+}
+
+void input_start_text(input_t *input)
+{
+    const char *encoding = encoding_of(take_census(input));
+    size_t length;
+
+    if (encoding) {
+        start_converting(input, encoding);
+    }
+    const uint8_t *start = input_peek(input, LOOK_AHEAD, &length);
+
+    input->line_end = memchr(start, '\n', length) || !memchr(start, '\r', length) ? '\n' : '\r';
+}
+
+char *unindented(char *line)
+{
+    for (;;) {
+        line += strspn(line, " \t>");
+        if (!g_str_has_prefix(line, NO_BREAK_SPACE) && !g_str_has_prefix(line, UTF8_MARK)) {
+            return line;
+        }
+        line = g_utf8_next_char(line);
+    }
+}
+
+char *input_line(input_t *input)
+{
+    GString *line = g_string_truncate(input->line, 0);
+    const uint8_t *end = NULL;
+    size_t length;
+
+    while (end == NULL) {
+        const uint8_t *bytes = input_peek(input, 1, &length);
+
+        if (length == 0) {
+            break;
+        }
+        end = memchr(bytes, input->line_end, length);
+        length = end ? (size_t)(end - bytes) : length;
+        g_string_append_len(line, (const char *)bytes,
+                            line->len < LONGEST_LINE ? (gssize)length : 0);
+        input_skip(input, length + (end != NULL));
+    }
+    if (end == NULL && line->len == 0) {
+        return NULL;
+    }
+    while (line->len > 0 && line->str[line->len - 1] == '\r') {
+        g_string_truncate(line, line->len - 1);
+    }
+    input->line_number++;
+    return unindented(line->str);
+}
+
+void straighten(char *line)
+{
+    static const char *const replacements[] = {" " NO_BREAK_SPACE, " \t", "'\xE2\x80\x98",
+                                               "'\xE2\x80\x99"};
+    char *out = line;
+
+    while (*line) {
+        size_t length = 1;
+
+        *out = *line;
+        for (size_t i = 0; !g_ascii_isprint(*out) && i < G_N_ELEMENTS(replacements); i++) {
+            if (g_str_has_prefix(line, replacements[i] + 1)) {
+                length = strlen(replacements[i] + 1);
+                *out = replacements[i][0];
+            }
+        }
+        line += length;
+        out++;
+    }
+    *out = '\0';
+}

@@ -1,0 +1,54 @@
+/* Reads a file or a pipe as bytes, or as lines of text however it was saved.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_INPUT_H
+#define MQ_INPUT_H
+
+#include <stdio.h>
+
+#include "job.h"
+
+/* How far ahead a reader may look to recognise something. */
+#define LOOK_AHEAD ((size_t)1024 * 1024)
+
+typedef struct {
+    job_t *job;
+    FILE *file;
+    GByteArray *buffer; /* what has been read; from position on, it is still to be consumed */
+    size_t position;
+    uint64_t bytes_read;
+    bool ended;
+
+    /* For text. */
+    GIConv converter;    /* NULL if the bytes are used as they are */
+    GByteArray *pending; /* read, but not yet converted */
+    bool is_ebcdic;
+    char line_end;
+    GString *line;
+    unsigned line_number;
+} input_t;
+
+void input_open(input_t *input, job_t *job, FILE *file);
+void input_close(input_t *input);
+
+/* The unconsumed bytes: at least so many, unless the input ends before. */
+const uint8_t *input_peek(input_t *input, size_t wanted, size_t *length);
+void input_skip(input_t *input, size_t length);
+
+/* Whether the input is text in some encoding. */
+bool input_is_text(input_t *input);
+
+/* From here on, yields UTF-8 for UTF-16 and Latin-1 for EBCDIC. */
+void input_start_text(input_t *input);
+
+/* The next line without its end and its indentation, or NULL. The caller may change it. */
+char *input_line(input_t *input);
+
+/* The same for a line of the caller's. */
+char *unindented(char *line);
+
+/* Undoes what web pages do to blanks and quotes. */
+void straighten(char *line);
+
+#endif

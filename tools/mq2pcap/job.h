@@ -1,0 +1,47 @@
+/* One run of mq2pcap: what the user said, where messages go, and what went wrong.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_JOB_H
+#define MQ_JOB_H
+
+#include "message.h"
+
+typedef struct job job_t;
+
+struct job {
+    /* For data with no MQMD. NULL or 0 if the bytes are to decide. */
+    const char *format;
+    int encoding;
+    int ccsid;
+
+    /* Of RFHUtil's files. */
+    const char *delimiter;
+    const char *property_delimiter;
+
+    void (*write)(job_t *job, const message_t *message);
+    void *writer;
+
+    const char *input_name;
+    unsigned messages;
+    unsigned errors;
+    bool quiet;
+    bool shows_progress;
+    bool progress_on_screen;
+    int64_t next_progress;
+};
+
+#define DEFAULT_DELIMITER "#@#@#"
+#define DEFAULT_PROPERTY_DELIMITER "$%$%$"
+
+/* Line 0 stands for the whole input. */
+void job_error(job_t *job, unsigned line, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void job_warning(job_t *job, unsigned line, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Writes a message unless it is bad, and empties it for the next. */
+void job_finish_message(job_t *job, message_t *message);
+
+void job_progress(job_t *job, uint64_t bytes_read);
+void job_clear_progress(job_t *job);
+
+#endif

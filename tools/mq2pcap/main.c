@@ -1,0 +1,137 @@
+/* mq2pcap: turns files of IBM MQ messages into a capture for the ibmmq plugin.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include <errno.h>
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <glib/gstdio.h>
+
+#include "capture.h"
+#include "output.h"
+#include "readers.h"
+
+enum { EXIT_BAD_INPUT = 1, EXIT_CANNOT_RUN = 2 };
+
+static job_t job;
+static char *output_path;
+static char **inputs;
+static gboolean wants_version;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "Write here, not to standard output",
+     "OUT"},
+    {"format", 0, 0, G_OPTION_ARG_STRING, &job.format,
+     "The Format of data with no MQMD, such as MQSTR; '' for none", "NAME"},
+    {"encoding", 0, 0, G_OPTION_ARG_INT, &job.encoding,
+     "Its Encoding: 273 is big-endian, 546 little-endian", "N"},
+    {"ccsid", 0, 0, G_OPTION_ARG_INT, &job.ccsid, "Its CCSID, such as 1208 or 500", "N"},
+    {"delimiter", 0, 0, G_OPTION_ARG_FILENAME, &job.delimiter,
+     "What RFHUtil put between messages (" DEFAULT_DELIMITER ")", "TEXT"},
+    {"property-delimiter", 0, 0, G_OPTION_ARG_FILENAME, &job.property_delimiter,
+     "What it put after properties (" DEFAULT_PROPERTY_DELIMITER ")", "TEXT"},
+    {"version", 0, 0, G_OPTION_ARG_NONE, &wants_version, "Show the version", NULL},
+    {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs, NULL, "INPUT..."},
+    {NULL, 0, 0, 0, NULL, NULL, NULL},
+};
+
+static bool refuse(const char *why)
+{
+    g_printerr("mq2pcap: %s\nTry mq2pcap --help\n", why);
+    return false;
+}
+
+static bool check_options(void)
+{
+    job.delimiter = job.delimiter ? job.delimiter : DEFAULT_DELIMITER;
+    job.property_delimiter =
+        job.property_delimiter ? job.property_delimiter : DEFAULT_PROPERTY_DELIMITER;
+    if (job.format && strlen(job.format) > MQ_FORMAT_SIZE) {
+        return refuse("a Format has eight characters at most");
+    }
+    if (job.encoding < 0 || job.ccsid < 0) {
+        return refuse("an Encoding or a CCSID cannot be negative");
+    }
+    if (*job.delimiter == '\0' || *job.property_delimiter == '\0') {
+        return refuse("a delimiter cannot be empty");
+    }
+    for (char **input = inputs; input && output_path && *input; input++) {
+        if (is_same_file(*input, output_path)) {
+            return refuse("the output is one of the inputs");
+        }
+    }
+    return inputs || wants_version || !isatty(STDIN_FILENO) ||
+           refuse("name an input, or pipe one in");
+}
+
+static bool parse_options(int *argc, char ***argv)
+{
+    GOptionContext *context = g_option_context_new(NULL);
+    GError *error = NULL;
+
+    g_option_context_set_summary(
+        context,
+        "Turns files of IBM MQ messages into a capture for Wireshark's ibmmq plugin.\n"
+        "It knows the output of dmpmqmsg, qload, amqsbcg and RFHUtil, hex dumps, and bare\n"
+        "message data. With no INPUT, or with -, it reads standard input.");
+    g_option_context_set_description(
+        context, "Example:\n  mq2pcap dlq.txt | tshark -r - -V\n\n"
+                 "Exits with 0 if all was read, 1 if some input was bad, 2 if it could not run.");
+    g_option_context_add_main_entries(context, options, NULL);
+    bool parsed = g_option_context_parse(context, argc, argv, &error) || refuse(error->message);
+
+    g_clear_error(&error);
+    g_option_context_free(context);
+    return parsed && check_options();
+}
+
+static void convert(const char *path)
+{
+    bool standard = strcmp(path, "-") == 0;
+    FILE *file = standard ? stdin : g_fopen(path, "rb");
+
+    job.input_name = standard ? "standard input" : path;
+    if (file == NULL) {
+        job_error(&job, 0, "%s", g_strerror(errno));
+        return;
+    }
+    unsigned results = job.messages + job.errors;
+
+    read_file(&job, file);
+    if (job.messages + job.errors == results) {
+        job_warning(&job, 0, "the dump holds no messages");
+    }
+    if (!standard) {
+        fclose(file);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    output_t output;
+
+    setlocale(LC_CTYPE, "");
+    mq_places_init();
+    if (!parse_options(&argc, &argv)) {
+        return EXIT_CANNOT_RUN;
+    }
+    if (wants_version) {
+        puts("mq2pcap " MQ_VERSION);
+        return EXIT_SUCCESS;
+    }
+    if (!output_open(&output, &job, output_path)) {
+        return EXIT_CANNOT_RUN;
+    }
+    job.shows_progress = isatty(STDERR_FILENO);
+    capture_start(&job, output.file);
+    for (char **input = inputs ? inputs : (char *[]){"-", NULL}; *input; input++) {
+        convert(*input);
+    }
+    job_clear_progress(&job);
+    if (!output_commit(&output, &job, capture_end(&job))) {
+        return EXIT_CANNOT_RUN;
+    }
+    return job.errors > 0 ? EXIT_BAD_INPUT : EXIT_SUCCESS;
+}
