@@ -48,3 +48,6 @@ set_target_properties(mq2pcap PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 configure_file(tools/mqcheck bin/mqcheck COPYONLY)
 
 include(cmake/install.cmake)
+
+enable_testing()
+add_subdirectory(tests)

@@ -120,7 +120,10 @@ bool mq_gather(mq_segment_t *segment)
     mq_run_t no_run = {0};
 
     /* A TSHC belongs to no conversation, and so to no run. */
-    segment->joined = mq_join(&part, segment->connection && !run ? &no_run : run, flags);
+    run = segment->connection && !run ? &no_run : run;
+    segment->run_before = run ? run->id : 0;
+    segment->joined = mq_join(&part, run, flags);
+    segment->run_after = run ? run->id : 0;
     segment->is_part = !segment->joined;
     if (segment->joined) {
         mq_add_leftover(segment->at);

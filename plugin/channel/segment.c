@@ -108,14 +108,15 @@ static void read_body(mq_segment_t *segment)
 {
     const mq_struct_t *tsh = &segment->tsh;
 
+    classify(segment);
     if (mq_name_of(MQTSH_ByteOrder, mq_int(tsh, MQTSH_ByteOrder)) == NULL) {
+        segment->event.verb = NULL;
         mq_give_up(&segment->at, "The header has no valid byte order, as after a channel exit");
         return;
     }
     if (mq_name_of(MQTSH_Type, mq_int(tsh, MQTSH_Type)) == NULL) {
         return;
     }
-    classify(segment);
     mq_expand(segment);
     if (!mq_gather(segment)) {
         return;
@@ -162,7 +163,7 @@ void mq_dissect_segment(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
     mq_report_outcome(&segment);
     mq_publish(context_tree, &segment.event);
     mq_sum_up(&segment, root);
-    mq_add_stock_fields(root, segment.is_part || segment.joined);
+    mq_add_stock_fields(&segment, root);
 }
 
 void mq_dissect_stray_bytes(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,

@@ -22,6 +22,10 @@ struct mq_segment {
     bool unanswered; /* a request that gets no reply */
     int32_t hobj;
 
+    /* The id of its run of parts before and after it; 0 if none is open. First pass only. */
+    uint32_t run_before;
+    uint32_t run_after;
+
     /* NULL on later passes, which must change nothing. */
     mq_connection_t *connection;
     mq_conversation_t *conversation;

@@ -65,7 +65,8 @@ typedef struct {
     bool protects_passwords;
     int technique; /* of message compression */
     int32_t sequence_wrap;
-    int32_t next_sequence; /* 0 if not known */
+    int32_t next_sequence;  /* 0 if not known */
+    uint32_t stock_runs[2]; /* the run that stock is joining: from the client, from the server */
 } mq_connection_t;
 
 void mq_register_state(void);
@@ -107,6 +108,7 @@ typedef enum {
     MQ_MEMO_SEQUENCE,
     MQ_MEMO_BUFFER_LENGTH,
     MQ_MEMO_WANTED_CCSID,
+    MQ_MEMO_CONFUSES_STOCK,
     MQ_MEMO_COUNT
 } mq_memo_t;
 

@@ -91,54 +91,92 @@ static void call_and_catch(tvbuff_t *tvb, packet_info *sandbox, proto_tree *tree
     ENDTRY;
 }
 
-static void call_in_sandbox(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool keeps_state)
+static packet_info *new_sandbox(const packet_info *pinfo)
 {
-    packet_info sandbox = *pinfo;
-    frame_data frame = *pinfo->fd;
+    packet_info *sandbox = wmem_memdup(pinfo->pool, pinfo, sizeof *pinfo);
 
-    sandbox.cinfo = NULL;
-    sandbox.data_src = NULL;
-    sandbox.layers = wmem_list_new(pinfo->pool);
-    sandbox.proto_layers = NULL;
-    if (!keeps_state) {
-        /* Stock may not have seen this frame on the first pass. */
-        frame.visited = false;
-        sandbox.fd = &frame;
-    }
+    sandbox->cinfo = NULL;
+    sandbox->data_src = NULL;
+    sandbox->layers = wmem_list_new(pinfo->pool);
+    sandbox->proto_layers = NULL;
+    sandbox->flags.in_error_pkt = true; /* which taps pass over */
+    return sandbox;
+}
 
-    /* epan drops the expert items of frame 0. */
-    packet_info silent = sandbox;
+/* A whole segment needs no history, so stock sees it as new, in a frame 0 of no connection. epan
+ * drops the expert items of that frame. */
+static packet_info *new_blank_sandbox(const packet_info *pinfo)
+{
+    packet_info *sandbox = new_sandbox(pinfo);
 
-    silent.num = 0;
+    sandbox->fd = wmem_memdup(pinfo->pool, pinfo->fd, sizeof *pinfo->fd);
+    sandbox->fd->visited = false;
+    sandbox->num = sandbox->srcport = sandbox->destport = 0;
+    sandbox->ptype = PT_NONE;
+    clear_address(&sandbox->src);
+    clear_address(&sandbox->dst);
+    return sandbox;
+}
+
+static void call_in_sandbox(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool is_part)
+{
+    packet_info *blank = new_blank_sandbox(pinfo);
+    packet_info *sandbox = is_part ? new_sandbox(pinfo) : blank;
+
     if (tree) {
-        PTREE_DATA(tree)->pinfo = &silent;
+        PTREE_DATA(tree)->pinfo = blank;
     }
-    call_and_catch(tvb, &sandbox, tree);
+    call_and_catch(tvb, sandbox, tree);
     if (tree) {
         PTREE_DATA(tree)->pinfo = pinfo;
     }
-    g_slist_free(sandbox.data_src);
+    g_slist_free(sandbox->data_src);
 }
 
-void mq_add_stock_fields(mq_span_t segment, bool is_one_of_several)
+/* Stock joins one run in each direction of a socket. Parts of any other would be spliced into it,
+ * and a run without its start makes it fail an assertion. */
+static bool would_confuse(const mq_segment_t *segment)
 {
-    const mq_pdu_t *pdu = segment.pdu;
+    bool from_server = segment->is_reply || segment->type == MQTST_ASYNC_MESSAGE;
+    uint32_t *fed = &segment->connection->stock_runs[from_server];
 
-    /* Stock's own reassembly needs every part on the first pass, whoever asks later. */
-    bool must_feed = is_one_of_several && !PINFO_FD_VISITED(pdu->pinfo);
+    bool starts = segment->flags & MQTCF_FIRST && segment->run_after != 0;
+    bool fits = *fed == 0 ? starts : *fed == segment->run_before;
 
-    if (!mq_preferences.stock_fields || stock == NULL || !(must_feed || is_wanted(pdu)) ||
+    *fed = fits ? segment->run_after : *fed;
+    return !fits;
+}
+
+static void hide_after(const proto_node *ours)
+{
+    for (proto_node *item = ours->next; item; item = item->next) {
+        proto_item_set_hidden(item);
+    }
+}
+
+void mq_add_stock_fields(const mq_segment_t *segment, mq_span_t bytes)
+{
+    const mq_pdu_t *pdu = bytes.pdu;
+    bool is_part = (segment->type == MQTST_ASYNC_MESSAGE || segment->type >= MQTST_MQCONN) &&
+                   (segment->flags & (MQTCF_FIRST | MQTCF_LAST)) != (MQTCF_FIRST | MQTCF_LAST);
+
+    if (!mq_preferences.stock_fields || stock == NULL || !(is_part || is_wanted(pdu)) ||
         !proto_is_protocol_enabled(stock->protocol)) {
         return;
     }
-    tvbuff_t *tvb = masked(segment);
-    proto_tree *tree = tvb && is_wanted(pdu) && has_room(pdu) ? pdu->top : NULL;
-    proto_node *ours = tree ? tree->last_child : NULL;
-
-    if (tree || must_feed) {
-        call_in_sandbox(tvb ? tvb : segment.tvb, pdu->pinfo, tree, is_one_of_several);
+    if (is_part && mq_remember(segment, MQ_MEMO_CONFUSES_STOCK,
+                               segment->connection && would_confuse(segment))) {
+        return;
     }
-    for (proto_node *item = ours ? ours->next : NULL; item; item = item->next) {
-        proto_item_set_hidden(item);
+    tvbuff_t *tvb = masked(bytes);
+    proto_tree *tree = tvb && is_wanted(pdu) && has_room(pdu) ? pdu->top : NULL;
+    const proto_node *ours = tree ? tree->last_child : NULL;
+
+    /* Stock's reassembly needs every part on the first pass, whoever asks later. */
+    if (tree || (is_part && segment->connection)) {
+        call_in_sandbox(tvb ? tvb : bytes.tvb, pdu->pinfo, tree, is_part);
+    }
+    if (ours) {
+        hide_after(ours);
     }
 }

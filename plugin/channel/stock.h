@@ -5,11 +5,11 @@
 #ifndef MQ_STOCK_H
 #define MQ_STOCK_H
 
-#include "layout/span.h"
+#include "channel/segment.h"
 
 void mq_find_stock(void);
 
 /* Lets stock dissect a segment, hidden, if its fields may be wanted. */
-void mq_add_stock_fields(mq_span_t segment, bool is_one_of_several);
+void mq_add_stock_fields(const mq_segment_t *segment, mq_span_t bytes);
 
 #endif

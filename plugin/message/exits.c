@@ -128,6 +128,24 @@ static const char *effect_of(const mq_struct_t *psxp)
     }
 }
 
+static void add_alignment(const mq_struct_t *block)
+{
+    int end = 0;
+
+    for (mq_field_t field = block->id + 1; field < mq_end_of(block->id); field++) {
+        mq_place_t place = block->places[field - block->id];
+
+        if (mq_has(block, field) && mq_rows[field].kind == MQ_KIND_POINTER &&
+            place.offset == end + MQ_WORD) {
+            mq_add(mq_slice(block->span, end, MQ_WORD), MQ_padding);
+        }
+        end = mq_has(block, field) ? MAX(end, place.offset + place.size) : end;
+    }
+    if (mq_is_whole(block)) {
+        mq_add_if_any(mq_slice(block->span, end, block->length - end), MQ_padding);
+    }
+}
+
 static void show_exit_block(mq_message_t *message, mq_span_t *data, mq_field_t id,
                             mq_pointers_t pointers)
 {
@@ -143,6 +161,7 @@ static void show_exit_block(mq_message_t *message, mq_span_t *data, mq_field_t i
     mq_struct_t *block = mq_keep(message, &view);
 
     mq_read_view(data, block);
+    add_alignment(block);
     mq_span_t assumed = mq_nowhere(block->span);
 
     mq_add_string(assumed, MQEXIT_ByteOrder, assumed.form.little_endian ? "little" : "big");

@@ -130,12 +130,12 @@ static int dissect_pcf(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void
     }
     mq_struct_t view = mq_view(at, MQCFH, mq_place(MQCFH).size);
     mq_struct_t *cfh = mq_keep(message, &view);
-    mq_pcf_t pcf = {message, cfh, cfh, MQRC_PCF_ERROR, false};
+    mq_pcf_t pcf = {message, cfh, cfh, .length_reason = MQRC_PCF_ERROR};
 
     show_header(cfh);
     mq_check_byte_order(message, cfh, MQCFH_StrucLength, true, MQRC_CFH_ERROR);
     read_content(&pcf, &at);
-    if (mq_left(at) > 0 && !pcf.stopped) {
+    if (mq_left(at) > 0 && !pcf.stopped && !pcf.damaged) {
         mq_fault(cfh, MQCFH_ParameterCount, MQ_EXPERT_length, MQRC_PCF_ERROR,
                  "The %d parameters end at offset %d, but the data has %d bytes",
                  mq_int(cfh, MQCFH_ParameterCount), at.offset, at.end);
@@ -150,7 +150,7 @@ void mq_eph_rest(mq_header_t *header)
     mq_struct_t *eph = header->fixed;
     mq_struct_t view = mq_view(header->rest, MQCFH, mq_place(MQCFH).size);
     mq_struct_t *cfh = wmem_memdup(eph->span.pdu->pool, &view, sizeof view);
-    mq_pcf_t pcf = {header->message, cfh, eph, header->reason, false};
+    mq_pcf_t pcf = {header->message, cfh, eph, .length_reason = header->reason};
     int32_t flags = mq_int(eph, MQEPH_Flags);
 
     if (flags & ~MQEPH_CCSID_EMBEDDED) {
@@ -172,7 +172,7 @@ void mq_read_loose_pcf(mq_span_t *at)
     mq_struct_t cfh;
 
     if (adopt_byte_order(&span) && mq_read_all(&span, MQCFH, &cfh)) {
-        mq_read_parameters(&(mq_pcf_t){NULL, &cfh, &cfh, MQRC_NONE, false}, &span);
+        mq_read_parameters(&(mq_pcf_t){NULL, &cfh, &cfh, .length_reason = MQRC_NONE}, &span);
     }
     at->offset = span.offset;
 }

@@ -285,6 +285,7 @@ static void read_parameter(parameter_t *parameter, mq_span_t *at)
 
     read_content(parameter, rest);
     at->offset = rest.end;
+    pcf->damaged |= fixed->faulted;
     if (pcf->message && pcf->message->recording) {
         mq_collect(at->pdu, &pcf->message->parameters, &parameter->record,
                    sizeof parameter->record);

@@ -12,6 +12,7 @@ typedef struct {
     mq_struct_t *header;
     mq_struct_t *container; /* the MQCFH or MQEPH that must hold all parameters */
     int32_t length_reason;  /* if it does not */
+    bool damaged;           /* a parameter has a fault, which explains any leftover */
     bool stopped;           /* before the last parameter */
 } mq_pcf_t;
 

@@ -37,9 +37,6 @@ G_GNUC_PRINTF(4, 0)
 static void report(job_t *job, unsigned line, const char *severity, const char *format,
                    va_list arguments)
 {
-    if (job->quiet) {
-        return;
-    }
     char *text = g_strdup_vprintf(format, arguments);
 
     job_clear_progress(job);

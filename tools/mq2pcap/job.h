@@ -25,7 +25,6 @@ struct job {
     const char *input_name;
     unsigned messages;
     unsigned errors;
-    bool quiet;
     bool shows_progress;
     bool progress_on_screen;
     int64_t next_progress;

@@ -1,0 +1,1 @@
+"""Writes MQ traffic and message files. Shares no table with the plugin."""

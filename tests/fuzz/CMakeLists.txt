@@ -1,0 +1,13 @@
+# The harness starts epan by itself, as Wireshark 4.0 does.
+add_library(fuzz_harness OBJECT harness.c)
+target_link_libraries(fuzz_harness PUBLIC ibmmq_dissector)
+
+foreach(target channel message folder)
+  add_executable(fuzz_${target} ${target}.c)
+  target_link_libraries(fuzz_${target} PRIVATE fuzz_harness ibmmq_dissector ibmmq_shared wiretap)
+  target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+endforeach()
+
+add_executable(fuzz_files files.c)
+target_link_libraries(fuzz_files PRIVATE mq2pcap_parts ibmmq_shared)
+target_link_options(fuzz_files PRIVATE -fsanitize=fuzzer)

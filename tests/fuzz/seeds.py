@@ -1,0 +1,42 @@
+"""Usage: seeds.py FOLDER. Writes a corpus for each fuzz target, from test-captures/."""
+
+import hashlib
+import re
+import struct
+import sys
+from pathlib import Path
+
+CAPTURES = Path(__file__).parents[2] / "test-captures"
+RECORD = b"MQ2P" + struct.pack(">6i8s2i", 1, 140, 7, 1, 0, 0, b"", 0, 0) + bytes(96)
+
+
+def payloads(path):
+    data, offset = path.read_bytes(), 24
+    while offset < len(data):
+        length, = struct.unpack_from("<I", data, offset + 8)
+        frame = data[offset + 16:offset + 16 + length]
+        yield frame[34:36] == b"\x05\x86", frame[54:]
+        offset += 16 + length
+
+
+def seeds():
+    for path in CAPTURES.glob("*.pcap"):
+        packets = [bytes([from_server]) + payload for from_server, payload in payloads(path)]
+        for start in range(0, len(packets), 2):
+            yield "channel", b"\xFF<>".join(packets[start:start + 4])
+        for payload in packets:
+            if payload[18:19] == b"\x86":
+                yield "message", RECORD + payload[53:417] + payload[549:]
+            for folder in re.findall(rb"<(?:mcd|jms|usr|psc|mq)>[^\0]*", payload):
+                yield "folder", b"\0" + folder
+                yield "folder", b"\1" + folder.decode("latin-1").encode("utf-16-be")
+    for path in [*CAPTURES.glob("*.txt"), *CAPTURES.glob("*.rfh")]:
+        yield "files", path.read_bytes()
+    for encoding in ("utf-16", "cp500"):
+        yield "files", (CAPTURES / "dlq.txt").read_text().encode(encoding)
+
+
+for target, seed in seeds():
+    corpus = Path(sys.argv[1]) / target
+    corpus.mkdir(parents=True, exist_ok=True)
+    (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
