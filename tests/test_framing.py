@@ -83,13 +83,13 @@ def test_lost_packets_cost_only_their_segments(lost):
     assert texts(channel.tcp.capture) == ["before", *["maybe"] * (lost[1] < 500), "after"]
 
 
+@PORTS
 @pytest.mark.parametrize("length", [0, 27, 2**32 - 1])
-def test_a_wrong_segment_length_is_named_and_the_next_segment_found(length):
-    channel = client(Capture())
-    channel.put(Message(body="before"))
+def test_a_wrong_segment_length_is_named_and_the_next_segment_found(length, port):
+    channel = client(Capture(), port=port)
     bad = put_segment(channel, "bad")
     channel.tcp.send(False, bad[:4] + length.to_bytes(4, "big") + bad[8:] + put_segment(channel, "ok"))
-    frame = dissect(channel.tcp.capture, "experts", "body.text")[1]
+    frame, = dissect(channel.tcp.capture, "experts", "body.text")
     assert f"SegmentLength is {length}" in frame.one("experts") and frame["body.text"] == ["ok"]
 
 

@@ -93,7 +93,12 @@ static bool try_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool on
         claim(pinfo, encrypted_handle);
         return mq_dissect_encrypted(tvb, pinfo, tree, NULL) > 0;
     }
-    if (match == MQ_MATCH_YES || (search && mq_find_tsh(bytes, MQ_MATCH_YES) > 0)) {
+    /* A first header that is damaged is still ours to explain, or stock would take the stream. */
+    bool is_damaged =
+        match == MQ_MATCH_NO && mq_has_tsh_eye_catcher(bytes) &&
+        (on_port || bytes.data[MQ_STRUCID_SIZE] < ' ' || bytes.data[MQ_STRUCID_SIZE] > '~');
+
+    if (match == MQ_MATCH_YES || is_damaged || (search && mq_find_tsh(bytes, MQ_MATCH_YES) > 0)) {
         claim(pinfo, stream_handle);
         return dissect_stream(tvb, pinfo, tree, NULL) > 0;
     }

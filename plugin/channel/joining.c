@@ -53,8 +53,9 @@ static mq_run_t *run_of_delivery(mq_segment_t *segment, mq_span_t *part)
     mq_use_handle(segment);
     if (segment->flags & MQTCF_FIRST) {
         length += mq_async_data_offset(segment->at);
-    } else {
-        mq_read_view(&segment->at, &prefix);
+    } else if (!mq_read_view(&segment->at, &prefix)) {
+        *part = segment->at;
+        return NULL;
     }
     *part = mq_take_stated(&segment->at, &prefix, MQASYNC_SegmentDataLength, length);
     return segment->conversation ? &mq_handle_of(segment)->run : NULL;
@@ -119,7 +120,7 @@ bool mq_gather(mq_segment_t *segment)
     mq_run_t *run = find_run(segment, &part);
     mq_run_t no_run = {0};
 
-    /* A TSHC belongs to no conversation, and so to no run. */
+    /* A segment that names no conversation or handle belongs to no run. */
     run = segment->connection && !run ? &no_run : run;
     segment->run_before = run ? run->id : 0;
     segment->joined = mq_join(&part, run, flags);

@@ -37,7 +37,7 @@ mq_transfer_t mq_read_put_structures(mq_segment_t *segment, mq_span_t *at, mq_st
     } else if (conversation && put.whole && !mq_has_failed(segment)) {
         learn_from_reply(segment, &pmo, MQPMO_ResolvedQName);
         if (segment->exchange->peer != MQ_NO_ENTRY) {
-            mq_name_sighting(conversation->put_sighting, mq_raw(&put.md, MQMD_MsgId));
+            mq_name_sighting(conversation->put_sighting, &put.md);
         }
     }
     return put;

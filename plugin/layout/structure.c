@@ -63,6 +63,14 @@ const char *mq_text(const mq_struct_t *structure, mq_field_t field)
     return bytes ? mq_decode_field(span.pdu->pool, bytes, mq_rows[field].size, span.form).text : "";
 }
 
+bool mq_is_blank(const mq_struct_t *structure, mq_field_t field)
+{
+    const uint8_t *bytes = mq_raw(structure, field);
+
+    return bytes == NULL || *bytes == 0 ||
+           *bytes == (mq_is_ebcdic(structure->span.form) ? mq_ebcdic(' ') : ' ');
+}
+
 mq_span_t mq_field_span(const mq_struct_t *structure, mq_field_t field)
 {
     mq_place_t place = structure->places[field - structure->id];

@@ -50,6 +50,9 @@ int32_t mq_int(const mq_struct_t *structure, mq_field_t field);
 const char *mq_text(const mq_struct_t *structure, mq_field_t field);
 const uint8_t *mq_raw(const mq_struct_t *structure, mq_field_t field);
 
+/* Whether a field that holds a name, which cannot start with a blank, is empty. */
+bool mq_is_blank(const mq_struct_t *structure, mq_field_t field);
+
 /* The bytes of a field. */
 mq_span_t mq_field_span(const mq_struct_t *structure, mq_field_t field);
 

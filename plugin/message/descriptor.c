@@ -108,7 +108,7 @@ static void check_values(mq_struct_t *md)
     check_range(md, MQMD_Persistence, 0, MQPER_PERSISTENCE_AS_Q_DEF, MQRC_PERSISTENCE_ERROR);
     check_range(md, MQMD_Priority, -1, INT32_MAX, MQRC_PRIORITY_ERROR);
     check_bits(md, MQMD_Report, MQRO_REJECT_UNSUP_MASK, MQRC_REPORT_OPTIONS_ERROR);
-    if (wants_answer && *mq_text(md, MQMD_ReplyToQ) == '\0') {
+    if (wants_answer && mq_is_blank(md, MQMD_ReplyToQ)) {
         mq_fault(md, MQMD_ReplyToQ, MQ_EXPERT_suspect, MQRC_MISSING_REPLY_TO_Q,
                  "ReplyToQ is blank, though the message asks for a reply or a report");
     }

@@ -130,8 +130,8 @@ static bool scan_value(mq_scanner_t *scanner, mq_token_t *token)
     int next = find(scanner, start, '<');
     int end = after_end_tag(scanner, next, token->name);
 
-    if (end == 0 && (next == scanner->length || peek(scanner, next + 1) == '/')) {
-        bool stray = next < scanner->length && tags_closed(scanner, next) == 0;
+    if (end == 0 && (next >= scanner->length - 1 || peek(scanner, next + 1) == '/')) {
+        bool stray = next < scanner->length - 1 && tags_closed(scanner, next) == 0;
 
         token->problem = stray ? "the end tag has another name" : "the end tag is missing";
         end = stray ? after_tag(scanner, next) : next;

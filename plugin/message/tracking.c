@@ -14,7 +14,7 @@
 /* How many sightings of a request are searched for the one on the reply's conversation. */
 #define MOST_HOPS 32
 
-enum { WANTS_REPLY = 1, IS_REPORT = 2, NAMELESS = 4 };
+enum { WANTS_REPLY = 1, IS_REPORT = 2, IS_REQUEST = 4, NAMELESS = 8 };
 
 typedef struct {
     mq_entry_t entry;
@@ -28,7 +28,7 @@ typedef struct {
 
 static mq_ledger_t ledger = {.id = MQ_LEDGER_MESSAGES, .entry_size = sizeof(sighting_t)};
 static GHashTable *by_msg_id;     /* MsgId -> its latest sighting */
-static wmem_map_t *by_correl_id;  /* CorrelId of a request -> MsgId's latest sighting */
+static wmem_map_t *by_correl_id;  /* CorrelId -> the latest request that has it */
 static wmem_map_t *report_frames; /* sighting -> frame of the first report on it */
 
 static sighting_t *sighting(uint32_t number)
@@ -73,10 +73,22 @@ uint32_t mq_sighting_of(mq_message_t *message, const mq_pdu_t *pdu)
     return message->sighting;
 }
 
-void mq_name_sighting(uint32_t number, const uint8_t *msg_id)
+static void enter_request(uint32_t number, const mq_struct_t *md)
 {
+    const uint8_t *correl_id = mq_raw(md, MQMD_CorrelId);
+
+    if (sighting(number)->entry.flags & IS_REQUEST && !mq_is_no_id(correl_id)) {
+        wmem_map_insert(by_correl_id, wmem_memdup(wmem_file_scope(), correl_id, MQ_ID_SIZE),
+                        GUINT_TO_POINTER(number));
+    }
+}
+
+void mq_name_sighting(uint32_t number, const mq_struct_t *md)
+{
+    const uint8_t *msg_id = mq_raw(md, MQMD_MsgId);
     sighting_t *seen = sighting(number);
 
+    enter_request(number, md);
     if (seen->entry.flags & NAMELESS && !mq_is_no_id(msg_id)) {
         seen->entry.flags &= ~NAMELESS;
         memcpy(seen->msg_id, msg_id, MQ_ID_SIZE);
@@ -145,21 +157,19 @@ static void link_to_original(sighting_t *answer, const mq_struct_t *md)
 static void enter(uint32_t number, const mq_message_t *message)
 {
     const mq_struct_t *md = message->descriptor;
-    const uint8_t *correl_id = mq_raw(md, MQMD_CorrelId);
     int32_t type = mq_message_type(message);
     sighting_t *seen = sighting(number);
 
     seen->time = mq_frame_time(md->span.pdu->pinfo);
     seen->conversation = message->origin.context->conversation;
     seen->entry.flags = NAMELESS | (type == MQMT_REPORT ? IS_REPORT : 0) |
-                        (type == MQMT_REQUEST || *mq_text(md, MQMD_ReplyToQ) ? WANTS_REPLY : 0);
+                        (type == MQMT_REQUEST ? IS_REQUEST | WANTS_REPLY : 0) |
+                        (mq_is_blank(md, MQMD_ReplyToQ) ? 0 : WANTS_REPLY);
     link_to_original(seen, md);
-    if (type == MQMT_REQUEST && !mq_is_no_id(correl_id)) {
-        wmem_map_insert(by_correl_id, wmem_memdup(wmem_file_scope(), correl_id, MQ_ID_SIZE),
-                        GUINT_TO_POINTER(number));
-    }
-    if (!message->origin.id_pending) {
-        mq_name_sighting(number, mq_raw(md, MQMD_MsgId));
+    if (message->origin.id_pending) {
+        enter_request(number, md);
+    } else {
+        mq_name_sighting(number, md);
     }
 }
 

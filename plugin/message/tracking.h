@@ -15,7 +15,8 @@ uint32_t mq_sighting_of(mq_message_t *message, const mq_pdu_t *pdu);
 /* Links a message to its earlier sighting, its request or reply, and its original or report. */
 void mq_track(mq_message_t *message, mq_span_t tree);
 
-/* On the first pass, gives a sighting the MsgId that came with the reply to its put. */
-void mq_name_sighting(uint32_t number, const uint8_t *msg_id);
+/* On the first pass, gives a sighting the ids in an MQMD: its own, or that of the reply to its put,
+ * where the queue manager has filled them in. */
+void mq_name_sighting(uint32_t number, const mq_struct_t *md);
 
 #endif

@@ -43,6 +43,12 @@ static tap_packet_status check_json(void *listener _U_, packet_info *pinfo _U_,
     return TAP_PACKET_DONT_REDRAW;
 }
 
+static void disable_heuristic(const char *table _U_, struct heur_dtbl_entry *entry,
+                              void *unused _U_)
+{
+    entry->enabled = FALSE;
+}
+
 static void start_epan(void)
 {
     g_setenv("WIRESHARK_DEBUG_WMEM_OVERRIDE", "simple", TRUE);
@@ -60,6 +66,7 @@ static void start_epan(void)
 
     /* Other dissectors are not under test. */
     mq_preferences.stock_fields = false;
+    heur_dissector_table_foreach("tcp", disable_heuristic, NULL);
 }
 
 static const nstime_t *frame_time(struct packet_provider_data *provider _U_, uint32_t number _U_)

@@ -1,0 +1,57 @@
+"""The fields of Wireshark's own dissector, with and without the plugin."""
+
+import pytest
+
+from generator import channel as fap
+from generator.capture import Capture
+from generator.channel import client
+from generator.messages import jms
+from tools import CAPTURES, ROOT, matching, tshark
+
+NO_PLUGIN = {"WIRESHARK_PLUGIN_DIR": str(ROOT / "docs")}
+FIELDS = ["mq.tsh.type", "mq.api.reasoncode", "mq.md.msgid", "mq.md.format", "mq.od.objname",
+          "mq.id.channelname", "mq.dlh.reason", "mqpcf.cfh.command", "mqpcf.parm.string"]
+FILTERS = ["mq", "mqpcf", "mq.api.reasoncode == 2035", 'mq.md.format contains "MQHRF2"']
+
+
+def in_parts():
+    channel = client(Capture())
+    body = channel.api(2) + channel.put_body(jms("x" * 2000, "Q"))
+    for segment in channel.split(fap.PUT, body, 1000) * 2:
+        channel.tcp.send(False, segment)
+    return channel.tcp.capture
+
+
+def assert_same_as_stock(capture, passes):
+    fields = ["-T", "fields", *(word for name in FIELDS for word in ("-e", name))]
+    assert "IBMMQ" not in tshark(capture, env=NO_PLUGIN)
+    expected = tshark(capture, *fields, *passes, env=NO_PLUGIN)
+    assert expected.split() and tshark(capture, *fields, *passes) == expected
+    for test in FILTERS:
+        numbers = ["-Y", test, "-o", 'gui.column.format:"No.","%m"', *passes]
+        assert tshark(capture, *numbers) == tshark(capture, *numbers, env=NO_PLUGIN)
+
+
+@pytest.mark.parametrize("passes", [[], ["-2"]])
+@pytest.mark.parametrize("name", ["troubleshooting", "pcf", "in parts"])
+def test_filters_and_fields_give_what_they_gave(name, passes):
+    assert_same_as_stock(in_parts() if name == "in parts" else CAPTURES / f"{name}.pcap", passes)
+
+
+def test_a_custom_column_keeps_its_values():
+    columns = ["-o", 'gui.column.format:"Reason","%Cus:mq.api.reasoncode"']
+    path = CAPTURES / "troubleshooting.pcap"
+    assert "NOT_AUTHORIZED" in tshark(path, *columns) == tshark(path, *columns, env=NO_PLUGIN)
+
+
+def test_only_our_tree_is_shown_and_only_our_experts():
+    off = ["-o", "ibmmq.stock_fields:FALSE"]
+    for name in ("faults", "troubleshooting", "split"):
+        path = CAPTURES / f"{name}.pcap"
+        assert tshark(path, "-V", "-x", "-z", "expert") == tshark(path, "-V", "-x", "-z", "expert", *off)
+    assert matching(path, "mq", *off) == [] and matching(path, "mq")
+
+
+def test_disabling_the_plugin_brings_stock_back():
+    path = CAPTURES / "orders.pcap"
+    assert tshark(path, "--disable-protocol", "ibmmq") == tshark(path, env=NO_PLUGIN)
