@@ -25,6 +25,7 @@ include_directories(. plugin)
 set(shared_sources fields/schema.c plugin/layout/identify.c plugin/layout/places.c)
 list(TRANSFORM shared_sources PREPEND "${PROJECT_SOURCE_DIR}/")
 add_library(ibmmq_shared OBJECT ${shared_sources})
+target_link_libraries(ibmmq_shared PUBLIC PkgConfig::GLIB)
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS fields/*.c plugin/*.c)
 list(REMOVE_ITEM plugin_sources ${shared_sources})

@@ -19,6 +19,7 @@ endif()
 
 # The dissector is many small functions in many files, so inlining across files pays.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  add_compile_options(-fno-plt)
   include(CheckIPOSupported)
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
 endif()

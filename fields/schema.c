@@ -10,6 +10,7 @@
 #define UINT(bytes) .kind = MQ_KIND_UINT, .size = (bytes)
 #define BIG_ENDIAN_UINT(bytes) UINT(bytes), .big_endian = true
 #define FLAGS(bytes, group) .kind = MQ_KIND_FLAGS, .size = (bytes), .names = (group)
+#define ENCODING FLAGS(4, "MQENC"), .terse = true
 #define POINTER .kind = MQ_KIND_POINTER, .size = 4
 #define BYTES(bytes) .kind = MQ_KIND_BYTES, .size = (bytes)
 #define TEXT(bytes) .kind = MQ_KIND_TEXT, .size = (bytes)

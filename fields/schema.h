@@ -59,6 +59,7 @@ typedef struct {
     uint8_t times;   /* the elements of an array; 0 for a single value */
     uint8_t since;   /* the version that adds this row and those after it */
     bool heads;      /* starts a structure or a namespace */
+    bool terse;      /* flags whose label says it all, so that their bits get no fields */
     bool big_endian; /* whatever the structure's byte order */
 } mq_row_t;
 

@@ -131,7 +131,7 @@ def test_inside_of_the_descriptor():
     assert matching(capture, 'ibmmq.md.puttimestamp == "2024-02-29 23:59:59.12" && '
                     'ibmmq.md.lifetime == 60.5 && ibmmq.msgid.qmgr == "QM.LONDON" && '
                     'ibmmq.accounting.uid == "1001" && ibmmq.md.report.coa == 3 && '
-                    "ibmmq.md.report.pass_correl_id == 1 && ibmmq.md.report.pan == 0") == [1]
+                    "ibmmq.md.report.pass_correl_id == 1 && !ibmmq.md.report.pan") == [1]
     assert matching(capture, 'ibmmq.msgid.clock == "2024-01-15 10:30:00" && '
                     'ibmmq.msgid.qmgr == "CSQ1" && ibmmq.accounting.sid == "S-1-5-21-500" && '
                     "!ibmmq.md.puttimestamp") == [2]

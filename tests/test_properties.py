@@ -25,7 +25,7 @@ def test_the_whole_syntax():
     assert frame["property"] == ["app.g.x=-7", "app.g.h.y=", "app.s= a<&>\"'é€ ", "app.n=",
                                  "app.größe=", "other.r=1", "other.r=2"]
     assert frame["property.type"] == ["i2"] + ["string"] * 6
-    assert frame["property.attribute"] == ["dt=i2", "copy=all", "xsi:nil=true"]
+    assert frame["property.attribute"] == ["copy=all"]
     assert (len(frame["property.nil"]), frame["experts"]) == (1, [])
     assert (frame["folder.kind"], frame["folder.group"]) == (["properties", "data"], ["g", "h"])
 

@@ -150,7 +150,6 @@ void mq_dissect_segment(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
     segment.at.form = segment.tsh.span.form;
     mq_enter_segment(&segment, connection);
     if (mq_read_view(&segment.at, &segment.tsh)) {
-        mq_label(segment.tsh.span, mq_name_of(MQTSH_Type, mq_int(&segment.tsh, MQTSH_Type)));
         find_conversation_of(&segment);
         read_body(&segment);
         mq_add_leftover(segment.at);

@@ -14,6 +14,7 @@
 static mq_ledger_t ledger = {.id = MQ_LEDGER_SEGMENTS, .entry_size = sizeof(mq_exchange_t)};
 static wmem_map_t *memos[MQ_MEMO_COUNT];
 static uint32_t conversation_count;
+static mq_connection_t *recent[1024];
 static int tcp_protocol;
 
 static wmem_map_t *new_map(void)
@@ -29,6 +30,7 @@ static void start_file(void)
         memos[memo] = new_map();
     }
     conversation_count = 0;
+    memset(recent, 0, sizeof recent);
     tcp_protocol = proto_get_id_by_filter_name("tcp");
 }
 
@@ -37,28 +39,37 @@ void mq_register_state(void)
     register_init_routine(start_file);
 }
 
-static bool follows_gap(const conversation_t *conversation)
+static mq_connection_t *find_or_add_connection(packet_info *pinfo)
 {
-    const struct tcp_analysis *tcp = conversation_get_proto_data(conversation, tcp_protocol);
-
-    return tcp && tcp->ta && tcp->ta->flags & MQ_TCP_FOLLOWS_GAP;
-}
-
-mq_connection_t *mq_connection_of(packet_info *pinfo)
-{
-    if (PINFO_FD_VISITED(pinfo)) {
-        return NULL;
-    }
     conversation_t *conversation = find_or_create_conversation(pinfo);
     mq_connection_t *connection = conversation_get_proto_data(conversation, mq_protocol);
 
     if (connection == NULL) {
         connection = wmem_new0(wmem_file_scope(), mq_connection_t);
+        connection->stream = conversation;
+        connection->tcp = conversation_get_proto_data(conversation, tcp_protocol);
         connection->conversations = new_map();
         conversation_add_proto_data(conversation, mq_protocol, connection);
     }
-    connection->losses += follows_gap(conversation);
     return connection;
+}
+
+mq_connection_t *mq_connection_of(packet_info *pinfo)
+{
+    mq_connection_t **slot = &recent[(pinfo->srcport ^ pinfo->destport) % G_N_ELEMENTS(recent)];
+
+    if (PINFO_FD_VISITED(pinfo)) {
+        return NULL;
+    }
+    /* epan's search costs a tenth of a segment's dissection. TCP has just made it, and stamped the
+     * stream with this frame, so the connection that last had these ports is tried first. */
+    if (*slot == NULL || (*slot)->stream->last_frame != pinfo->num) {
+        *slot = find_or_add_connection(pinfo);
+    }
+    const struct tcp_analysis *tcp = (*slot)->tcp;
+
+    (*slot)->losses += tcp && tcp->ta && tcp->ta->flags & MQ_TCP_FOLLOWS_GAP;
+    return *slot;
 }
 
 mq_exchange_t *mq_exchange(uint32_t number)

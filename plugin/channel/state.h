@@ -58,6 +58,8 @@ typedef struct {
 } mq_conversation_t;
 
 typedef struct {
+    const struct conversation *stream;
+    const struct tcp_analysis *tcp; /* NULL if it does not run over TCP */
     uint32_t context;
     wmem_map_t *conversations;
     unsigned losses; /* gaps in the capture so far */

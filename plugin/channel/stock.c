@@ -49,7 +49,7 @@ static tvbuff_t *masked(mq_span_t segment)
     mq_bytes_t bytes = mq_bytes(segment);
 
     if (secrets == NULL || mq_preferences.show_secrets) {
-        return segment.tvb;
+        return segment.source->tvb;
     }
     uint8_t *copy = wmem_memdup(segment.pdu->pool, bytes.data, (size_t)bytes.length);
 
@@ -62,7 +62,8 @@ static tvbuff_t *masked(mq_span_t segment)
         }
         memset(copy + offset, '*', (size_t)secret->length);
     }
-    return tvb_new_child_real_data(segment.tvb, copy, (unsigned)bytes.length, mq_left(segment));
+    return tvb_new_child_real_data(segment.source->tvb, copy, (unsigned)bytes.length,
+                                   mq_left(segment));
 }
 
 static bool has_room(const mq_pdu_t *pdu)
@@ -174,7 +175,7 @@ void mq_add_stock_fields(const mq_segment_t *segment, mq_span_t bytes)
 
     /* Stock's reassembly needs every part on the first pass, whoever asks later. */
     if (tree || (is_part && segment->connection)) {
-        call_in_sandbox(tvb ? tvb : bytes.tvb, pdu->pinfo, tree, is_part);
+        call_in_sandbox(tvb ? tvb : bytes.source->tvb, pdu->pinfo, tree, is_part);
     }
     if (ours) {
         hide_after(ours);

@@ -81,12 +81,14 @@ mq_match_t mq_match_tsh(mq_bytes_t bytes, mq_expectation_t expectation)
 static int find_spelled(mq_bytes_t bytes, int before, uint8_t initial, mq_match_t least)
 {
     const uint8_t *end = bytes.data + before;
+    uint8_t second = initial == STEM[0] ? STEM[1] : mq_ebcdic(STEM[1]);
 
     for (const uint8_t *at = bytes.data + 1;
          at < end && (at = memchr(at, initial, (size_t)(end - at))) != NULL; at++) {
         mq_bytes_t rest = {at, bytes.length - (int)(at - bytes.data)};
 
-        if (mq_match_tsh(rest, MQ_TSH_UNEXPECTED) >= least) {
+        if ((rest.length == 1 || at[1] == second) &&
+            mq_match_tsh(rest, MQ_TSH_UNEXPECTED) >= least) {
             return (int)(at - bytes.data);
         }
     }

@@ -170,6 +170,11 @@ bool mq_is_total(mq_form_t form)
     return form.charset->total;
 }
 
+bool mq_keeps_ascii(mq_form_t form)
+{
+    return form.charset->keeps_ascii;
+}
+
 bool mq_is_ascii(const uint8_t *bytes, int length)
 {
     uint64_t seen = 0;
@@ -288,19 +293,42 @@ static int length_before_nul(const uint8_t *bytes, int length, mq_form_t form)
     return length;
 }
 
-mq_decoded_t mq_decode_field(wmem_allocator_t *pool, const uint8_t *bytes, int length,
-                             mq_form_t form)
+static int length_before_blanks(const char *text, int length)
 {
     static const char blanks[] = "        ";
     const int run = sizeof blanks - 1;
+
+    while (length >= run && memcmp(text + length - run, blanks, run) == 0) {
+        length -= run;
+    }
+    while (length > 0 && text[length - 1] == ' ') {
+        length--;
+    }
+    return length;
+}
+
+bool mq_copy_plain_field(char *text, const uint8_t *bytes, int length, mq_form_t form)
+{
+    if (!form.charset->keeps_ascii) {
+        return false;
+    }
+    length = length_before_blanks((const char *)bytes, length);
+    for (int i = 0; i < length; i++) {
+        text[i] = (char)bytes[i];
+        if (bytes[i] == 0 || bytes[i] >= 0x80) {
+            return false;
+        }
+    }
+    text[length] = '\0';
+    return true;
+}
+
+mq_decoded_t mq_decode_field(wmem_allocator_t *pool, const uint8_t *bytes, int length,
+                             mq_form_t form)
+{
     mq_decoded_t field = mq_decode(pool, bytes, length_before_nul(bytes, length, form), form);
 
-    while (field.length >= run && memcmp(field.text + field.length - run, blanks, run) == 0) {
-        field.length -= run;
-    }
-    while (field.length > 0 && field.text[field.length - 1] == ' ') {
-        field.length--;
-    }
+    field.length = length_before_blanks(field.text, field.length);
     field.text[field.length] = '\0';
     return field;
 }

@@ -47,6 +47,9 @@ bool mq_is_ebcdic(mq_form_t form);
 /* Whether each byte sequence is valid, so that checking can be spared. */
 bool mq_is_total(mq_form_t form);
 
+/* Whether ASCII bytes mean the same in it. */
+bool mq_keeps_ascii(mq_form_t form);
+
 bool mq_is_ascii(const uint8_t *bytes, int length);
 
 mq_decoded_t mq_decode(wmem_allocator_t *pool, const uint8_t *bytes, int length, mq_form_t form);
@@ -54,6 +57,9 @@ mq_decoded_t mq_decode(wmem_allocator_t *pool, const uint8_t *bytes, int length,
 /* The same for a padded field: up to the first NUL, without trailing blanks. */
 mq_decoded_t mq_decode_field(wmem_allocator_t *pool, const uint8_t *bytes, int length,
                              mq_form_t form);
+
+/* The same without a pool, into length + 1 bytes. False unless the text is ASCII as it stands. */
+bool mq_copy_plain_field(char *text, const uint8_t *bytes, int length, mq_form_t form);
 
 /* The text as a C string: NULs at its end are dropped, and those inside become U+2400. */
 const char *mq_without_nuls(wmem_allocator_t *pool, const mq_decoded_t *decoded);

@@ -6,7 +6,9 @@
 #ifndef MQ_IDENTIFY_H
 #define MQ_IDENTIFY_H
 
-#include <stddef.h>
+#include <string.h>
+
+#include <glib.h>
 
 #include "fields/schema.h"
 
@@ -28,10 +30,10 @@ typedef struct {
 
 static inline int32_t mq_load_int32(const uint8_t *bytes, bool little_endian)
 {
-    uint32_t little = (uint32_t)bytes[3] << 24 | bytes[2] << 16 | bytes[1] << 8 | bytes[0];
-    uint32_t big = (uint32_t)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
+    uint32_t word;
 
-    return (int32_t)(little_endian ? little : big);
+    memcpy(&word, bytes, sizeof word);
+    return (int32_t)(little_endian ? GUINT32_FROM_LE(word) : GUINT32_FROM_BE(word));
 }
 
 static inline bool mq_plausible_version(int32_t version)

@@ -1,4 +1,4 @@
-/* The only calls that add our fields to epan's tree.
+/* Adds our fields to epan's tree.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -7,11 +7,11 @@
 #include "layout/places.h"
 
 /* The arguments that epan takes for the bytes of an item. */
-#define RANGE(span) (span).tvb, start_of(span), mq_captured(span)
+#define RANGE(span) (span).source->tvb, start_of(span), mq_captured(span)
 
 static int start_of(mq_span_t span)
 {
-    return MIN(span.offset, (int)tvb_captured_length(span.tvb));
+    return MIN(span.offset, span.source->captured);
 }
 
 static proto_item *marked(mq_span_t span, proto_item *item)
@@ -24,15 +24,16 @@ static proto_item *marked(mq_span_t span, proto_item *item)
 
 bool mq_wants_any(mq_span_t span, mq_field_t first, mq_field_t last)
 {
+    const hf_register_info *end = mq_registered[last + 1].entry;
+    unsigned references = HF_REF_TYPE_NONE;
+
     if (span.tree == NULL || span.pdu->visible) {
         return span.tree != NULL;
     }
-    for (mq_field_t field = first; field <= last; field++) {
-        if (mq_registered[field].entry && mq_info(field)->ref_type != HF_REF_TYPE_NONE) {
-            return true;
-        }
+    for (const hf_register_info *entry = mq_registered[first].entry; entry < end; entry++) {
+        references |= entry->hfinfo.ref_type;
     }
-    return false;
+    return references != HF_REF_TYPE_NONE;
 }
 
 static proto_item *put_number(mq_span_t span, const header_field_info *info, int64_t value)
@@ -84,12 +85,12 @@ proto_item *mq_put_span(mq_span_t span, const header_field_info *info)
 
 void mq_add_flags(mq_span_t span, mq_field_t field, uint32_t flags)
 {
-    const mq_registered_t *registered = &mq_registered[field];
+    const hf_register_info *end = mq_registered[field + 1].entry;
 
     span = mq_under(span, mq_add_number(span, field, flags), field);
-    for (int bit = 1; bit <= registered->bit_count; bit++) {
-        if (mq_wants_info(span, &registered->entry[bit].hfinfo)) {
-            put_number(span, &registered->entry[bit].hfinfo, flags);
+    for (const hf_register_info *bit = mq_registered[field].entry + 1; flags && bit < end; bit++) {
+        if (flags & bit->hfinfo.bitmask && mq_wants_info(span, &bit->hfinfo)) {
+            put_number(span, &bit->hfinfo, flags);
         }
     }
 }

@@ -63,7 +63,7 @@ static inline void mq_add_if_any(mq_span_t span, mq_field_t field)
     }
 }
 
-/* Flags, with their bits below them. */
+/* Flags, with the bits that are set below them. The clear ones would be a third of all items. */
 void mq_add_flags(mq_span_t span, mq_field_t field, uint32_t flags);
 
 /* The span with the item as its tree. Without an item, the tree stays the same. */

@@ -71,36 +71,49 @@ void mq_label(mq_span_t span, const char *text)
 bool mq_line_begin(mq_line_t *line, const mq_pdu_t *pdu)
 {
     line->pool = pdu->pool;
-    line->text[0] = '\0';
     line->length = 0;
     return pdu->visible || pdu->pinfo->cinfo;
+}
+
+/* Returns false, with the line as it was, if the text is not plain ASCII or does not fit. */
+static bool append_plain(mq_line_t *line, const char *text)
+{
+    char *out = line->text + line->length;
+    const char *limit = line->text + sizeof line->text - 1;
+
+    while ((uint8_t)(*text - ' ') <= '~' - ' ' && out < limit) {
+        *out++ = *text++;
+    }
+    line->length = *text ? line->length : (size_t)(out - line->text);
+    return *text == '\0';
 }
 
 /* A piece that does not fit is left out whole, so no character is ever split. */
 static void append(mq_line_t *line, const char *text)
 {
+    if (append_plain(line, text)) {
+        return;
+    }
+    text = mq_printable(line->pool, text);
     size_t length = strlen(text);
 
     if (length < sizeof line->text - line->length) {
-        memcpy(line->text + line->length, text, length + 1);
+        memcpy(line->text + line->length, text, length);
         line->length += length;
     }
 }
 
-void mq_say(mq_line_t *line, const char *prefix, const char *text)
+void mq_say_text(mq_line_t *line, const char *prefix, const char *text)
 {
-    if (text && *text) {
-        append(line, prefix);
-        append(line, mq_printable(line->pool, text));
-    }
+    append(line, prefix);
+    append(line, text);
 }
 
 void mq_say_number(mq_line_t *line, const char *prefix, int64_t number, const char *unit)
 {
     char digits[INT64_DIGITS + 2] = "";
 
-    append(line, prefix);
-    append(line, int64_to_str_back(digits + INT64_DIGITS + 1, number));
+    mq_say_text(line, prefix, int64_to_str_back(digits + INT64_DIGITS + 1, number));
     append(line, unit);
 }
 
@@ -109,16 +122,18 @@ void mq_say_named(mq_line_t *line, const char *prefix, mq_field_t field, int32_t
     mq_say(line, prefix, mq_named(line->pool, field, value));
 }
 
-void mq_line_end(const mq_line_t *line, mq_span_t root)
+void mq_line_end(mq_line_t *line, mq_span_t root)
 {
     column_info *columns = root.pdu->pinfo->cinfo;
 
+    line->text[line->length] = '\0';
     if (columns) {
-        col_clear(columns, COL_INFO);
-        col_append_sep_str(columns, COL_INFO, " | ", line->text);
+        /* This replaces what lies beyond the fence. */
+        col_add_lstr(columns, COL_INFO, root.pdu->frame->lines++ ? " | " : "", line->text,
+                     COL_ADD_LSTR_TERMINATOR);
         col_set_fence(columns, COL_INFO);
     }
     if (root.pdu->visible) {
-        proto_item_append_text(root.tree, ", %s", line->text);
+        proto_item_set_text(root.tree, "IBM MQ, %s", line->text);
     }
 }

@@ -28,12 +28,20 @@ typedef struct {
 /* Starts a line, or returns false if nobody would read it. */
 bool mq_line_begin(mq_line_t *line, const mq_pdu_t *pdu);
 
-/* Appends our own prefix and text from anywhere, unless that text is NULL or empty. */
-void mq_say(mq_line_t *line, const char *prefix, const char *text);
+void mq_say_text(mq_line_t *line, const char *prefix, const char *text);
+
+/* Appends a prefix and text from anywhere, unless that text is NULL or empty. */
+static inline void mq_say(mq_line_t *line, const char *prefix, const char *text)
+{
+    if (text && *text) {
+        mq_say_text(line, prefix, text);
+    }
+}
+
 void mq_say_number(mq_line_t *line, const char *prefix, int64_t number, const char *unit);
 void mq_say_named(mq_line_t *line, const char *prefix, mq_field_t field, int32_t value);
 
 /* Puts the line in the Info column, after those of earlier PDUs, and on the protocol's item. */
-void mq_line_end(const mq_line_t *line, mq_span_t root);
+void mq_line_end(mq_line_t *line, mq_span_t root);
 
 #endif

@@ -83,10 +83,10 @@ static void explain(mq_span_t span, proto_item *item, unsigned flags)
 static mq_span_t show_joined(mq_span_t last, const fragment_head *head)
 {
     packet_info *pinfo = last.pdu->pinfo;
-    mq_span_t whole = mq_span_over(last, tvb_new_chain(last.tvb, head->tvb_data));
+    mq_span_t whole = mq_span_over(last, tvb_new_chain(last.source->tvb, head->tvb_data));
     mq_span_t list = mq_open(mq_nowhere(whole), MQPARTS);
 
-    add_new_data_source(pinfo, whole.tvb, "Joined MQ parts");
+    add_new_data_source(pinfo, whole.source->tvb, "Joined MQ parts");
     for (const fragment_item *part = head->next; part; part = part->next) {
         mq_add_link(list, MQPARTS_Part, part->frame);
         mq_depend_on_frame(pinfo, part->frame);
@@ -109,8 +109,8 @@ bool mq_join(mq_span_t *part, mq_run_t *run, unsigned flags)
     if (entry->run == 0) {
         return false;
     }
-    const fragment_head *head = fragment_add_seq_next(&table, part->tvb, part->offset, pinfo,
-                                                      entry->run, NULL, mq_left(*part), !last);
+    const fragment_head *head = fragment_add_seq_next(
+        &table, part->source->tvb, part->offset, pinfo, entry->run, NULL, mq_left(*part), !last);
 
     if (head && last && head->tvb_data) {
         *part = show_joined(*part, head);

@@ -16,7 +16,7 @@
 int mq_protocol = -1;
 int mq_protocol_ett = -1;
 int mq_inner_protocol = -1;
-mq_registered_t mq_registered[MQ_FIELD_COUNT];
+mq_registered_t mq_registered[MQ_FIELD_COUNT + 1];
 
 static char *lowered(char *text)
 {
@@ -119,8 +119,9 @@ static hf_register_info describe_bit(const char *parent, const mq_row_t *row,
     char *name = mq_filter_name(parent, member->symbol + strlen(row->names) + 1);
     uint32_t mask = (uint32_t)member->value;
     int bits = row->size ? row->size * 8 : MOST_BITS;
-    hf_register_info entry = {NULL,
-                              {member->text, name, FT_BOOLEAN, bits, NULL, mask, NULL, HFILL}};
+    hf_register_info entry = {
+        NULL,
+        {member->text, name, FT_BOOLEAN, bits, NULL, mask, "Present only if not zero", HFILL}};
 
     if (member->role == MQ_ROLE_SUBFIELD) {
         name[strlen(name) - strlen("_mask")] = '\0';
@@ -147,21 +148,30 @@ static int describe_bits(hf_register_info *bits, const char *parent, const mq_ro
 static void register_row(mq_field_t field, const char *filter_name, const mq_row_t *row)
 {
     mq_registered_t *registered = &mq_registered[field];
-    hf_register_info entries[1 + MOST_BITS];
     int *ett = &registered->ett;
+    int count = 1;
 
-    entries[0] = mq_describe_field(filter_name, row);
-    if (row->kind == MQ_KIND_FLAGS) {
-        registered->bit_count = describe_bits(entries + 1, filter_name, row);
+    registered->entry[0] = mq_describe_field(filter_name, row);
+    if (row->kind == MQ_KIND_FLAGS && !row->terse) {
+        count += describe_bits(registered->entry + 1, filter_name, row);
     } else if (row->kind == MQ_KIND_TEXT && row->names) {
         registered->text_names = mq_group(row->names);
     }
-    int count = 1 + registered->bit_count;
-
-    registered->entry = wmem_memdup(wmem_epan_scope(), entries, sizeof *entries * count);
     mq_register_fields(registered->entry, count);
+    registered[1].entry = registered->entry + count;
     *ett = -1;
     proto_register_subtree_array(&ett, 1);
+}
+
+/* One array for all, so that a range of rows is quickly searched for one that is wanted. */
+static void allocate_entries(void)
+{
+    size_t most = 0;
+
+    for (mq_field_t field = 0; field < MQ_FIELD_COUNT; field++) {
+        most += mq_rows[field].kind == MQ_KIND_FLAGS ? 1 + MOST_BITS : 1;
+    }
+    mq_registered[0].entry = wmem_alloc_array(wmem_epan_scope(), hf_register_info, most);
 }
 
 static void register_structure(mq_field_t structure)
@@ -170,7 +180,9 @@ static void register_structure(mq_field_t structure)
     const char *prefix = *name ? mq_filter_name(PROTOCOL, name) : PROTOCOL;
 
     mq_registered[structure].short_name = *name ? prefix + sizeof PROTOCOL : "";
-    if (mq_rows[structure].kind != MQ_KIND_NAMESPACE) {
+    if (mq_rows[structure].kind == MQ_KIND_NAMESPACE) {
+        mq_registered[structure + 1].entry = mq_registered[structure].entry;
+    } else {
         register_row(structure, prefix, &mq_rows[structure]);
     }
     for (mq_field_t field = structure + 1; field < mq_end_of(structure); field++) {
@@ -192,6 +204,7 @@ void mq_register_protocol(void)
         "IBM MQ structure", "IBMMQ structure", PROTOCOL ".structure", mq_protocol, FT_PROTOCOL);
     proto_register_subtree_array(&ett, 1);
     mq_places_init();
+    allocate_entries();
     for (mq_field_t structure = 0; structure < MQ_FIELD_COUNT; structure = mq_end_of(structure)) {
         register_structure(structure);
     }

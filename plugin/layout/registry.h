@@ -10,10 +10,9 @@
 #include "fields/schema.h"
 
 typedef struct {
-    hf_register_info *entry;         /* the field, followed by its flag bits */
+    hf_register_info *entry;         /* the field and its flag bits; the next row's follow */
     const char *short_name;          /* of a structure: "md" for MQMD */
     const mq_constant_t *text_names; /* of a text field whose values have names */
-    int bit_count;
     int ett;
 } mq_registered_t;
 
@@ -23,7 +22,7 @@ extern int mq_protocol_ett;
 /* The owner of dissectors that are steps of ibmmq rather than layers of a packet. */
 extern int mq_inner_protocol;
 
-extern mq_registered_t mq_registered[MQ_FIELD_COUNT];
+extern mq_registered_t mq_registered[MQ_FIELD_COUNT + 1];
 
 void mq_register_protocol(void);
 

@@ -4,8 +4,6 @@
  */
 #include "layout/span.h"
 
-#include "layout/identify.h"
-#include "layout/places.h"
 #include "layout/registry.h"
 
 mq_span_t mq_begin(tvbuff_t *tvb, packet_info *pinfo, proto_tree *top)
@@ -23,15 +21,21 @@ mq_span_t mq_begin(tvbuff_t *tvb, packet_info *pinfo, proto_tree *top)
 
 mq_span_t mq_span_over(mq_span_t like, tvbuff_t *tvb)
 {
-    like.tvb = tvb;
+    mq_source_t *source = wmem_new(like.pdu->pool, mq_source_t);
+    int captured = (int)tvb_captured_length(tvb);
+
+    *source = (mq_source_t){tvb, captured ? tvb_get_ptr(tvb, 0, captured) : (const uint8_t *)"",
+                            captured, (int)tvb_reported_length(tvb)};
+    like.source = source;
     like.offset = 0;
-    like.end = (int)tvb_reported_length(tvb);
+    like.end = source->reported;
     return like;
 }
 
 mq_span_t mq_span_derived(mq_span_t like, mq_bytes_t bytes, const char *tab)
 {
-    tvbuff_t *tvb = tvb_new_child_real_data(like.tvb, bytes.data, bytes.length, bytes.length);
+    tvbuff_t *tvb =
+        tvb_new_child_real_data(like.source->tvb, bytes.data, bytes.length, bytes.length);
 
     add_new_data_source(like.pdu->pinfo, tvb, tab);
     return mq_span_over(like, tvb);
@@ -39,17 +43,10 @@ mq_span_t mq_span_derived(mq_span_t like, mq_bytes_t bytes, const char *tab)
 
 tvbuff_t *mq_tvb(mq_span_t span)
 {
-    if (span.offset > (int)tvb_captured_length(span.tvb)) {
-        return tvb_new_child_real_data(span.tvb, (const uint8_t *)"", 0, mq_left(span));
+    if (span.offset > span.source->captured) {
+        return tvb_new_child_real_data(span.source->tvb, (const uint8_t *)"", 0, mq_left(span));
     }
-    return tvb_new_subset_length(span.tvb, span.offset, mq_left(span));
-}
-
-int32_t mq_word(mq_span_t span, int offset)
-{
-    mq_bytes_t word = mq_bytes(mq_slice(span, offset, MQ_WORD));
-
-    return word.length == MQ_WORD ? mq_load_int32(word.data, span.form.little_endian) : 0;
+    return tvb_new_subset_length(span.source->tvb, span.offset, mq_left(span));
 }
 
 mq_decoded_t mq_span_text(mq_span_t span)

@@ -9,12 +9,21 @@
 #define MQ_SPAN_H
 
 #include "layout/charset.h"
+#include "layout/identify.h"
 #include "layout/pdu.h"
 #include "layout/places.h"
 
+/* A tvb, asked once for what every read needs. */
+typedef struct {
+    tvbuff_t *tvb;
+    const uint8_t *data;
+    int captured;
+    int reported;
+} mq_source_t;
+
 typedef struct {
     mq_pdu_t *pdu;
-    tvbuff_t *tvb;
+    const mq_source_t *source;
     proto_tree *tree;
     mq_form_t form;
     int offset;
@@ -78,9 +87,7 @@ static inline mq_span_t mq_nowhere(mq_span_t span)
 
 static inline int mq_captured(mq_span_t span)
 {
-    int end = (int)tvb_captured_length(span.tvb);
-
-    return MAX(MIN(span.end, end) - span.offset, 0);
+    return MAX(MIN(span.end, span.source->captured) - span.offset, 0);
 }
 
 static inline bool mq_is_cut(mq_span_t span)
@@ -91,21 +98,25 @@ static inline bool mq_is_cut(mq_span_t span)
 /* Whether the span reaches the end of data that is incomplete, give or take its padding. */
 static inline bool mq_may_be_cut(mq_span_t span)
 {
-    return mq_is_cut(span) ||
-           (span.pdu->partial && (int)tvb_reported_length(span.tvb) - span.end < MQ_WORD);
+    return mq_is_cut(span) || (span.pdu->partial && span.source->reported - span.end < MQ_WORD);
 }
 
 /* The captured bytes. */
 static inline mq_bytes_t mq_bytes(mq_span_t span)
 {
-    int length = mq_captured(span);
-
-    return (mq_bytes_t){length ? tvb_get_ptr(span.tvb, span.offset, length) : (const uint8_t *)"",
-                        length};
+    return (mq_bytes_t){span.source->data + MIN(span.offset, span.source->captured),
+                        mq_captured(span)};
 }
 
 /* The 32-bit integer at an offset, or 0 if it is not there. */
-int32_t mq_word(mq_span_t span, int offset);
+static inline int32_t mq_word(mq_span_t span, int offset)
+{
+    mq_bytes_t bytes = mq_bytes(span);
+
+    return offset >= 0 && offset <= bytes.length - MQ_WORD
+               ? mq_load_int32(bytes.data + offset, span.form.little_endian)
+               : 0;
+}
 
 /* The span as the text of a padded field. */
 mq_decoded_t mq_span_text(mq_span_t span);

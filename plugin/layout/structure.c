@@ -11,6 +11,8 @@
 #include "layout/names.h"
 #include "layout/secret.h"
 
+#define LONGEST_PLAIN_TEXT 256
+
 mq_struct_t mq_view_placed(mq_span_t span, mq_field_t id, const mq_place_t *places, int length)
 {
     mq_bytes_t fixed = mq_bytes(mq_first(span, length));
@@ -34,13 +36,6 @@ static int64_t load(const uint8_t *bytes, int size, const mq_row_t *row, bool li
     return (int64_t)value;
 }
 
-const uint8_t *mq_raw(const mq_struct_t *structure, mq_field_t field)
-{
-    return mq_has(structure, field)
-               ? structure->bytes + structure->places[field - structure->id].offset
-               : NULL;
-}
-
 int64_t mq_long(const mq_struct_t *structure, mq_field_t field)
 {
     const mq_row_t *row = &mq_rows[field];
@@ -50,17 +45,20 @@ int64_t mq_long(const mq_struct_t *structure, mq_field_t field)
     return bytes ? load(bytes, size, row, structure->span.form.little_endian) : 0;
 }
 
-int32_t mq_int(const mq_struct_t *structure, mq_field_t field)
-{
-    return (int32_t)mq_long(structure, field);
-}
-
 const char *mq_text(const mq_struct_t *structure, mq_field_t field)
 {
     const uint8_t *bytes = mq_raw(structure, field);
-    mq_span_t span = structure->span;
+    wmem_allocator_t *pool = structure->span.pdu->pool;
+    int size = mq_rows[field].size;
 
-    return bytes ? mq_decode_field(span.pdu->pool, bytes, mq_rows[field].size, span.form).text : "";
+    if (bytes == NULL) {
+        return "";
+    }
+    char *plain = wmem_alloc(pool, (size_t)size + 1);
+
+    return mq_copy_plain_field(plain, bytes, size, structure->span.form)
+               ? plain
+               : mq_decode_field(pool, bytes, size, structure->span.form).text;
 }
 
 bool mq_is_blank(const mq_struct_t *structure, mq_field_t field)
@@ -145,17 +143,19 @@ static proto_item *put_text(mq_span_t span, mq_field_t field, const char *text)
 
 static bool surely_valid(mq_bytes_t bytes, mq_form_t form)
 {
-    return mq_is_total(form) ||
-           (mq_family(form) != MQ_FAMILY_UTF16 && mq_family(form) != MQ_FAMILY_UTF32 &&
-            !mq_is_ebcdic(form) && mq_is_ascii(bytes.data, bytes.length));
+    return mq_is_total(form) || (mq_keeps_ascii(form) && mq_is_ascii(bytes.data, bytes.length));
 }
 
-proto_item *mq_add_text(mq_span_t span, mq_field_t field)
+static inline proto_item *show_text(mq_span_t span, mq_field_t field, mq_bytes_t bytes)
 {
-    mq_bytes_t bytes = mq_bytes(span);
+    char plain[LONGEST_PLAIN_TEXT];
 
     if (!mq_wants(span, field) && surely_valid(bytes, span.form)) {
         return NULL;
+    }
+    if (bytes.length < LONGEST_PLAIN_TEXT &&
+        mq_copy_plain_field(plain, bytes.data, bytes.length, span.form)) {
+        return put_text(span, field, plain);
     }
     mq_decoded_t decoded = mq_decode_field(span.pdu->pool, bytes.data, bytes.length, span.form);
     proto_item *item = put_text(span, field, decoded.text);
@@ -166,14 +166,18 @@ proto_item *mq_add_text(mq_span_t span, mq_field_t field)
     return item;
 }
 
+proto_item *mq_add_text(mq_span_t span, mq_field_t field)
+{
+    return show_text(span, field, mq_bytes(span));
+}
+
 static void show_numbers(mq_span_t span, mq_field_t field, const uint8_t *bytes)
 {
     const mq_row_t *row = &mq_rows[field];
     int size = row->times ? row->size : mq_left(span);
 
-    for (int offset = 0; offset < mq_left(span); offset += size) {
-        mq_add_number(mq_slice(span, offset, size), field,
-                      load(bytes + offset, size, row, span.form.little_endian));
+    for (; mq_left(span) > 0; bytes += size) {
+        mq_add_number(mq_take(&span, size), field, load(bytes, size, row, span.form.little_endian));
     }
 }
 
@@ -184,9 +188,6 @@ static void show_value(mq_span_t span, mq_field_t field, const uint8_t *bytes)
     switch (row->kind) {
     case MQ_KIND_FLAGS:
         mq_add_flags(span, field, (uint32_t)load(bytes, row->size, row, span.form.little_endian));
-        break;
-    case MQ_KIND_TEXT:
-        mq_add_text(span, field);
         break;
     case MQ_KIND_SECRET:
         mq_add_secret(span, field, MQ_SECRET_CLEAR);
@@ -228,50 +229,91 @@ static void show_charv(const mq_struct_t *owner, mq_field_t field)
     }
 }
 
-static bool wants_field_or_bit(mq_field_t field)
-{
-    const mq_registered_t *registered = &mq_registered[field];
+/* What is worked out once about each structure. */
+typedef struct {
+    uint64_t *text_mask; /* over its bytes: the top bit of those that hold text */
+    bool has_text;
+    bool always_visited; /* it has a secret or a string, which may earn an expert item */
+} plan_t;
 
-    for (int i = 0; i <= registered->bit_count; i++) {
-        if (registered->entry[i].hfinfo.ref_type != HF_REF_TYPE_NONE) {
-            return true;
+static const plan_t *plan_of(mq_field_t id)
+{
+    static plan_t plans[MQ_FIELD_COUNT];
+    plan_t *plan = &plans[id];
+
+    if (plan->text_mask) {
+        return plan;
+    }
+    plan->text_mask = wmem_alloc0(wmem_epan_scope(), mq_place(id).size + sizeof(uint64_t));
+    for (mq_field_t field = id + 1; field < mq_end_of(id); field++) {
+        plan->always_visited |= mq_rows[field].kind >= MQ_KIND_SECRET;
+        if (mq_rows[field].kind == MQ_KIND_TEXT) {
+            plan->has_text = true;
+            memset((uint8_t *)plan->text_mask + mq_place(field).offset, 0x80, mq_place(field).size);
         }
     }
-    return false;
+    return plan;
+}
+
+/* Whether a text field may be invalid. Nearly all are ASCII, which is quickly seen. */
+static bool has_doubtful_text(const mq_struct_t *structure, const plan_t *plan)
+{
+    size_t length = MIN(structure->present, mq_place(structure->id).size);
+    size_t words = length / sizeof(uint64_t);
+    uint64_t seen = 0;
+
+    if (!plan->has_text || mq_is_total(structure->span.form)) {
+        return false;
+    }
+    for (size_t i = 0; i < words; i++) {
+        uint64_t word;
+
+        memcpy(&word, structure->bytes + i * sizeof word, sizeof word);
+        seen |= word & plan->text_mask[i];
+    }
+    for (size_t i = words * sizeof(uint64_t); i < length; i++) {
+        seen |= structure->bytes[i] & ((const uint8_t *)plan->text_mask)[i];
+    }
+    return seen != 0 || !mq_keeps_ascii(structure->span.form);
+}
+
+static void show_field(const mq_struct_t *structure, mq_field_t field)
+{
+    mq_place_t place = structure->places[field - structure->id];
+    mq_span_t span = structure->span;
+
+    span.offset += place.offset;
+    span.end = span.offset + place.size;
+    if (mq_rows[field].kind == MQ_KIND_INT && mq_wants(span, field)) {
+        /* Half of all fields, and known to be captured. */
+        proto_tree_add_int(span.tree, mq_info(field)->id, span.source->tvb, span.offset, MQ_WORD,
+                           mq_load_int32(structure->bytes + place.offset, span.form.little_endian));
+    } else if (mq_rows[field].kind == MQ_KIND_TEXT) {
+        show_text(span, field, (mq_bytes_t){structure->bytes + place.offset, place.size});
+    } else if (mq_rows[field].kind == MQ_KIND_CHARV) {
+        show_charv(structure, field);
+    } else {
+        show_value(span, field, structure->bytes + place.offset);
+    }
 }
 
 /* Expert items must not depend on the tree, so fields that may earn one are always visited. */
-static bool needs_visit(const mq_struct_t *structure, mq_field_t field, bool check_text)
-{
-    mq_kind_t kind = mq_rows[field].kind;
-
-    if (kind >= MQ_KIND_SECRET || (structure->span.tree && wants_field_or_bit(field))) {
-        return true;
-    }
-    if (kind == MQ_KIND_TEXT && check_text && mq_has(structure, field)) {
-        mq_bytes_t bytes = {mq_raw(structure, field), mq_rows[field].size};
-
-        return !surely_valid(bytes, structure->span.form);
-    }
-    return false;
-}
-
 void mq_show(mq_struct_t *structure)
 {
     mq_field_t id = structure->id;
     mq_field_t end = mq_end_of(id);
-    bool visible = structure->span.pdu->visible;
-    bool check_text = !mq_is_total(structure->span.form);
+    const plan_t *plan = plan_of(id);
+    bool visit_all =
+        structure->span.pdu->visible || plan->always_visited || has_doubtful_text(structure, plan);
 
+    if (!visit_all && !mq_wants_any(structure->span, id, end - 1)) {
+        return;
+    }
     structure->span.tree = mq_open(mq_first(structure->span, structure->length), id).tree;
     for (mq_field_t field = id + 1; field < end; field++) {
-        if (!(visible || needs_visit(structure, field, check_text)) || !mq_has(structure, field)) {
-            continue;
-        }
-        if (mq_rows[field].kind == MQ_KIND_CHARV) {
-            show_charv(structure, field);
-        } else {
-            show_value(mq_field_span(structure, field), field, mq_raw(structure, field));
+        if ((visit_all || mq_wants_any(structure->span, field, field)) &&
+            mq_has(structure, field)) {
+            show_field(structure, field);
         }
     }
 }

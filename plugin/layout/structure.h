@@ -45,10 +45,26 @@ static inline bool mq_has(const mq_struct_t *structure, mq_field_t field)
 }
 
 /* A field that is not present reads as 0, as empty text, or as NULL. */
-int64_t mq_long(const mq_struct_t *structure, mq_field_t field);
-int32_t mq_int(const mq_struct_t *structure, mq_field_t field);
+static inline const uint8_t *mq_raw(const mq_struct_t *structure, mq_field_t field)
+{
+    return mq_has(structure, field)
+               ? structure->bytes + structure->places[field - structure->id].offset
+               : NULL;
+}
+
 const char *mq_text(const mq_struct_t *structure, mq_field_t field);
-const uint8_t *mq_raw(const mq_struct_t *structure, mq_field_t field);
+int64_t mq_long(const mq_struct_t *structure, mq_field_t field);
+
+G_ALWAYS_INLINE static inline int32_t mq_int(const mq_struct_t *structure, mq_field_t field)
+{
+    const mq_row_t *row = &mq_rows[field];
+    const uint8_t *bytes = mq_raw(structure, field);
+
+    if (bytes && row->size == MQ_WORD) {
+        return mq_load_int32(bytes, structure->span.form.little_endian && !row->big_endian);
+    }
+    return bytes && row->size == 1 ? *bytes : (int32_t)mq_long(structure, field);
+}
 
 /* Whether a field that holds a name, which cannot start with a blank, is empty. */
 bool mq_is_blank(const mq_struct_t *structure, mq_field_t field);

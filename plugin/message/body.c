@@ -155,6 +155,19 @@ static void set_kind(mq_body_t *record, const char *kind)
     }
 }
 
+static bool may_be_markup(mq_span_t span)
+{
+    mq_bytes_t bytes = mq_bytes(span);
+
+    if (mq_is_cut(span) ||
+        (mq_keeps_ascii(span.form) && bytes.length > 0 && g_ascii_isalnum(*bytes.data))) {
+        return false;
+    }
+    mq_decoded_t sample = sample_of(span);
+
+    return mq_may_be_markup(&sample);
+}
+
 /* Returns the kind of text that it is. */
 static const char *dissect_text(mq_message_t *message, body_t *body)
 {
@@ -167,12 +180,7 @@ static const char *dissect_text(mq_message_t *message, body_t *body)
         mq_read_jms_items(span, message->jms_body);
         return message->jms_body == MQ_JMS_MAP ? "JMS map" : "JMS stream";
     }
-    mq_decoded_t sample = sample_of(span);
-
-    if (mq_may_be_markup(&sample) && !mq_is_cut(span)) {
-        return mq_markup_kind(text_of(body));
-    }
-    return MQ_KIND_OF_TEXT;
+    return may_be_markup(span) ? mq_markup_kind(text_of(body)) : MQ_KIND_OF_TEXT;
 }
 
 static void hand_on(const mq_message_t *message, body_t *body)

@@ -54,7 +54,7 @@ void mq_annotate_md(const mq_struct_t *md)
             mq_add_time(inside(md, MQMD_Expiry), MQMD_Lifetime,
                         mq_time_from(mq_int(md, MQMD_Expiry), TENTHS_PER_SECOND)));
     }
-    if (mq_wants_any(md->span, MQMSGID_Origin, MQACCOUNTING_Type)) {
+    if (mq_wants_any(md->span, MQMSGID_QMgr, MQACCOUNTING_Type)) {
         mq_explain_message_id(inside(md, MQMD_MsgId));
         mq_explain_accounting_token(inside(md, MQMD_AccountingToken));
     }

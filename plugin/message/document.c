@@ -40,6 +40,7 @@ void mq_document_open(mq_document_t *document, mq_span_t span)
         span = document->converted ? span : mq_span_derived(span, text, "Text in UTF-8");
     }
     document->span = span;
+    document->has_escapes = memchr(text.data, '&', (size_t)text.length) != NULL;
     mq_scanner_start(&document->scanner, (const char *)text.data, text.length);
 }
 
@@ -124,7 +125,7 @@ static gunichar take_escape(const char **text, const char *limit)
 const char *mq_document_value(const mq_document_t *document, mq_range_t range)
 {
     char *value = mq_document_text(document, range);
-    char *out = strchr(value, '&');
+    char *out = document->has_escapes ? strchr(value, '&') : NULL;
 
     if (out == NULL) {
         return value;
@@ -146,7 +147,7 @@ const char *mq_document_value(const mq_document_t *document, mq_range_t range)
 mq_attributes_t mq_document_attributes(const mq_document_t *document, const mq_token_t *token)
 {
     const mq_scanner_t *scanner = &document->scanner;
-    mq_attributes_t found = {.type = "string"};
+    mq_attributes_t found = MQ_NO_ATTRIBUTES;
     mq_range_t rest = token->attributes;
     mq_range_t name;
     mq_range_t value;
@@ -176,7 +177,7 @@ const char *mq_document_problem(const mq_document_t *document, const mq_token_t 
     if (token->problem || attributes->malformed) {
         return token->problem ? token->problem : "an attribute is not written name='value'";
     }
-    while ((text = memchr(text, '&', (size_t)(limit - text))) != NULL) {
+    while (document->has_escapes && (text = memchr(text, '&', (size_t)(limit - text))) != NULL) {
         if (take_escape(&text, limit) == 0) {
             return "an '&' in the value is not written as &amp;";
         }

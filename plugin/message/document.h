@@ -13,6 +13,7 @@ typedef struct {
     mq_span_t span;
     mq_scanner_t scanner; /* over the text up to its first NUL */
     int invalid_at;       /* in the span; MQ_ALL_VALID if nowhere */
+    bool has_escapes;
     bool converted;
     int mapped_text; /* an offset in the text, and the same place in the span */
     int mapped_bytes;
@@ -27,6 +28,8 @@ typedef struct {
     bool declares_properties;
     bool malformed;
 } mq_attributes_t;
+
+#define MQ_NO_ATTRIBUTES ((mq_attributes_t){.type = "string"})
 
 void mq_document_open(mq_document_t *document, mq_span_t span);
 

@@ -36,8 +36,10 @@ static int extend_path(reader_t *reader, const level_t *level, mq_range_t name)
         mq_name_too_long(&reader->rules, level->span);
         return -1;
     }
-    memcpy(reader->path + level->path_length, reader->document.scanner.text + name.offset,
-           (size_t)name.length);
+    if (reader->wanted) {
+        memcpy(reader->path + level->path_length, reader->document.scanner.text + name.offset,
+               (size_t)name.length);
+    }
     return level->path_length + name.length;
 }
 
@@ -114,7 +116,8 @@ static bool read_junk(reader_t *reader, const mq_token_t *token, mq_span_t *show
 static bool read_token(reader_t *reader, const mq_token_t *token)
 {
     mq_document_t *document = &reader->document;
-    mq_attributes_t attributes = mq_document_attributes(document, token);
+    mq_attributes_t attributes =
+        token->attributes.length > 0 ? mq_document_attributes(document, token) : MQ_NO_ATTRIBUTES;
     mq_span_t shown = document->span;
     bool going = false;
 
@@ -151,7 +154,9 @@ static bool read_tokens(reader_t *reader)
         if (token.kind == MQ_TOKEN_CLOSE && document->span.pdu->visible) {
             mq_close(innermost(reader)[1].span, mq_document_span(document, token.whole));
         }
-        document->span.tree = innermost(reader)->span.tree;
+        if (reader->wanted) {
+            document->span.tree = innermost(reader)->span.tree;
+        }
     }
 }
 
@@ -162,8 +167,10 @@ bool mq_read_folder(mq_header_t *header, mq_span_t data, bool wanted)
     if (mq_captured(data) == 0) {
         return true;
     }
-    mq_add_text(data, MQRFH2_NameValueData);
     mq_document_open(&reader.document, data);
+    if (mq_wants(data, MQRFH2_NameValueData) || reader.document.invalid_at != MQ_ALL_VALID) {
+        mq_add_text(data, MQRFH2_NameValueData);
+    }
     reader.rules = (mq_folder_t){.header = header, .document = &reader.document};
     reader.wanted = wanted;
     reader.levels[0] = (level_t){reader.document.span, 0};

@@ -69,7 +69,8 @@ void mq_classify_folder(mq_folder_t *folder, const mq_token_t *token,
     folder->counts_as =
         attributes->declares_properties ? MQ_COUNTS_AS_PROPERTIES : MQ_COUNTS_AS_DATA;
     for (size_t i = 0; i < G_N_ELEMENTS(property_folders); i++) {
-        if (mq_range_is(scanner, token->name, property_folders[i].name)) {
+        if (*start_of(folder, token->name) == property_folders[i].name[0] &&
+            mq_range_is(scanner, token->name, property_folders[i].name)) {
             folder->traits = property_folders[i].traits;
             folder->counts_as = MQ_COUNTS_AS_PROPERTIES;
             break;
@@ -104,9 +105,12 @@ static bool is_valid_name(const char *name, int length)
     return true;
 }
 
-static void check_name(mq_folder_t *folder, mq_range_t name, mq_span_t shown)
+static void check_name(mq_folder_t *folder, const mq_token_t *token, mq_span_t shown)
 {
-    if (folder->counts_as != MQ_COUNTS_AS_PROPERTIES) {
+    mq_range_t name = token->name;
+
+    if (folder->counts_as != MQ_COUNTS_AS_PROPERTIES ||
+        (token->has_plain_name && !g_ascii_isdigit(*start_of(folder, name)))) {
         return;
     }
     if (!is_valid_name(start_of(folder, name), name.length)) {
@@ -164,7 +168,7 @@ void mq_check_opening(mq_folder_t *folder, const mq_token_t *token,
 
     check_restrictions(folder, token, attributes, shown);
     if (scanner->depth > 1 || attributes->declares_properties) {
-        check_name(folder, token->name, shown);
+        check_name(folder, token, shown);
     }
     if (scanner->depth > 1 && folder->traits & NO_GROUPS) {
         mq_expert(shown, NULL, MQ_EXPERT_property, "This folder may not have groups");
@@ -178,20 +182,17 @@ void mq_check_opening(mq_folder_t *folder, const mq_token_t *token,
 
 static bool is_reserved_in_usr(const char *name, int length)
 {
-    static const char keywords[] = " NULL TRUE FALSE NOT AND OR BETWEEN LIKE IN IS ESCAPE ";
-    char word[sizeof " BETWEEN "] = " ";
+    static const char *const keywords[] = {"NULL",    "TRUE", "FALSE", "NOT", "AND",   "OR",
+                                           "BETWEEN", "LIKE", "IN",    "IS",  "ESCAPE"};
+    char initial = (char)(name[0] & ~('a' ^ 'A'));
 
-    if (length >= 3 && memcmp(name, "JMS", 3) == 0) {
-        return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++) {
+        if (keywords[i][0] == initial && strlen(keywords[i]) == (size_t)length &&
+            g_ascii_strncasecmp(name, keywords[i], (size_t)length) == 0) {
+            return true;
+        }
     }
-    if (length > (int)sizeof word - 3) {
-        return false;
-    }
-    for (int i = 0; i < length; i++) {
-        word[i + 1] = g_ascii_toupper(name[i]);
-    }
-    word[length + 1] = ' ';
-    return strstr(keywords, word) != NULL;
+    return length >= 3 && memcmp(name, "JMS", 3) == 0;
 }
 
 static void check_type(const mq_folder_t *folder, const mq_token_t *token,
@@ -232,7 +233,7 @@ void mq_check_element(mq_folder_t *folder, const mq_token_t *token,
     const mq_scanner_t *scanner = &folder->document->scanner;
 
     check_restrictions(folder, token, attributes, shown);
-    check_name(folder, token->name, shown);
+    check_name(folder, token, shown);
     if (token->attributes.length > 0) {
         check_type(folder, token, attributes, shown);
     }
@@ -244,7 +245,7 @@ void mq_check_element(mq_folder_t *folder, const mq_token_t *token,
         mq_expert(shown, NULL, MQ_EXPERT_property,
                   "\"%s\" is reserved in usr, so it is no property", quoted(folder, token->name));
     } else if (folder->traits & MCD && mq_range_is(scanner, token->name, "Msd")) {
-        mq_set_domain(folder->header->message, mq_document_text(folder->document, token->value));
+        mq_set_domain(folder->header->message, scanner, token->value);
     } else if (folder->traits & JMS && mq_range_is(scanner, token->name, "Cid")) {
         check_correlation_id(folder, token, shown);
     }

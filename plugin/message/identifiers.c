@@ -28,7 +28,7 @@ bool mq_is_no_id(const uint8_t *id)
 
 static void add_store_clock(mq_span_t unique)
 {
-    uint64_t clock = tvb_get_ntoh64(unique.tvb, unique.offset);
+    uint64_t clock = tvb_get_ntoh64(unique.source->tvb, unique.offset);
     int64_t microseconds = (int64_t)(clock >> CLOCK_BITS_BELOW_MICROSECONDS);
     nstime_t time = mq_time_from(microseconds, MICROSECONDS_PER_SECOND);
 
@@ -49,7 +49,7 @@ void mq_explain_message_id(mq_span_t id)
         return;
     }
     id.form = mq_form_in_family(id.form, zos);
-    mq_add_string(mq_take(&id, MQ_STRUCID_SIZE), MQMSGID_Origin, zos ? "CSQ" : "AMQ");
+    mq_take(&id, MQ_STRUCID_SIZE);
     mq_span_t qmgr = mq_take(&id, QMGR_PREFIX_SIZE);
 
     mq_add_string(qmgr, MQMSGID_QMgr, mq_span_text(qmgr).text);

@@ -46,7 +46,7 @@ static bool wins(mq_message_t *message, const char *name, mq_span_t span)
     wmem_allocator_t *pool = span.pdu->pool;
 
     if (message->property_owners == NULL) {
-        message->property_owners = wmem_map_new(pool, wmem_str_hash, g_str_equal);
+        message->property_owners = wmem_map_new(pool, g_str_hash, g_str_equal);
     }
     owner_t *owner = wmem_map_lookup(message->property_owners, name);
 
@@ -119,6 +119,11 @@ static void add_attributes(mq_document_t *document, mq_range_t rest, mq_span_t p
     while (mq_scan_attribute(&document->scanner, &rest, &name, &value)) {
         mq_range_t whole = {name.offset, rest.offset - name.offset};
 
+        /* These two have fields of their own. */
+        if (mq_range_is(&document->scanner, name, "dt") ||
+            mq_range_is(&document->scanner, name, "xsi:nil")) {
+            continue;
+        }
         mq_add_string(in_tree(mq_document_span(document, whole), parent), MQPROPERTY_Attribute,
                       wmem_strconcat(parent.pdu->pool, mq_document_text(document, name), "=",
                                      mq_document_value(document, value), NULL));
@@ -147,19 +152,13 @@ mq_span_t mq_add_element(mq_message_t *message, mq_document_t *document, const m
     return span;
 }
 
-void mq_set_domain(mq_message_t *message, const char *domain)
+void mq_set_domain(mq_message_t *message, const mq_scanner_t *scanner, mq_range_t domain)
 {
-    static const char *const domains[] = {
-        [MQ_JMS_OTHER] = "",
-        [MQ_JMS_TEXT] = "jms_text",
-        [MQ_JMS_MAP] = "jms_map",
-        [MQ_JMS_STREAM] = "jms_stream",
-    };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(domains) && !message->has_domain; i++) {
-        if (strcmp(domain, domains[i]) == 0) {
-            message->jms_body = (mq_jms_body_t)i;
-        }
+    if (!message->has_domain) {
+        message->has_domain = true;
+        message->jms_body = mq_range_is(scanner, domain, "jms_text")     ? MQ_JMS_TEXT
+                            : mq_range_is(scanner, domain, "jms_map")    ? MQ_JMS_MAP
+                            : mq_range_is(scanner, domain, "jms_stream") ? MQ_JMS_STREAM
+                                                                         : MQ_JMS_OTHER;
     }
-    message->has_domain = true;
 }

@@ -4,13 +4,18 @@
  */
 #include "message/scanner.h"
 
-enum { SPACE = 1, ENDS_NAME = 2 };
+enum { SPACE = 1, ENDS_NAME = 2, PLAIN = 4 };
 
-static const uint8_t classes[256] = {
-    [' '] = SPACE | ENDS_NAME,  ['\t'] = SPACE | ENDS_NAME, ['\r'] = SPACE | ENDS_NAME,
-    ['\n'] = SPACE | ENDS_NAME, ['<'] = ENDS_NAME,          ['>'] = ENDS_NAME,
-    ['/'] = ENDS_NAME,          ['='] = ENDS_NAME,
-};
+static uint8_t classes[256];
+
+static void classify_characters(void)
+{
+    for (int c = 1; c < (int)sizeof classes; c++) {
+        classes[c] = (strchr(" \t\r\n", c) ? SPACE | ENDS_NAME : 0) |
+                     (strchr("<>/=", c) ? ENDS_NAME : 0) |
+                     (g_ascii_isalnum(c) || c == '_' ? PLAIN : 0);
+    }
+}
 
 static mq_range_t between(int start, int end)
 {
@@ -23,6 +28,17 @@ static int skip_spaces(const mq_scanner_t *scanner, int at, int end)
         at++;
     }
     return at;
+}
+
+static int skip_plain(const mq_scanner_t *scanner, int at)
+{
+    const uint8_t *text = (const uint8_t *)scanner->text;
+    size_t next = (size_t)at;
+
+    while (next < (size_t)scanner->length && classes[text[next]] == PLAIN) {
+        next++;
+    }
+    return (int)next;
 }
 
 static int skip_name(const mq_scanner_t *scanner, int at, int end)
@@ -47,13 +63,16 @@ static char peek(const mq_scanner_t *scanner, int at)
 }
 
 /* If the end tag of that name is at an offset, where it ends; else 0. */
-static int after_end_tag(const mq_scanner_t *scanner, int at, mq_range_t name)
+static inline int after_end_tag(const mq_scanner_t *scanner, int at, mq_range_t name)
 {
     int end = at + 2 + name.length;
 
     if (end >= scanner->length || scanner->text[at + 1] != '/' ||
         memcmp(scanner->text + at + 2, scanner->text + name.offset, (size_t)name.length) != 0) {
         return 0;
+    }
+    if (scanner->text[end] == '>') {
+        return end + 1;
     }
     end = skip_spaces(scanner, end, scanner->length);
     return peek(scanner, end) == '>' ? end + 1 : 0;
@@ -92,14 +111,16 @@ static mq_token_t close_one(mq_scanner_t *scanner)
 
 static mq_token_t scan_end_tag(mq_scanner_t *scanner)
 {
-    int end = after_tag(scanner, scanner->at);
+    int end = scanner->depth > 0
+                  ? after_end_tag(scanner, scanner->at, scanner->open[scanner->depth - 1])
+                  : 0;
 
-    scanner->closing = tags_closed(scanner, scanner->at);
-    if (scanner->closing == 1) {
+    scanner->closing = end ? 1 : tags_closed(scanner, scanner->at);
+    if (end) {
         scanner->at = end;
         return close_one(scanner);
     }
-    return junk(scanner, end,
+    return junk(scanner, after_tag(scanner, scanner->at),
                 scanner->closing ? "an end tag is missing before this one"
                                  : "an end tag matches no start tag");
 }
@@ -107,7 +128,7 @@ static mq_token_t scan_end_tag(mq_scanner_t *scanner)
 /* Where the start tag's attributes end: at its '>', if all is well. */
 static int skip_attributes(const mq_scanner_t *scanner, int at)
 {
-    for (char c; (c = peek(scanner, at)) != '>' && c != '<' && at < scanner->length; at++) {
+    for (char c; at < scanner->length && (c = scanner->text[at]) != '>' && c != '<'; at++) {
         if (c == '\'' || c == '"') {
             at = MIN(find(scanner, at + 1, c), scanner->length - 1);
         }
@@ -148,10 +169,40 @@ static bool scan_value(mq_scanner_t *scanner, mq_token_t *token)
     return true;
 }
 
+/* Most elements are <name>value</name> with a plain name, which is quickly seen. */
+static bool scan_plain_element(mq_scanner_t *scanner, mq_token_t *token)
+{
+    int start = scanner->at;
+
+    if (scanner->depth == 0 || peek(scanner, start) != '<') {
+        return false;
+    }
+    int name_end = skip_plain(scanner, start + 1);
+    mq_range_t name = between(start + 1, name_end);
+    if (name.length == 0 || peek(scanner, name_end) != '>') {
+        return false;
+    }
+    int value_end = find(scanner, name_end, '<');
+    int end = after_end_tag(scanner, value_end, name);
+
+    if (end != 0) {
+        *token = (mq_token_t){MQ_TOKEN_ELEMENT,
+                              between(start, end),
+                              name,
+                              {name_end, 0},
+                              between(name_end + 1, value_end),
+                              true,
+                              NULL};
+        scanner->at = end;
+    }
+    return end != 0;
+}
+
 static mq_token_t scan_start_tag(mq_scanner_t *scanner)
 {
     int start = scanner->at;
-    int name_end = skip_name(scanner, start + 1, scanner->length);
+    int plain_end = skip_plain(scanner, start + 1);
+    int name_end = skip_name(scanner, plain_end, scanner->length);
 
     if (name_end == start + 1) {
         return junk(scanner, start + 1, "a tag has no name");
@@ -163,7 +214,8 @@ static mq_token_t scan_start_tag(mq_scanner_t *scanner)
     }
     bool empty = scanner->text[end - 1] == '/';
     mq_token_t token = {MQ_TOKEN_ELEMENT, .name = between(start + 1, name_end),
-                        .attributes = between(name_end, end - empty), .value = {end + 1, 0}};
+                        .attributes = between(name_end, end - empty), .value = {end + 1, 0},
+                        .has_plain_name = plain_end == name_end};
 
     scanner->at = end + 1;
     if (scanner->depth == 0 || !(empty || scan_value(scanner, &token))) {
@@ -179,16 +231,16 @@ static mq_token_t scan_start_tag(mq_scanner_t *scanner)
 
 void mq_scanner_start(mq_scanner_t *scanner, const char *text, int length)
 {
+    if (classes[' '] == 0) {
+        classify_characters();
+    }
     scanner->text = text;
     scanner->length = length;
     scanner->at = scanner->depth = scanner->closing = 0;
 }
 
-mq_token_t mq_scan(mq_scanner_t *scanner)
+static mq_token_t scan_anything(mq_scanner_t *scanner)
 {
-    if (scanner->closing > 0) {
-        return close_one(scanner);
-    }
     int at = skip_spaces(scanner, scanner->at, scanner->length);
 
     while (peek(scanner, at) == '<' && peek(scanner, at + 1) == '?') {
@@ -207,6 +259,16 @@ mq_token_t mq_scan(mq_scanner_t *scanner)
         return junk(scanner, after_tag(scanner, at), "comments and CDATA are not allowed");
     }
     return peek(scanner, at + 1) == '/' ? scan_end_tag(scanner) : scan_start_tag(scanner);
+}
+
+mq_token_t mq_scan(mq_scanner_t *scanner)
+{
+    mq_token_t token;
+
+    if (scanner->closing > 0) {
+        return close_one(scanner);
+    }
+    return scan_plain_element(scanner, &token) ? token : scan_anything(scanner);
 }
 
 bool mq_scan_attribute(const mq_scanner_t *scanner, mq_range_t *attributes, mq_range_t *name,

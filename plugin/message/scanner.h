@@ -30,6 +30,7 @@ typedef struct {
     mq_range_t name;
     mq_range_t attributes;
     mq_range_t value;
+    bool has_plain_name; /* of letters, digits and underscores alone */
     const char *problem; /* NULL if it is well-formed */
 } mq_token_t;
 

@@ -31,14 +31,22 @@ static GHashTable *by_msg_id;     /* MsgId -> its latest sighting */
 static wmem_map_t *by_correl_id;  /* CorrelId -> the latest request that has it */
 static wmem_map_t *report_frames; /* sighting -> frame of the first report on it */
 
+static uint64_t hash_factors[MQ_ID_SIZE / MQ_WORD];
+
 static sighting_t *sighting(uint32_t number)
 {
     return mq_ledger_entry(&ledger, number);
 }
 
+/* The factors are random, so a capture cannot be made to collide. */
 static unsigned hash_id(const void *id)
 {
-    return wmem_strong_hash(id, MQ_ID_SIZE);
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(hash_factors); i++) {
+        hash += hash_factors[i] * (uint32_t)mq_load_int32((const uint8_t *)id + i * MQ_WORD, true);
+    }
+    return (unsigned)(hash >> 32);
 }
 
 static gboolean same_id(const void *left, const void *right)
@@ -61,6 +69,9 @@ static void end_file(void)
 
 void mq_register_tracking(void)
 {
+    for (size_t i = 0; i < G_N_ELEMENTS(hash_factors); i++) {
+        hash_factors[i] = (uint64_t)g_random_int() << 32 | g_random_int();
+    }
     register_init_routine(start_file);
     register_cleanup_routine(end_file);
 }

@@ -22,7 +22,7 @@ mq_value_type_t mq_type_named(const char *dt)
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-        if (g_ascii_strcasecmp(dt, types[i].name) == 0) {
+        if (dt[0] == types[i].name[0] && strcmp(dt, types[i].name) == 0) {
             return types[i].type;
         }
     }

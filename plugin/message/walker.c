@@ -18,10 +18,22 @@
 #include "message/logical.h"
 #include "message/tracking.h"
 
+typedef struct {
+    char format[MQ_FORMAT_SIZE + 1];
+    dissector_handle_t handle;
+} recent_t;
+
 static dissector_table_t formats;
+static recent_t recent[16];
+
+static void forget_recent(void)
+{
+    memset(recent, 0, sizeof recent);
+}
 
 void mq_register_walker(void)
 {
+    register_init_routine(forget_recent);
     formats = register_dissector_table("ibmmq.format", "IBM MQ Format name", mq_protocol, FT_STRING,
                                        BASE_NONE);
 }
@@ -68,12 +80,28 @@ mq_message_t *mq_message_of(packet_info *pinfo, void *data)
     return data && data == mq_frame(pinfo)->walk ? data : NULL;
 }
 
+static dissector_handle_t look_up(const char *format)
+{
+    dissector_handle_t handle = dissector_get_string_handle(formats, format);
+
+    return handle == NULL && g_str_has_prefix(format, "MQH") ? mq_unknown_header : handle;
+}
+
+/* epan copies a string to look it up, and most captures use only a few Formats. */
 static dissector_handle_t dissector_for(const char *format)
 {
-    dissector_handle_t handle = *format ? dissector_get_string_handle(formats, format) : NULL;
+    size_t length = strlen(format);
 
-    return handle == NULL && strncmp(format, "MQH", strlen("MQH")) == 0 ? mq_unknown_header
-                                                                        : handle;
+    if (length == 0 || length > MQ_FORMAT_SIZE) {
+        return length == 0 ? NULL : look_up(format);
+    }
+    recent_t *slot = &recent[(length + (uint8_t)format[length - 1]) % G_N_ELEMENTS(recent)];
+
+    if (strcmp(slot->format, format) != 0) {
+        memcpy(slot->format, format, length + 1);
+        slot->handle = look_up(format);
+    }
+    return slot->handle;
 }
 
 static bool is_ours(dissector_handle_t handle)

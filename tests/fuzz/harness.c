@@ -18,7 +18,7 @@
 #include "report/json_message.h"
 
 /* Starting a session runs every protocol's init routine, which is too slow for each input. */
-#define INPUTS_PER_SESSION 200
+#define INPUTS_PER_SESSION 2000
 #define NAME_ROOM 12
 
 void plugin_register(void);
