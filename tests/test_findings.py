@@ -1,0 +1,1 @@
+"""What fuzzing found, each as the smallest input of its kind."""
