@@ -47,14 +47,14 @@ typedef gboolean mq_ws_bool;
 
 /* How the start of a -z report says that it worked, or failed. */
 typedef bool mq_tap_started;
-#define MQ_TAP_STARTED true
+#define MQ_TAP_STARTED() return true
 #define MQ_FAIL_TAP() return false
 #define mq_value_string_ext_new(...) value_string_ext_new(wmem_epan_scope(), __VA_ARGS__)
 
 #else
 
 typedef void mq_tap_started;
-#define MQ_TAP_STARTED
+#define MQ_TAP_STARTED()
 #define MQ_FAIL_TAP() exit(EXIT_FAILURE)
 #define mq_value_string_ext_new value_string_ext_new
 

@@ -22,12 +22,10 @@
 #include "message/walker.h"
 #include "report/reports.h"
 
-#define EXPORTED __attribute__((visibility("default")))
-
-EXPORTED const char plugin_version[] = MQ_VERSION;
-EXPORTED const int plugin_want_major = WIRESHARK_VERSION_MAJOR;
-EXPORTED const int plugin_want_minor = WIRESHARK_VERSION_MINOR;
-EXPORTED void plugin_register(void);
+WS_DLL_PUBLIC_DEF const char plugin_version[] = MQ_VERSION;
+WS_DLL_PUBLIC_DEF const int plugin_want_major = WIRESHARK_VERSION_MAJOR;
+WS_DLL_PUBLIC_DEF const int plugin_want_minor = WIRESHARK_VERSION_MINOR;
+WS_DLL_PUBLIC_DEF void plugin_register(void);
 
 static void register_messages(module_t *preferences)
 {
@@ -79,7 +77,7 @@ void plugin_register(void)
 }
 
 #if MQ_PLUGINS_DESCRIBE_THEMSELVES
-EXPORTED uint32_t plugin_describe(void);
+WS_DLL_PUBLIC_DEF uint32_t plugin_describe(void);
 
 uint32_t plugin_describe(void)
 {

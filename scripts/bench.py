@@ -21,11 +21,13 @@ from generator.scenes import connected
 
 CONNECTIONS = 50
 TIMED_RUNS = 3
-PROPERTIES = ("<orderId dt='i4'>4711</orderId><customer>ACME Ltd</customer>"
-              "<region>EMEA</region><urgent dt='boolean'>0</urgent>")
+PROPERTIES = (
+    "<orderId dt='i4'>4711</orderId><customer>ACME Ltd</customer>"
+    "<region>EMEA</region><urgent dt='boolean'>0</urgent>"
+)
 FIELDS = ["-T", "fields", "-e", "{0}.md.priority", "-e", "{0}.md.msgid"]
 FILTER = ["-Y", "{0}.md.priority == 9"]
-WORKLOADS = {
+WORKLOADS: dict[str, tuple[list[str], list[str]]] = {
     "-Y on one MQMD field": (FILTER, []),
     "packet list": ([], []),
     "-T fields, stock_fields:FALSE": (FIELDS, ["-o", "ibmmq.stock_fields:FALSE"]),
@@ -43,14 +45,22 @@ class Cost:
 
 def exchanges(channel: Channel) -> list[list[bytes]]:
     """The request and the reply of a put, and of a get, with the MsgId 0 in them."""
-    message = jms("The quick brown fox. " * 14 + "Enough", "ORDERS", PROPERTIES, MsgId=message_id(0))
+    message = jms(
+        "The quick brown fox. " * 14 + "Enough", "ORDERS", PROPERTIES, MsgId=message_id(0)
+    )
     api, length = channel.api(2), channel.form.integer(len(message.data))
     put = channel.put_structures(message.descriptor) + length
     get = channel.get_structures(message.descriptor) + length
-    return [[channel.segment(fap.PUT, api + put + message.data),
-             channel.segment(fap.PUT + fap.REPLY, api + put)],
-            [channel.segment(fap.GET, api + channel.get_structures({}) + length),
-             channel.segment(fap.GET + fap.REPLY, api + get + message.data)]]
+    return [
+        [
+            channel.segment(fap.PUT, api + put + message.data),
+            channel.segment(fap.PUT + fap.REPLY, api + put),
+        ],
+        [
+            channel.segment(fap.GET, api + channel.get_structures({}) + length),
+            channel.segment(fap.GET + fap.REPLY, api + get + message.data),
+        ],
+    ]
 
 
 def write_mq(capture: Capture, count: int) -> None:
@@ -60,7 +70,8 @@ def write_mq(capture: Capture, count: int) -> None:
     for number in range(count):
         for from_server, segment in enumerate(calls[number // CONNECTIONS % 2]):
             channels[number % CONNECTIONS].tcp.packet(
-                bool(from_server), segment.replace(message_id(0), message_id(number)))
+                bool(from_server), segment.replace(message_id(0), message_id(number))
+            )
 
 
 def write_other(capture: Capture, count: int) -> None:
@@ -68,8 +79,9 @@ def write_other(capture: Capture, count: int) -> None:
     rng = random.Random(1)
     connections = [Tcp(capture, 31000) for _ in range(CONNECTIONS)]
     for number in range(count * 2):
-        connections[number % CONNECTIONS].packet(number // CONNECTIONS % 2 == 1,
-                                                 b"data" + rng.randbytes(800))
+        connections[number % CONNECTIONS].packet(
+            number // CONNECTIONS % 2 == 1, b"data" + rng.randbytes(800)
+        )
 
 
 def make(path: Path, write: Callable[[Capture, int], None], count: int) -> Path:
@@ -80,15 +92,31 @@ def make(path: Path, write: Callable[[Capture, int], None], count: int) -> Path:
 
 def command(capture: Path, options: list[str], ours: bool) -> list[str]:
     hide = [] if ours else ["env", f"WIRESHARK_PLUGIN_DIR={capture.parent}"]
-    return [*hide, "tshark", "-n", "-r", str(capture),
-            *(option.format("ibmmq" if ours else "mq") for option in options)]
+    return [
+        *hide,
+        "tshark",
+        "-n",
+        "-r",
+        str(capture),
+        *(option.format("ibmmq" if ours else "mq") for option in options),
+    ]
 
 
 def instructions(words: list[str]) -> float:
     """In millions."""
-    done = subprocess.run(["valgrind", "--tool=callgrind", "--trace-children=yes",
-                           "--callgrind-out-file=/dev/null", *words], check=True, text=True,
-                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    done = subprocess.run(
+        [
+            "valgrind",
+            "--tool=callgrind",
+            "--trace-children=yes",
+            "--callgrind-out-file=/dev/null",
+            *words,
+        ],
+        check=True,
+        text=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+    )
     return max(map(int, re.findall(r"Collected : (\d+)", done.stderr))) / 1e6
 
 
@@ -119,8 +147,10 @@ def print_row(name: str, unit: str, stock: float, ours: float) -> None:
 
 def compare(name: str, capture: Path, empty: Path, options: list[str], extra: list[str]) -> None:
     sides = [(options, False), (options + extra, True)]
-    counts = [instructions(command(capture, *side)) - instructions(command(empty, *side))
-              for side in sides]
+    counts = [
+        instructions(command(capture, *side)) - instructions(command(empty, *side))
+        for side in sides
+    ]
     stock, ours = (cost(command(capture, *side)) for side in sides)
     print_row(name, "M instructions", *counts)
     print_row("", "seconds", stock.seconds, ours.seconds)
@@ -143,8 +173,11 @@ def main(folder: Path) -> None:
     for name, (options, extra) in WORKLOADS.items():
         compare(name, traffic, empty, options, extra)
     compare("traffic that is not MQ", make(folder / "other.pcap", write_other, 5000), empty, [], [])
-    print_row("start-up", "M instructions",
-              *(instructions(command(empty, [], ours)) for ours in (False, True)))
+    print_row(
+        "start-up",
+        "M instructions",
+        *(instructions(command(empty, [], ours)) for ours in (False, True)),
+    )
     if "--scale" in sys.argv:
         scale(folder)
 

@@ -13,9 +13,16 @@ from pathlib import Path
 
 EXPERTS = Path(__file__).parent.parent / "fields" / "experts.def"
 SEVERITIES = {"ERROR": "error", "WARN": "warning", "NOTE": "note"}
-TYPES = {"NONE": "marker", "STRING": "text", "BYTES": "bytes", "BOOLEAN": "boolean",
-         "DOUBLE": "float", "ABSOLUTE_TIME": "time", "RELATIVE_TIME": "seconds",
-         "FRAMENUM": "frame"}
+TYPES = {
+    "NONE": "marker",
+    "STRING": "text",
+    "BYTES": "bytes",
+    "BOOLEAN": "boolean",
+    "DOUBLE": "float",
+    "ABSOLUTE_TIME": "time",
+    "RELATIVE_TIME": "seconds",
+    "FRAMENUM": "frame",
+}
 INTRODUCTION = """\
 # Fields and expert items
 
@@ -44,22 +51,28 @@ class Field:
 def registered_fields() -> list[Field]:
     listing = subprocess.run(["tshark", "-G", "fields"], check=True, capture_output=True, text=True)
     rows = (line.split("\t") for line in listing.stdout.splitlines())
-    return [Field(row[2], row[1], TYPES.get(row[3][3:], "integer"), int(row[6], 0) != 0, row[7])
-            for row in rows if row[0] == "F" and row[2].startswith("ibmmq.")]
+    return [
+        Field(row[2], row[1], TYPES.get(row[3][3:], "integer"), int(row[6], 0) != 0, row[7])
+        for row in rows
+        if row[0] == "F" and row[2].startswith("ibmmq.")
+    ]
 
 
 def print_experts(fields: list[Field]) -> None:
     severities = dict(re.findall(r"^EXPERT\((\w+), \w+, (\w+)", EXPERTS.read_text(), re.M))
     print("## Expert items\n\n| Field | Severity | Meaning |\n|---|---|---|")
     for field in fields:
-        print(f"| `{field.name}` | {SEVERITIES[severities[field.name.split('.')[2]]]} | "
-              f"{field.label} |")
+        print(
+            f"| `{field.name}` | {SEVERITIES[severities[field.name.split('.')[2]]]} | "
+            f"{field.label} |"
+        )
 
 
 def describe(field: Field, bits: list[Field]) -> str:
     label = "" if field.label.lower() == field.name.split(".")[-1] else field.label
-    names = " ".join(f"`{bit.name[len(field.name):]}`" for bit in bits
-                     if bit.name.startswith(f"{field.name}."))
+    names = " ".join(
+        f"`{bit.name[len(field.name):]}`" for bit in bits if bit.name.startswith(f"{field.name}.")
+    )
     return ". ".join(filter(None, [label, field.about, names and f"Bits: {names}"]))
 
 
@@ -72,9 +85,12 @@ def print_fields(fields: list[Field]) -> None:
 
 
 def print_parameters(fields: list[Field]) -> None:
-    print("\n## PCF parameters\n\nEach is `ibmmq.pcf.` and its constant in lower case, such as "
-          "`ibmmq.pcf.mqia_current_q_depth`.\nThe values of MQINQ and MQSET use the same fields. "
-          "`tshark -G fields | grep ibmmq.pcf` lists them.\n\n| Prefix | Type | Fields |\n|---|---|---|")
+    print(
+        "\n## PCF parameters\n\nEach is `ibmmq.pcf.` and its constant in lower case, such as "
+        "`ibmmq.pcf.mqia_current_q_depth`.\nThe values of MQINQ and MQSET use the same fields. "
+        "`tshark -G fields | grep ibmmq.pcf` lists them.\n\n"
+        "| Prefix | Type | Fields |\n|---|---|---|"
+    )
     kinds = sorted((field.name.split("_")[0], field.type) for field in fields)
     for (prefix, kind), group in groupby(kinds):
         print(f"| `{prefix}_*` | {kind} | {len(list(group))} |")

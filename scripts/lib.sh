@@ -1,5 +1,5 @@
 # Shared by the scripts. Sets $root and $build.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${IBMMQ_BUILD_DIR:-$root/build}
@@ -7,7 +7,6 @@ build=${IBMMQ_BUILD_DIR:-$root/build}
 BUILD_PACKAGES=(cmake make gcc libc6-dev pkgconf tshark libwireshark-dev libwsutil-dev
     libwiretap-dev libglib2.0-dev libpcap-dev zlib1g-dev)
 TEST_PACKAGES=(python3 python3-pytest python3-pytest-xdist jq openssl parallel)
-export BUILD_PACKAGES TEST_PACKAGES
 
 die() {
     echo "${0##*/}: $*" >&2

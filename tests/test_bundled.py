@@ -3,7 +3,7 @@
 import pytest
 
 from generator.scenes import bundled_files
-from tools import (CAPTURES, TROUBLE, dissect, matching, pdml, run, tshark, unnamed_bytes)
+from tools import CAPTURES, TROUBLE, dissect, matching, pdml, run, tshark, unnamed_bytes
 
 ALL = sorted(CAPTURES.glob("*.pcap"))
 GOOD = [path for path in ALL if path.stem not in ("faults", "troubleshooting")]
@@ -12,8 +12,9 @@ each_capture = pytest.mark.parametrize("path", ALL, ids=lambda path: path.stem)
 
 
 def test_committed_files_are_what_the_generator_writes():
-    committed = {path.name: path.read_bytes() for path in CAPTURES.glob("*.*")
-                 if path.name != "README.md"}
+    committed = {
+        path.name: path.read_bytes() for path in CAPTURES.glob("*.*") if path.name != "README.md"
+    }
     assert committed == bundled_files()
 
 
@@ -23,8 +24,11 @@ def test_good_traffic_has_no_warning_and_nothing_undecoded(path):
     assert dissect(path, "frame", "experts", where=f"({TROUBLE}) || ibmmq.undecoded") == []
 
 
-@pytest.mark.parametrize("path", [path for path in ALL if path.stem not in
-                                  ("split", "compressed", "sender-channel")], ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "path",
+    [path for path in ALL if path.stem not in ("split", "compressed", "sender-channel")],
+    ids=lambda p: p.stem,
+)
 def test_every_byte_has_a_name(path):
     trees = pdml(path)
     assert trees and [unnamed_bytes(tree) for tree in trees] == [[]] * len(trees)
@@ -33,8 +37,11 @@ def test_every_byte_has_a_name(path):
 @each_capture
 def test_passes_agree_but_for_links_to_later_frames(path):
     def details(*options):
-        return [line for line in tshark(path, "-O", "ibmmq", *options).splitlines()
-                if not any(link in line for link in FORWARD_LINKS)]
+        return [
+            line
+            for line in tshark(path, "-O", "ibmmq", *options).splitlines()
+            if not any(link in line for link in FORWARD_LINKS)
+        ]
 
     assert details() == details("-2")
 
@@ -68,11 +75,14 @@ def test_a_filter_finds_each_field_where_the_whole_tree_has_it(name):
     # A filter has only its own fields built. Each run asks for a few, and for all in each frame.
     for start in range(12):
         asked = names[start::12]
-        tests = [f"(frame.number in {{{','.join(map(str, frames_with[field]))}}} && !{field})"
-                 for field in asked]
+        tests = [
+            f"(frame.number in {{{','.join(map(str, frames_with[field]))}}} && !{field})"
+            for field in asked
+        ]
         assert matching(path, " || ".join(tests)) == []
         assert matching(path, " || ".join(asked)) == sorted(
-            set().union(*(frames_with[field] for field in asked)))
+            set().union(*(frames_with[field] for field in asked))
+        )
 
 
 def test_fields_are_distinct_and_well_named():

@@ -17,19 +17,25 @@ SHOW_SECRETS = ["-o", "ibmmq.show_secrets:TRUE"]
 EVERY_CALL = [
     'ibmmq.id.channelname == "APP.SVRCONN" && ibmmq.id.maxsegmentlength == 32748 && '
     'ibmmq.id.maxbatchsize == 50 && ibmmq.id.product == "MQMM09040300" && ibmmq.id.traceid == 9',
-    'ibmmq.uid.longuserid == "app.user"', "ibmmq.reset.sequencenumber == 1",
+    'ibmmq.uid.longuserid == "app.user"',
+    "ibmmq.reset.sequencenumber == 1",
     'ibmmq.conn.applname == "orders" && ibmmq.fcno.version == 4 && ibmmq.reconnect',
     'ibmmq.socket.action == 9 && ibmmq.socket.qmgrname == "QM2"',
-    "ibmmq.notification.state.registered == 1", "ibmmq.fopa.propertycontrol == -1",
+    "ibmmq.notification.state.registered == 1",
+    "ibmmq.fopa.propertycontrol == -1",
     'ibmmq.pcf.mqia_current_q_depth == 1200 && ibmmq.pcf.mqca_q_desc == "Orders"',
     'ibmmq.verb == "MQSET" && ibmmq.pcf.mqia_inhibit_put == "MQQA_PUT_INHIBITED"',
     'ibmmq.verb == "MQSUBRQ" && ibmmq.topic == "prices/tea" && ibmmq.sro',
-    'ibmmq.sts.subname == "prices"', "ibmmq.spqe.verb == 12", "ibmmq.policy && ibmmq.cfh.type == 8",
+    'ibmmq.sts.subname == "prices"',
+    "ibmmq.spqe.verb == 12",
+    "ibmmq.policy && ibmmq.cfh.type == 8",
     'ibmmq.verb == "SPI_PUT" && ibmmq.queue == "SPI.Q" && ibmmq.body.text == "hello"',
     'ibmmq.verb == "SPI_GET" && ibmmq.queue == "SPI.Q" && ibmmq.body.text == "hello"',
-    'ibmmq.verb == "SPI_SUBSCRIBE" && ibmmq.topic == "news"', "ibmmq.spni.reason == 2009",
+    'ibmmq.verb == "SPI_SUBSCRIBE" && ibmmq.topic == "news"',
+    "ibmmq.spni.reason == 2009",
     'ibmmq.xa.flags.success == 1 && ibmmq.xid.globalid == "GTRID" && ibmmq.xid.branch == "BQ"',
-    'ibmmq.xa.info == "qmname=QM1"', "count(ibmmq.xid) == 2",
+    'ibmmq.xa.info == "qmname=QM1"',
+    "count(ibmmq.xid) == 2",
 ]
 
 
@@ -41,15 +47,23 @@ def test_every_segment_type(form):
     assert not any(unnamed_bytes(tree) for tree in pdml(capture))
     requests = {*range(0x81, 0x90), *range(0xA1, 0xAB)} - {fap.GET, fap.PUT}
     assert {int(kind) for kind in column(capture, "tsh.type", "ibmmq.response_to")} == {
-        kind + fap.REPLY for kind in requests}
+        kind + fap.REPLY for kind in requests
+    }
 
 
 def test_initial_data_at_every_level():
     channel = client(Capture())
     for level in (2, 3, 7, 8, 9, 12, 17):
         channel.send(fap.ID, channel.initial_data("TO.QM", level))
-    last_fields = ["channelname", "ccsid", "extensionlength", "keyresetcount", "product", "qmgrid",
-                   "random"]
+    last_fields = [
+        "channelname",
+        "ccsid",
+        "extensionlength",
+        "keyresetcount",
+        "product",
+        "qmgrid",
+        "random",
+    ]
     frames = dissect(channel.tcp.capture, *(f"id.{name}" for name in last_fields), "undecoded")
     assert [len(frame) for frame in frames] == [1, 2, 3, 4, 5, 6, 7]
 
@@ -58,20 +72,36 @@ def test_connect_blocks_of_every_size():
     channel = client(Capture())
     block = channel.connect_block("app")
     older = channel.connect_block("app", 3)
-    for body in (block[:112], block[:120], channel.connect_block("app", 1)[:260],
-                 channel.connect_block("app", 2), older, older[:388] + bytes(12) + older[388:]):
+    for body in (
+        block[:112],
+        block[:120],
+        channel.connect_block("app", 1)[:260],
+        channel.connect_block("app", 2),
+        older,
+        older[:388] + bytes(12) + older[388:],
+    ):
         channel.reply(fap.CONN, body)
     channel.reply(fap.CONN, replace(channel, form=EBCDIC).connect_block("app"))
-    assert dissect(channel.tcp.capture, "conn.applname", "undecoded", "experts") == [
-        {"conn.applname": ["app"]}] * 7
+    assert (
+        dissect(channel.tcp.capture, "conn.applname", "undecoded", "experts")
+        == [{"conn.applname": ["app"]}] * 7
+    )
 
 
 def test_newer_structures_decode_as_far_as_they_are_known():
     channel, message, more = client(Capture()), Message(), b"NEW!" * 2
     md, length = pack("MQMD", LITTLE, message.descriptor), LITTLE.integer(5)
-    channel.request(fap.PUT, pack("MQMD", LITTLE, {**message.descriptor, "Version": 3}) + more
-                    + pack("MQPMO", LITTLE) + length + message.data)
-    channel.request(fap.PUT, md + pack("MQPMO", LITTLE, {"Version": 4}) + more + length + message.data)
+    channel.request(
+        fap.PUT,
+        pack("MQMD", LITTLE, {**message.descriptor, "Version": 3})
+        + more
+        + pack("MQPMO", LITTLE)
+        + length
+        + message.data,
+    )
+    channel.request(
+        fap.PUT, md + pack("MQPMO", LITTLE, {"Version": 4}) + more + length + message.data
+    )
     opening = channel.open_body("Q", Version=5)
     channel.request(fap.OPEN, opening[:400] + more + opening[400:])
     channel.send(fap.ID, channel.initial_data("NEWER", 18) + more)
@@ -86,8 +116,10 @@ def test_newer_structures_decode_as_far_as_they_are_known():
 def test_binary_properties_are_stepped_over():
     channel = client(Capture())
     mph = LITTLE.text("MPH ") + LITTLE.words(1, 20) + b"ZRFP1234"
-    channel.request(fap.PUT, channel.put_structures(Message().descriptor, Version=3) + mph
-                    + LITTLE.integer(2) + b"hi")
+    channel.request(
+        fap.PUT,
+        channel.put_structures(Message().descriptor, Version=3) + mph + LITTLE.integer(2) + b"hi",
+    )
     assert matching(channel.tcp.capture, 'ibmmq.mph.propertyset && ibmmq.body.text == "hi"') == [1]
 
 
@@ -113,33 +145,54 @@ def test_queues_follow_handles_through_reuse_and_conversations(options):
     one.put(Message())
     one.open("SECOND", 2)
     one.put(Message())
-    frames = dissect(one.tcp.capture, "queue", "appl", "user", "conversation", "channel", "qmgr",
-                     where="ibmmq.chain", options=options)
+    frames = dissect(
+        one.tcp.capture,
+        "queue",
+        "appl",
+        "user",
+        "conversation",
+        "channel",
+        "qmgr",
+        where="ibmmq.chain",
+        options=options,
+    )
     assert [frame["queue"] for frame in frames] == [["FIRST"], ["AMQ.DYNAMIC"], [], ["SECOND"]]
-    assert [frame.one("appl") + frame.one("user") + frame.one("conversation")
-            for frame in frames] == ["oneapp1", "otherbob2", "oneapp1", "oneapp1"]
-    assert {(frame.one("channel"), frame.one("qmgr")) for frame in frames} == {("APP.SVRCONN", "QM1")}
+    assert [
+        frame.one("appl") + frame.one("user") + frame.one("conversation") for frame in frames
+    ] == ["oneapp1", "otherbob2", "oneapp1", "oneapp1"]
+    assert {(frame.one("channel"), frame.one("qmgr")) for frame in frames} == {
+        ("APP.SVRCONN", "QM1")
+    }
 
 
 def test_an_ended_conversation_is_forgotten():
     channel = connected(Capture(), "old", "Q")
     for action in (2, 1):
-        channel.tcp.send(False, channel.segment(fap.SOCKET, LITTLE.words(1, 0, action, 0, 0), 0,
-                                                control=True))
+        channel.tcp.send(
+            False, channel.segment(fap.SOCKET, LITTLE.words(1, 0, action, 0, 0), 0, control=True)
+        )
     channel.put(Message())
     assert dissect(channel.tcp.capture, "queue", "appl", "conversation", where="ibmmq.chain") == [
-        {"conversation": ["2"]}]
+        {"conversation": ["2"]}
+    ]
 
 
 def test_topics_and_resolved_names():
     channel = client(Capture())
     topic = {"Version": 4, "ObjectType": 8}
-    channel.request(fap.OPEN, pack_with_trailer("MQOD", LITTLE, topic, ObjectString="tea")
-                    + LITTLE.integer(16))
+    channel.request(
+        fap.OPEN, pack_with_trailer("MQOD", LITTLE, topic, ObjectString="tea") + LITTLE.integer(16)
+    )
     resolved = {"VSOffset": 408, "VSLength": 10, "VSCCSID": 1208}
-    channel.reply(fap.OPEN, pack_with_trailer("MQOD", LITTLE, {**topic, "ResObjectString": resolved},
-                                              ObjectString="tea")
-                  + LITTLE.integer(16) + b"prices/tea", 2)
+    channel.reply(
+        fap.OPEN,
+        pack_with_trailer(
+            "MQOD", LITTLE, {**topic, "ResObjectString": resolved}, ObjectString="tea"
+        )
+        + LITTLE.integer(16)
+        + b"prices/tea",
+        2,
+    )
     channel.put(Message())
     for queue in ("A" * 48, "", "ABCDEFGHIJKLMNOPQRST"):
         channel.deliver(Message(), 6 + (len(queue) == 20), queue)
@@ -150,9 +203,11 @@ def test_topics_and_resolved_names():
 
 
 def test_a_refusal_tells_who_what_and_how_long():
-    info, = column(CAPTURES / "troubleshooting.pcap", "info", "ibmmq.reason == 2035")
-    assert info == ("MQCONN reply QM1 failed: MQRC_NOT_AUTHORIZED (2035), channel APP.SVRCONN, "
-                    "application nightly-report, user batch, after 1.001 s")
+    (info,) = column(CAPTURES / "troubleshooting.pcap", "info", "ibmmq.reason == 2035")
+    assert info == (
+        "MQCONN reply QM1 failed: MQRC_NOT_AUTHORIZED (2035), channel APP.SVRCONN, "
+        "application nightly-report, user batch, after 1.001 s"
+    )
 
 
 def test_a_failed_reply_has_the_context_of_its_request_and_may_be_short():
@@ -160,8 +215,11 @@ def test_a_failed_reply_has_the_context_of_its_request_and_may_be_short():
     channel.put1(Message(), "FULL.Q")
     channel.reply(fap.PUT1, reason=2053)
     assert dissect(channel.tcp.capture, "queue", "verb", "compcode", "experts")[1] == {
-        "queue": ["FULL.Q"], "verb": ["MQPUT1"], "compcode": ["2"],
-        "experts": ["MQPUT1 failed: MQRC_Q_FULL (2053)"]}
+        "queue": ["FULL.Q"],
+        "verb": ["MQPUT1"],
+        "compcode": ["2"],
+        "experts": ["MQPUT1 failed: MQRC_Q_FULL (2053)"],
+    }
 
 
 def test_pairing_across_conversations_heartbeats_and_asynchronous_puts():
@@ -172,18 +230,32 @@ def test_pairing_across_conversations_heartbeats_and_asynchronous_puts():
     one.send(fap.HEARTBEAT, flags=1, from_server=True)
     one.tcp.capture.wait(0.25)
     replies = other.put_reply(Message()), one.put_reply(Message()), one.put_reply(Message())
-    links = dissect(one.tcp.capture, "frame", "response_in", "response_to", "time",
-                    where="ibmmq.response_in || ibmmq.response_to", options=["-2"])
+    links = dissect(
+        one.tcp.capture,
+        "frame",
+        "response_in",
+        "response_to",
+        "time",
+        where="ibmmq.response_in || ibmmq.response_to",
+        options=["-2"],
+    )
     assert [[float(values[0]) for values in frame.values()] for frame in links] == [
-        [first, replies[1]], [second, replies[0]], [replies[0], second, 0.253],
-        [replies[1], first, 0.255]]
+        [first, replies[1]],
+        [second, replies[0]],
+        [replies[0], second, 0.253],
+        [replies[1], first, 0.255],
+    ]
 
 
 def test_a_confirmed_notification_is_paired_by_its_request_id():
     channel = client(Capture())
     for from_server, flags, request_id in ((False, 0x31, 3), (True, 0x30, 1), (True, 0x30, 3)):
-        channel.tcp.send(from_server, channel.segment(fap.NOTIFICATION, LITTLE.words(1, -1, 3, 2),
-                                                      flags, request_id=request_id))
+        channel.tcp.send(
+            from_server,
+            channel.segment(
+                fap.NOTIFICATION, LITTLE.words(1, -1, 3, 2), flags, request_id=request_id
+            ),
+        )
     assert matching(channel.tcp.capture, "ibmmq.response_to == 1") == [3]
 
 
@@ -198,9 +270,11 @@ def test_failures_warn_and_routine_outcomes_stay_quiet():
     channel.reply(fap.STAT, bytes(4) + pack("MQSTS", LITTLE, {"CompCode": 2, "Reason": 2053}))
     channel.reply(fap.CMIT, reason=2124, compcode=1)
     assert column(channel.tcp.capture, "experts") == [
-        "The peer reports: No such channel (1)", "XA_COMMIT failed: XAER_NOTA (-4)",
+        "The peer reports: No such channel (1)",
+        "XA_COMMIT failed: XAER_NOTA (-4)",
         "An earlier call failed: MQRC_Q_FULL (2053)",
-        "MQCMIT completed with MQRC_OUTCOME_PENDING (2124)"]
+        "MQCMIT completed with MQRC_OUTCOME_PENDING (2124)",
+    ]
 
 
 @pytest.mark.parametrize("level, token", [(16, None), (17, b""), (0, None), (0, b"")])
@@ -209,9 +283,13 @@ def test_both_forms_of_credentials(level, token):
     if level:
         channel.negotiate(level=level)
     channel.send(fap.CAUT, channel.credentials("alice", b"hunter2", token))
-    assert dissect(channel.tcp.capture, "caut.userid", "caut.password", where="ibmmq.caut",
-                   options=["-2", *SHOW_SECRETS]) == [
-        {"caut.userid": ["alice"], "caut.password": ["hunter2"]}]
+    assert dissect(
+        channel.tcp.capture,
+        "caut.userid",
+        "caut.password",
+        where="ibmmq.caut",
+        options=["-2", *SHOW_SECRETS],
+    ) == [{"caut.userid": ["alice"], "caut.password": ["hunter2"]}]
 
 
 def with_secrets():
@@ -220,7 +298,11 @@ def with_secrets():
     channel.send(fap.CAUT, channel.credentials("app", b"hunter2", None))
     channel.negotiate()
     channel.send(fap.CAUT, channel.credentials("", b"", b"eyJ.hunter2"))
-    for name, field in (("MQCIH", "Authenticator"), ("MQIIH", "Authenticator"), ("MQSAPH", "Password")):
+    for name, field in (
+        ("MQCIH", "Authenticator"),
+        ("MQIIH", "Authenticator"),
+        ("MQSAPH", "Password"),
+    ):
         channel.put(Message([Header(name, BIG, {field: "hunter2"})], form=BIG))
     return channel.tcp.capture
 
@@ -237,8 +319,9 @@ def test_a_protected_password_is_masked_but_no_warning():
     channel = client(Capture())
     channel.negotiate(protection=1)
     channel.send(fap.CAUT, channel.credentials("app", b"\x91" * 5) + b"\x92" * 11)
-    assert dissect(channel.tcp.capture, "caut.protectedpassword", "experts", "undecoded",
-                   where="ibmmq.caut") == [{"caut.protectedpassword": ["********"]}]
+    assert dissect(
+        channel.tcp.capture, "caut.protectedpassword", "experts", "undecoded", where="ibmmq.caut"
+    ) == [{"caut.protectedpassword": ["********"]}]
 
 
 def test_a_wrong_user_length_does_not_reveal_the_password():

@@ -15,13 +15,19 @@ BODY = bytes([0xAB] * 5 + [0] * 700 + [1, 0xAB, 2] + [7] * 4)
 
 
 def put(compressor, message, packed_headers=False, kind=fap.PUT, flags=0x30, size=None):
-    channel, md, pmo = compressor.channel, pack("MQMD", LITTLE, message.descriptor), pack("MQPMO", LITTLE)
+    channel, md, pmo = (
+        compressor.channel,
+        pack("MQMD", LITTLE, message.descriptor),
+        pack("MQPMO", LITTLE),
+    )
     if packed_headers:
         md, pmo = compressor.against_previous("md", md), compressor.against_previous("pmo", pmo)
     headers = md + pmo + LITTLE.integer(len(message.data))
     data = message.data[:size] if kind == fap.PUT else b""
-    return channel.tcp.send(kind != fap.PUT, compressor.first(kind, channel.api(2), headers, data,
-                                                              flags, packed_headers))
+    return channel.tcp.send(
+        kind != fap.PUT,
+        compressor.first(kind, channel.api(2), headers, data, flags, packed_headers),
+    )
 
 
 def bodies(capture):
@@ -45,7 +51,9 @@ def test_each_segment_is_expanded_before_they_are_joined(technique):
     put(compressor, message, flags=fap.FIRST, size=500)
     channel.send(fap.PUT, compressor.data(message.data[500:]), fap.LAST, flags2=DATA)
     first, last = channel.delivery(message, size=500)
-    channel.tcp.send(True, compressor.first(fap.ASYNC, first[:24], first[24:-500], first[-500:], fap.FIRST))
+    channel.tcp.send(
+        True, compressor.first(fap.ASYNC, first[:24], first[24:-500], first[-500:], fap.FIRST)
+    )
     channel.send(fap.ASYNC, last[:24] + compressor.data(last[24:]), fap.LAST, True, DATA)
     assert [text for _, text in bodies(channel.tcp.capture)] == [message.body] * 2
 
@@ -63,8 +71,10 @@ def test_headers_are_undone_against_those_before_in_both_directions():
 
 def test_what_cannot_be_expanded_is_labelled_and_not_parsed():
     capture = Capture()
-    frames = [put(Compressor(client(capture), LZ4), Message()),
-              put(Compressor(client(capture), RLE), Message(), True)]
+    frames = [
+        put(Compressor(client(capture), LZ4), Message()),
+        put(Compressor(client(capture), RLE), Message(), True),
+    ]
     after_loss = Compressor(connected(capture, "app"), RLE)
     after_loss.channel.tcp.lose(False, 500)
     frames.append(put(after_loss, Message(), True))
@@ -73,8 +83,14 @@ def test_what_cannot_be_expanded_is_labelled_and_not_parsed():
     damaged = Compressor(client(capture), ZLIB)
     damaged.data = lambda data: b"\x78\x9cnot a stream"
     frames.append(put(damaged, Message()))
-    found = dissect(capture, "frame", "chain", "info", "experts",
-                    where="ibmmq.expert.not_expanded && ibmmq.compressed")
+    found = dissect(
+        capture,
+        "frame",
+        "chain",
+        "info",
+        "experts",
+        where="ibmmq.expert.not_expanded && ibmmq.compressed",
+    )
     assert [int(frame.one("frame")) for frame in found] == frames
     assert not any(frame["chain"] for frame in found) and "LZ4FAST" in found[0].one("experts")
     assert all("[compressed]" in frame.one("info") for frame in found)

@@ -17,15 +17,15 @@ NO_STOCK = ["--disable-protocol", "mq"]
 def frames_of(path):
     data, offset = path.read_bytes(), 24
     while offset < len(data):
-        length, = struct.unpack_from("<I", data, offset + 8)
-        yield data[offset + 16:offset + 16 + length]
+        (length,) = struct.unpack_from("<I", data, offset + 8)
+        yield data[offset + 16 : offset + 16 + length]
         offset += 16 + length
 
 
 def from_another_client(frame, number):
     """So that TCP does not take the copies for retransmissions."""
     place = 30 if frame[34:36] == b"\x05\x86" else 26
-    return frame[:place] + (0x0A000000 + number).to_bytes(4, "big") + frame[place + 4:]
+    return frame[:place] + (0x0A000000 + number).to_bytes(4, "big") + frame[place + 4 :]
 
 
 def mutated(data, rng, start=0):
@@ -35,7 +35,9 @@ def mutated(data, rng, start=0):
         if rng.random() < 0.5:
             data[offset + rng.randrange(4)] = rng.randrange(256)
         else:
-            data[offset:offset + 4] = rng.choice(TELLING_WORDS).to_bytes(4, rng.choice(["big", "little"]))
+            data[offset : offset + 4] = rng.choice(TELLING_WORDS).to_bytes(
+                4, rng.choice(["big", "little"])
+            )
     return bytes(data)
 
 
@@ -66,11 +68,15 @@ def test_every_capture_at_many_snap_lengths(path):
     assert "(Error/" not in details or path.stem in ("faults", "troubleshooting")
 
 
-@pytest.mark.parametrize("path", [*CAPTURES.glob("*.txt"), *CAPTURES.glob("*.rfh")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "path", [*CAPTURES.glob("*.txt"), *CAPTURES.glob("*.rfh")], ids=lambda p: p.name
+)
 def test_mutated_message_files(path, tmp_path):
     rng, original = random.Random(path.name), path.read_bytes()
     for number in range(200):
-        (tmp_path / str(number)).write_bytes(mutated(original, rng)[:rng.choice([None, number * 9])])
+        (tmp_path / str(number)).write_bytes(
+            mutated(original, rng)[: rng.choice([None, number * 9])]
+        )
     done = run("mq2pcap", *tmp_path.iterdir(), check=False)
     assert done.returncode in (0, 1), done.stderr[-2000:]
     assert_survives(done.stdout)
@@ -78,6 +84,7 @@ def test_mutated_message_files(path, tmp_path):
 
 def test_records_of_mq2pcap_that_are_damaged():
     rng, capture = random.Random(1), mq2pcap((CAPTURES / "browse.txt").read_bytes())
-    length, = struct.unpack_from("<I", capture, 32)
-    assert_survives(capture[:24] + b"".join(mutated(capture[24:40 + length], rng, 36)
-                                            for _ in range(1500)))
+    (length,) = struct.unpack_from("<I", capture, 32)
+    assert_survives(
+        capture[:24] + b"".join(mutated(capture[24 : 40 + length], rng, 36) for _ in range(1500))
+    )

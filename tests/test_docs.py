@@ -14,8 +14,11 @@ from tools import CAPTURES, ROOT, run
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # In a console block, "$ " starts a command, and the other lines are pieces of what it prints.
-EXAMPLES = [pytest.param(block, id=f"{page.stem}-{number}") for page in PAGES
-            for number, block in enumerate(re.findall(r"```console\n(.*?)```", page.read_text(), re.S))]
+EXAMPLES = [
+    pytest.param(block, id=f"{page.stem}-{number}")
+    for page in PAGES
+    for number, block in enumerate(re.findall(r"```console\n(.*?)```", page.read_text(), re.S))
+]
 
 
 def squeezed(text):
@@ -27,11 +30,21 @@ def test_the_commands_print_what_the_manual_shows(block, tmp_path):
     shutil.copytree(CAPTURES, tmp_path, dirs_exist_ok=True)
     (tmp_path / "test-captures").symlink_to(CAPTURES)
     if "tls.pcap" in block:
-        (tmp_path / "tls.pcap").write_bytes(bytes(converse(Tls(Capture(), 1414, tmp_path, SERVER_NAME))))
+        (tmp_path / "tls.pcap").write_bytes(
+            bytes(converse(Tls(Capture(), 1414, tmp_path, SERVER_NAME)))
+        )
     for example in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.M)[1:]:
         command, *expected = example.splitlines()
-        done = run("bash", "-o", "pipefail", "-c", command, cwd=tmp_path, check=False,
-                   env={"HOME": str(tmp_path)})
+        done = run(
+            "bash",
+            "-o",
+            "pipefail",
+            "-c",
+            command,
+            cwd=tmp_path,
+            check=False,
+            env={"HOME": str(tmp_path)},
+        )
         assert done.returncode == any(line.startswith("FAIL") for line in expected), done.stderr
         for piece in re.split(r"\n|\.\.\.", "\n".join(expected)):
             assert squeezed(piece) in squeezed(done.stdout.decode())
@@ -52,4 +65,6 @@ def test_links_lead_somewhere(page):
 def test_the_limits_are_those_of_the_plugin():
     manual = (ROOT / "docs" / "limits.md").read_text()
     limits = re.findall(r'LIMIT\(\w+, "(.*?)", (\d+)', (ROOT / "fields" / "limits.def").read_text())
-    assert limits and all(re.search(f"(?i){what}.*\\| {int(most):,} ", manual) for what, most in limits)
+    assert limits and all(
+        re.search(f"(?i){what}.*\\| {int(most):,} ", manual) for what, most in limits
+    )

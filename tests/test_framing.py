@@ -35,10 +35,15 @@ def test_the_first_segment_split_anywhere(port, form):
 
 def test_several_segments_in_a_packet_all_appear():
     channel = client(Capture())
-    channel.tcp.send(False, put_segment(channel, "a") + channel.segment(fap.HEARTBEAT, control=True)
-                     + put_segment(channel, "bc"))
+    channel.tcp.send(
+        False,
+        put_segment(channel, "a")
+        + channel.segment(fap.HEARTBEAT, control=True)
+        + put_segment(channel, "bc"),
+    )
     assert column(channel.tcp.capture, "info") == [
-        "MQPUT md, MQSTR text 1 byte | HEARTBEAT | MQPUT md, MQSTR text 2 bytes"]
+        "MQPUT md, MQSTR text 1 byte | HEARTBEAT | MQPUT md, MQSTR text 2 bytes"
+    ]
 
 
 def test_decode_as_and_the_port_preference():
@@ -77,9 +82,9 @@ def test_lost_packets_cost_only_their_segments(lost):
     channel = client(Capture())
     channel.put(Message(body="before"))
     stream = b"".join(put_segment(channel, text) for text in ("gone", "maybe", "after"))
-    channel.tcp.send(False, stream[:lost[0]])
+    channel.tcp.send(False, stream[: lost[0]])
     channel.tcp.lose(False, lost[1] - lost[0])
-    channel.tcp.send(False, stream[lost[1]:])
+    channel.tcp.send(False, stream[lost[1] :])
     assert texts(channel.tcp.capture) == ["before", *["maybe"] * (lost[1] < 500), "after"]
 
 
@@ -88,16 +93,20 @@ def test_lost_packets_cost_only_their_segments(lost):
 def test_a_wrong_segment_length_is_named_and_the_next_segment_found(length, port):
     channel = client(Capture(), port=port)
     bad = put_segment(channel, "bad")
-    channel.tcp.send(False, bad[:4] + length.to_bytes(4, "big") + bad[8:] + put_segment(channel, "ok"))
-    frame, = dissect(channel.tcp.capture, "experts", "body.text")
+    channel.tcp.send(
+        False, bad[:4] + length.to_bytes(4, "big") + bad[8:] + put_segment(channel, "ok")
+    )
+    (frame,) = dissect(channel.tcp.capture, "experts", "body.text")
     assert f"SegmentLength is {length}" in frame.one("experts") and frame["body.text"] == ["ok"]
 
 
 def test_interleaved_conversations_stay_apart():
     one = client(Capture())
     other = replace(one, id=3)
-    runs = [channel.split(fap.PUT, channel.api(2) + channel.put_body(Message(body=text * 900)), 400)
-            for channel, text in ((one, "a"), (other, "b"))]
+    runs = [
+        channel.split(fap.PUT, channel.api(2) + channel.put_body(Message(body=text * 900)), 400)
+        for channel, text in ((one, "a"), (other, "b"))
+    ]
     for pair in zip(*runs):
         one.tcp.send(False, b"".join(pair))
     assert texts(one.tcp.capture) == texts(one.tcp.capture, "-2") == ["a" * 900, "b" * 900]
@@ -105,8 +114,10 @@ def test_interleaved_conversations_stay_apart():
 
 def test_interleaved_deliveries_to_two_handles_stay_apart():
     channel = client(Capture())
-    runs = [channel.framed(fap.ASYNC, channel.delivery(Message(body=text * 10), hobj, size=3))
-            for hobj, text in ((2, "a"), (4, "b"))]
+    runs = [
+        channel.framed(fap.ASYNC, channel.delivery(Message(body=text * 10), hobj, size=3))
+        for hobj, text in ((2, "a"), (4, "b"))
+    ]
     for pair in zip(*runs):
         channel.tcp.send(True, b"".join(pair))
     assert texts(channel.tcp.capture) == ["a" * 10, "b" * 10]
@@ -129,11 +140,16 @@ def test_messages_between_queue_managers(form, repeat_header):
     sender = client(Capture(), form, shared=False)
     for sequence in (1, 2):
         message = jms("MSH " * 200, "REMOTE.IN")
-        sender.tcp.send(False, b"".join(sender.transfer(message, sequence, size=300 * sequence,
-                                                        repeat_header=repeat_header)))
-    assert [(found["chain"], found["queue"], found["body"]["text"])
-            for found in messages(sender.tcp.capture, "-2")] == [
-                ("xqh:md:rfh2", "REMOTE.IN", "MSH " * 200)] * 2
+        sender.tcp.send(
+            False,
+            b"".join(
+                sender.transfer(message, sequence, size=300 * sequence, repeat_header=repeat_header)
+            ),
+        )
+    assert [
+        (found["chain"], found["queue"], found["body"]["text"])
+        for found in messages(sender.tcp.capture, "-2")
+    ] == [("xqh:md:rfh2", "REMOTE.IN", "MSH " * 200)] * 2
 
 
 def test_a_snap_length_is_called_cut_not_malformed():

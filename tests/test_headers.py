@@ -9,8 +9,17 @@ from generator import examples
 from generator.capture import Capture
 from generator.channel import client, puts
 from generator.messages import BRIDGES, Header, Message, dh, dlh, object_records, rfh2, rmh
-from generator.structures import (BIG, EBCDIC, FORMS, LITTLE, Form, fields_of, pack,
-                                  pack_with_trailer, put_records)
+from generator.structures import (
+    BIG,
+    EBCDIC,
+    FORMS,
+    LITTLE,
+    Form,
+    fields_of,
+    pack,
+    pack_with_trailer,
+    put_records,
+)
 from tools import TROUBLE, column, dissect, matching, messages, pdml, shown, tshark
 
 each_form = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
@@ -48,11 +57,14 @@ def test_every_field_of_every_header(form):
 @pytest.mark.parametrize("name, versions", [("MQMD", 2), ("MQOD", 4), ("MQPMO", 3), ("MQGMO", 4)])
 def test_every_version_of_the_call_structures(form, name, versions):
     rng, channel = random.Random(name), client(Capture(), form)
-    all_values = [examples.random_values(name, rng, Version=version + 1)
-                  for version in range(versions)]
+    all_values = [
+        examples.random_values(name, rng, Version=version + 1) for version in range(versions)
+    ]
     for values in all_values:
-        parts = {other: pack(other, form, values if other == name else {})
-                 for other in ("MQMD", "MQOD", "MQPMO", "MQGMO")}
+        parts = {
+            other: pack(other, form, values if other == name else {})
+            for other in ("MQMD", "MQOD", "MQPMO", "MQGMO")
+        }
         if name == "MQGMO":
             channel.request(fap.GET, parts["MQMD"] + parts[name] + form.integer(0))
         else:
@@ -66,8 +78,12 @@ def test_every_version_of_the_call_structures(form, name, versions):
 def test_trigger_messages(form):
     rng = random.Random(3)
     binary, text = examples.random_values("MQTM", rng), examples.random_values("MQTMC2", rng)
-    capture = puts([Message(body=pack("MQTM", form, binary), format="MQTRIG", form=form),
-                    Message(body=pack("MQTMC2", form, text), form=form)])
+    capture = puts(
+        [
+            Message(body=pack("MQTM", form, binary), format="MQTRIG", form=form),
+            Message(body=pack("MQTMC2", form, text), form=form),
+        ]
+    )
     first, second = pdml(capture)
     assert_fields(first, "MQTM", binary, form)
     assert_fields(second, "MQTMC2", text, form)
@@ -76,11 +92,19 @@ def test_trigger_messages(form):
 
 @each_form
 def test_distribution_records_for_every_selection(form):
-    records = [{"MsgId": bytes([n]) * 24, "CorrelId": bytes([n + 1]) * 24,
-                "GroupId": bytes([n + 2]) * 24, "Feedback": 65536 + n,
-                "AccountingToken": bytes([n + 3]) * 32} for n in (10, 20)]
-    capture = puts([Message([dh(["Q.A", "Q.B"], selection, records, form)])
-                    for selection in range(32)])
+    records = [
+        {
+            "MsgId": bytes([n]) * 24,
+            "CorrelId": bytes([n + 1]) * 24,
+            "GroupId": bytes([n + 2]) * 24,
+            "Feedback": 65536 + n,
+            "AccountingToken": bytes([n + 3]) * 32,
+        }
+        for n in (10, 20)
+    ]
+    capture = puts(
+        [Message([dh(["Q.A", "Q.B"], selection, records, form)]) for selection in range(32)]
+    )
     names = [f"pmr.{name.lower()}" for name in records[0]]
     frames = dissect(capture, *names, "or.objectname", "pmr.destination", "body.text", "experts")
     for selection, frame in zip(range(32), frames, strict=True):
@@ -94,19 +118,42 @@ def test_distribution_records_for_every_selection(form):
 
 def test_records_and_strings_after_the_call_structures():
     channel = client(Capture())
-    od = pack_with_trailer("MQOD", LITTLE, {"Version": 4, "RecsPresent": 2},
-                           ObjectRecOffset=object_records(LITTLE, ["Q.A", "Q.B"]),
-                           ResponseRecOffset=LITTLE.words(0, 0, 2, 2085),
-                           ObjectString="thé", SelectionString="a = 1")
-    pmo = pack_with_trailer("MQPMO", LITTLE, {"Version": 2, "RecsPresent": 2, "PutMsgRecFields": 8},
-                            PutMsgRecOffset=put_records(LITTLE, 8, [{"Feedback": 5}] * 2))
-    channel.request(fap.PUT1, od + pack("MQMD", LITTLE, Message().descriptor) + pmo
-                    + LITTLE.integer(2) + b"hi")
-    frame, = dissect(channel.tcp.capture, "rr.reason", "rr.destination", "pmr.destination",
-                     "od.objectstring", "od.selectionstring", "body.text", "undecoded")
-    assert frame == {"rr.reason": ["0", "2085"], "rr.destination": ["Q.A", "Q.B"],
-                     "pmr.destination": ["Q.A", "Q.B"], "od.objectstring": ["thé"],
-                     "od.selectionstring": ["a = 1"], "body.text": ["hi"]}
+    od = pack_with_trailer(
+        "MQOD",
+        LITTLE,
+        {"Version": 4, "RecsPresent": 2},
+        ObjectRecOffset=object_records(LITTLE, ["Q.A", "Q.B"]),
+        ResponseRecOffset=LITTLE.words(0, 0, 2, 2085),
+        ObjectString="thé",
+        SelectionString="a = 1",
+    )
+    pmo = pack_with_trailer(
+        "MQPMO",
+        LITTLE,
+        {"Version": 2, "RecsPresent": 2, "PutMsgRecFields": 8},
+        PutMsgRecOffset=put_records(LITTLE, 8, [{"Feedback": 5}] * 2),
+    )
+    channel.request(
+        fap.PUT1, od + pack("MQMD", LITTLE, Message().descriptor) + pmo + LITTLE.integer(2) + b"hi"
+    )
+    (frame,) = dissect(
+        channel.tcp.capture,
+        "rr.reason",
+        "rr.destination",
+        "pmr.destination",
+        "od.objectstring",
+        "od.selectionstring",
+        "body.text",
+        "undecoded",
+    )
+    assert frame == {
+        "rr.reason": ["0", "2085"],
+        "rr.destination": ["Q.A", "Q.B"],
+        "pmr.destination": ["Q.A", "Q.B"],
+        "od.objectstring": ["thé"],
+        "od.selectionstring": ["a = 1"],
+        "body.text": ["hi"],
+    }
 
 
 @each_form
@@ -114,35 +161,65 @@ def test_reference_message_strings(form):
     strings = {"DestName": "/to", "SrcEnv": "env A", "DestEnv": "env B", "SrcName": "/from/x"}
     header = rmh(form, **strings)
     header.values.update(DataLogicalOffset=5, DataLogicalOffset2=3)
-    frame, = dissect(puts([Message([header])]), *(f"rmh.{name.lower()}" for name in strings),
-                     "rmh.position")
+    (frame,) = dissect(
+        puts([Message([header])]), *(f"rmh.{name.lower()}" for name in strings), "rmh.position"
+    )
     assert list(frame.values()) == [*([text] for text in strings.values()), ["3000000005"]]
 
 
 def test_inside_of_the_descriptor():
     clock = (1705314600 + 2208988800) * 10**6 << 12
     sid = bytes([10, 1, 2]) + LITTLE.words(21, 500) + bytes(20) + b"\x0B"
-    capture = puts([
-        Message(md={"PutDate": "20240229", "PutTime": "23595912", "Expiry": 605, "Report": 0x340,
-                    "ReplyToQ": "R", "MsgId": b"AMQ QM.LONDON   12345678",
-                    "AccountingToken": b"\x041001" + bytes(26) + b"\x06"}),
-        Message(md={"MsgId": EBCDIC.text("CSQ CSQ1", 16) + BIG.integer(clock, 8),
-                    "AccountingToken": sid, "PutDate": "20240230", "PutTime": "00000000"})])
-    assert matching(capture, 'ibmmq.md.puttimestamp == "2024-02-29 23:59:59.12" && '
-                    'ibmmq.md.lifetime == 60.5 && ibmmq.msgid.qmgr == "QM.LONDON" && '
-                    'ibmmq.accounting.uid == "1001" && ibmmq.md.report.coa == 3 && '
-                    "ibmmq.md.report.pass_correl_id == 1 && !ibmmq.md.report.pan") == [1]
-    assert matching(capture, 'ibmmq.msgid.clock == "2024-01-15 10:30:00" && '
-                    'ibmmq.msgid.qmgr == "CSQ1" && ibmmq.accounting.sid == "S-1-5-21-500" && '
-                    "!ibmmq.md.puttimestamp") == [2]
+    capture = puts(
+        [
+            Message(
+                md={
+                    "PutDate": "20240229",
+                    "PutTime": "23595912",
+                    "Expiry": 605,
+                    "Report": 0x340,
+                    "ReplyToQ": "R",
+                    "MsgId": b"AMQ QM.LONDON   12345678",
+                    "AccountingToken": b"\x041001" + bytes(26) + b"\x06",
+                }
+            ),
+            Message(
+                md={
+                    "MsgId": EBCDIC.text("CSQ CSQ1", 16) + BIG.integer(clock, 8),
+                    "AccountingToken": sid,
+                    "PutDate": "20240230",
+                    "PutTime": "00000000",
+                }
+            ),
+        ]
+    )
+    assert matching(
+        capture,
+        'ibmmq.md.puttimestamp == "2024-02-29 23:59:59.12" && '
+        'ibmmq.md.lifetime == 60.5 && ibmmq.msgid.qmgr == "QM.LONDON" && '
+        'ibmmq.accounting.uid == "1001" && ibmmq.md.report.coa == 3 && '
+        "ibmmq.md.report.pass_correl_id == 1 && !ibmmq.md.report.pan",
+    ) == [1]
+    assert matching(
+        capture,
+        'ibmmq.msgid.clock == "2024-01-15 10:30:00" && '
+        'ibmmq.msgid.qmgr == "CSQ1" && ibmmq.accounting.sid == "S-1-5-21-500" && '
+        "!ibmmq.md.puttimestamp",
+    ) == [2]
     assert "MQRO_PASS_CORREL_ID, MQRO_COA_WITH_DATA)" in tshark(capture, "-V")
 
 
 def test_inherited_and_reserved_character_sets():
     reserved = {"Encoding": 546, "CodedCharSetId": 1200}
-    capture = puts([Message([rfh2(form=EBCDIC, CodedCharSetId=-2)], "Zürich", form=EBCDIC),
-                    *(Message([Header(name, EBCDIC, reserved), dlh(2053, "Q", EBCDIC)], "Zürich")
-                      for name in BRIDGES)])
+    capture = puts(
+        [
+            Message([rfh2(form=EBCDIC, CodedCharSetId=-2)], "Zürich", form=EBCDIC),
+            *(
+                Message([Header(name, EBCDIC, reserved), dlh(2053, "Q", EBCDIC)], "Zürich")
+                for name in BRIDGES
+            ),
+        ]
+    )
     assert column(capture, "body.text") == ["Zürich"] * 3
     assert matching(capture, TROUBLE) == []
 
@@ -151,7 +228,8 @@ def test_an_unknown_header_is_stepped_over():
     unknown = Header("MQWIH", EBCDIC, {"StrucId": "XYZ", "Version": 9})
     capture = puts([Message([unknown, rfh2("<usr><k>v</k></usr>")], md={"Format": "MQHXYZ"})])
     assert dissect(capture, "chain", "hdr.strucid", "property", "experts") == [
-        {"chain": ["md:hdr:rfh2"], "hdr.strucid": ["XYZ"], "property": ["usr.k=v"]}]
+        {"chain": ["md:hdr:rfh2"], "hdr.strucid": ["XYZ"], "property": ["usr.k=v"]}
+    ]
 
 
 def test_the_info_column_tells_the_story():
@@ -162,7 +240,8 @@ def test_the_info_column_tells_the_story():
         "MQPUT1 DLQ md:dlh:rfh2, dead-lettered: MQRC_Q_FULL (2053) for TARGET on QM1, "
         "MQSTR text 4 bytes",
         "MQPUT1 DLQ md:dlh, dead-lettered: MQFB_APPL_CANNOT_BE_STARTED (265) for APP on QM1, "
-        "binary 1 byte"]
+        "binary 1 byte",
+    ]
 
 
 def random_message(rng):
@@ -187,8 +266,10 @@ def carry(channel, message, rng):
         "put1": (fap.PUT1, pack("MQOD", form) + channel.put_body(message)),
         "get": (fap.GET + fap.REPLY, get + form.integer(len(data)) + data),
         "spi put": (fap.SPI, channel.spi(2, "P", put, form.words(0, len(data)) + data)),
-        "spi get": (fap.SPI + fap.REPLY,
-                    channel.spi(3, "G", get, form.words(0, len(data)) + data, reply=True)),
+        "spi get": (
+            fap.SPI + fap.REPLY,
+            channel.spi(3, "G", get, form.words(0, len(data)) + data, reply=True),
+        ),
     }[carrier]
     return channel.split(kind, channel.api(2) + body, size), kind > 0x90
 
@@ -198,8 +279,12 @@ def test_random_chains_in_random_segments_and_packets(seed):
     rng, capture = random.Random(seed), Capture()
     sent = [random_message(rng) for _ in range(40)]
     for message in sent:
-        channel = client(capture, rng.choice([*FORMS.values()]), rng.choice([1414, 31414]),
-                         shared=rng.random() < 0.7)
+        channel = client(
+            capture,
+            rng.choice([*FORMS.values()]),
+            rng.choice([1414, 31414]),
+            shared=rng.random() < 0.7,
+        )
         segments, from_server = carry(channel, message, rng)
         stream = b"".join(segments)
         channel.tcp.send(from_server, stream, rng.sample(range(len(stream)), rng.randint(0, 9)))
@@ -210,8 +295,9 @@ def test_random_chains_in_random_segments_and_packets(seed):
         headers = [header for header in record["headers"] if header["struct"] != "md"]
         for header, decoded in zip(message.headers, headers, strict=True):
             assert decoded["struct"] == header.name[2:].lower()
-            assert all(decoded[name.lower()] == shown(value)
-                       for name, value in header.values.items())
+            assert all(
+                decoded[name.lower()] == shown(value) for name, value in header.values.items()
+            )
 
 
 PRIVATE_FORMATS = """
@@ -235,10 +321,17 @@ def test_private_formats_from_lua(tmp_path):
     script = tmp_path / "formats.lua"
     script.write_text(PRIVATE_FORMATS)
     inner = Message([rfh2("<usr><k>inner</k></usr>")]).data
-    capture = puts([Message([Header("MQWIH", BIG, {"ServiceName": "alice"}),
-                             rfh2("<usr><k>v</k></usr>")], md={"Format": "AUDIT"}),
-                    Message(body=bytes(4) + inner, format="WRAPPED")])
-    audited, wrapped = dissect(capture, "/audit.who", "property", "chain",
-                               options=["-X", f"lua_script:{script}"])
+    capture = puts(
+        [
+            Message(
+                [Header("MQWIH", BIG, {"ServiceName": "alice"}), rfh2("<usr><k>v</k></usr>")],
+                md={"Format": "AUDIT"},
+            ),
+            Message(body=bytes(4) + inner, format="WRAPPED"),
+        ]
+    )
+    audited, wrapped = dissect(
+        capture, "/audit.who", "property", "chain", options=["-X", f"lua_script:{script}"]
+    )
     assert audited == {"/audit.who": ["alice"], "property": ["usr.k=v"], "chain": ["md:hdr:rfh2"]}
     assert wrapped["property"] == ["usr.k=inner"]

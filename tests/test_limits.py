@@ -38,8 +38,9 @@ def many_properties(count):
 
 
 def many_parameters(count, parameter=LITTLE.words(3, 16, 3, 1), stated=None):
-    return Message(body=pcf.encode([], ParameterCount=stated or count) + parameter * count,
-                   format="MQPCF")
+    return Message(
+        body=pcf.encode([], ParameterCount=stated or count) + parameter * count, format="MQPCF"
+    )
 
 
 def nested_tags(depth):
@@ -58,7 +59,9 @@ TOO_MUCH = {
     "list values": lambda: pcf.message([pcf.Parameter(5, 1002, [3] * 1_100_000)]),
     "records": lambda: Message([dh(["Q"] * 30_000)]),
     "IMS segments": lambda: Message(body=b"\4\0\0\0" * 500_000, format="MQIMSVS"),
-    "map items": lambda: Message([rfh2("<mcd><Msd>jms_map</Msd></mcd>")], "<map>" + "<e/>" * 300_000),
+    "map items": lambda: Message(
+        [rfh2("<mcd><Msd>jms_map</Msd></mcd>")], "<map>" + "<e/>" * 300_000
+    ),
     "nested XML": lambda: Message(body="<a>" * 200_000 + "</a>" * 200_000),
     "nested JSON": lambda: Message(body="[" * 200_000 + "]" * 200_000),
     "long JSON": lambda: Message(body="[" + "1," * 1_000_000 + "1]"),
@@ -67,10 +70,22 @@ TOO_MUCH = {
 
 def limit_items(capture):
     """-T fields builds the whole tree on Wireshark 4.0, and stock's beside it."""
-    output = tshark(capture, "-T", "fields", "-e", "ibmmq.expert.limit", "-e", "mq.md.format",
-                    "-e", "_ws.malformed", preexec_fn=capped)
+    output = tshark(
+        capture,
+        "-T",
+        "fields",
+        "-e",
+        "ibmmq.expert.limit",
+        "-e",
+        "mq.md.format",
+        "-e",
+        "_ws.malformed",
+        preexec_fn=capped,
+    )
     assert "Malformed" not in output
-    return [value for line in output.splitlines() for value in line.split("\t")[0].split(",") if value]
+    return [
+        value for line in output.splitlines() for value in line.split("\t")[0].split(",") if value
+    ]
 
 
 @pytest.mark.parametrize("name", TOO_MUCH)
@@ -81,17 +96,22 @@ def test_past_a_limit_comes_one_expert_item(name):
 
 
 def test_what_users_really_bring_is_within_the_limits():
-    for message in (many_headers(1000), many_properties(50_000), many_parameters(50_000),
-                    nested_tags(100), Message([Header("MQDH", BIG, dh(["Q"] * 9000).values,
-                                                      dh(["Q"] * 9000).tail)])):
+    for message in (
+        many_headers(1000),
+        many_properties(50_000),
+        many_parameters(50_000),
+        nested_tags(100),
+        Message([Header("MQDH", BIG, dh(["Q"] * 9000).values, dh(["Q"] * 9000).tail)]),
+    ):
         assert limit_items(in_segments(message)) == []
 
 
 def test_a_zlib_bomb():
     channel = client(Capture())
     headers = channel.put_structures(Message().descriptor) + LITTLE.integer(2**28)
-    channel.tcp.send(False, Compressor(channel, ZLIB, 9).first(fap.PUT, channel.api(2), headers,
-                                                               bytes(2**28)))
+    channel.tcp.send(
+        False, Compressor(channel, ZLIB, 9).first(fap.PUT, channel.api(2), headers, bytes(2**28))
+    )
     assert len(limit_items(channel.tcp.capture)) == 1
 
 
@@ -105,6 +125,16 @@ def test_many_segments_in_one_frame():
 def test_a_message_of_100_mb_is_decoded_whole(source):
     message = Message([rfh2("<usr><k>v</k></usr>")], b"x" * (100 * 2**20 - 63) + b"END")
     capture = in_segments(message) if source == "channel" else mq2pcap(dumps.rfhutil(message))
-    output = tshark(capture, "-Y", 'ibmmq.body.text contains "xEND"', "-T", "fields",
-                    "-e", "ibmmq.body.len", "-e", "ibmmq.property", preexec_fn=capped)
+    output = tshark(
+        capture,
+        "-Y",
+        'ibmmq.body.text contains "xEND"',
+        "-T",
+        "fields",
+        "-e",
+        "ibmmq.body.len",
+        "-e",
+        "ibmmq.property",
+        preexec_fn=capped,
+    )
     assert output.split() == [str(100 * 2**20 - 60), "usr.k=v"]

@@ -20,22 +20,30 @@ def test_response_times_keep_waiting_gets_apart():
         channel.get(wait=wait)
         channel.tcp.capture.wait(delay)
         channel.got(Message())
-    rows = re.findall(r"\d+  (\S+(?: \(waiting\))?) +(\d+) +([\d.]+) +([\d.]+)",
-                      tshark(channel.tcp.capture, "-q", "-z", "ibmmq,srt"))
-    assert rows == [("MQGET", "2", "0.010000", "0.020000"),
-                    ("MQGET (waiting)", "1", "4.000000", "4.000000")]
+    rows = re.findall(
+        r"\d+  (\S+(?: \(waiting\))?) +(\d+) +([\d.]+) +([\d.]+)",
+        tshark(channel.tcp.capture, "-q", "-z", "ibmmq,srt"),
+    )
+    assert rows == [
+        ("MQGET", "2", "0.010000", "0.020000"),
+        ("MQGET (waiting)", "1", "4.000000", "4.000000"),
+    ]
 
 
 def test_the_traffic_tree():
     channel = client(Capture())
-    for queue, message in (("A", Message(body="12345")), ("A", Message(body=b"123", format="")),
-                           ("DLQ", Message([dlh(2053, "A")], ""))):
+    for queue, message in (
+        ("A", Message(body="12345")),
+        ("A", Message(body=b"123", format="")),
+        ("DLQ", Message([dlh(2053, "A")], "")),
+    ):
         channel.put1(message, queue)
     channel.open("B", 0, reason=2085)
     channel.put(Message(md={"Expiry": 0}))
     branches = {}
-    for indent, name, count in re.findall(r"^( ?)(\S.*?)  +(\d+) ", tshark(
-            channel.tcp.capture, "-q", "-z", "ibmmq,tree"), re.M):
+    for indent, name, count in re.findall(
+        r"^( ?)(\S.*?)  +(\d+) ", tshark(channel.tcp.capture, "-q", "-z", "ibmmq,tree"), re.M
+    ):
         if not indent:
             branch = branches[name] = {}
         else:
@@ -46,7 +54,8 @@ def test_the_traffic_tree():
         "Messages by body format": {"MQSTR": 3, "(none)": 1},
         "Failed calls by reason": {"MQRC_UNKNOWN_OBJECT_NAME (2085)": 1},
         "Dead letters by reason": {"MQRC_Q_FULL (2053)": 1},
-        "Faults by reason": {"MQRC_EXPIRY_ERROR (2013)": 1}}
+        "Faults by reason": {"MQRC_EXPIRY_ERROR (2013)": 1},
+    }
 
 
 def test_bodies_are_exported_whole_under_safe_names(tmp_path):
@@ -56,20 +65,41 @@ def test_bodies_are_exported_whole_under_safe_names(tmp_path):
     tshark(channel.tcp.capture, "-q", "--export-objects", f"ibmmq,{tmp_path / 'out'}")
     files = {path.name: path.read_bytes() for path in tmp_path.rglob("*.*")}
     assert files.pop("1-PAY_IN.xml") == b"<a/>"
-    (name, content), = files.items()
+    ((name, content),) = files.items()
     assert re.fullmatch(r"2-[\w.]+\.gz", name, re.A) and content == examples.GZIP
 
 
 def test_the_keys_of_a_json_line():
-    found, = messages(TROUBLESHOOTING, where=",ibmmq.dlh")
-    assert [*found] == ["frame", "time", "verb", "queue", "topic", "qmgr", "channel", "appl", "user",
-                        "conversation", "chain", "md", "headers", "properties", "parameters", "body",
-                        "faults"]
+    (found,) = messages(TROUBLESHOOTING, where=",ibmmq.dlh")
+    assert [*found] == [
+        "frame",
+        "time",
+        "verb",
+        "queue",
+        "topic",
+        "qmgr",
+        "channel",
+        "appl",
+        "user",
+        "conversation",
+        "chain",
+        "md",
+        "headers",
+        "properties",
+        "parameters",
+        "body",
+        "faults",
+    ]
     assert (found["verb"], found["queue"], found["topic"]) == ("MQGET", "DLQ", None)
     assert found["md"]["msgid"] == message_id(42).hex() and found["headers"][0]["reason"] == 2053
     assert found["properties"]["usr.orderId"] == 42
-    assert found["body"] == {"len": 15, "format": "MQSTR", "ccsid": 1208, "kind": "JSON",
-                             "text": '{"orderId": 42}'}
+    assert found["body"] == {
+        "len": 15,
+        "format": "MQSTR",
+        "ccsid": 1208,
+        "kind": "JSON",
+        "text": '{"orderId": 42}',
+    }
     manual = (ROOT / "docs" / "ci.md").read_text()
     assert [key for key in [*found, *found["body"]] if f"`{key}`" not in manual] == []
 
@@ -77,8 +107,13 @@ def test_the_keys_of_a_json_line():
 def test_json_is_valid_whatever_a_message_holds():
     every_byte = bytes(range(256))
     folder = b"<app><r dt='r8'>nan</r><x>\xFF\x01</x><x>2</x><\xC0 dt='r4'>1e999</\xC0></app>"
-    capture = puts([Message(body=every_byte), Message(body=every_byte, format=""),
-                    Message([rfh2(folder)], md={"ReplyToQ": every_byte[200:248]})])
+    capture = puts(
+        [
+            Message(body=every_byte),
+            Message(body=every_byte, format=""),
+            Message([rfh2(folder)], md={"ReplyToQ": every_byte[200:248]}),
+        ]
+    )
     found = messages(capture)
     assert [base64.b64decode(one["body"]["base64"]) for one in found[:2]] == [every_byte] * 2
     assert found[2]["properties"] == {"app.r": None, "app.x": ["�\x01", "2"], "app.�": None}
@@ -103,10 +138,26 @@ def test_the_profile(tmp_path):
     settings = {"env": {"WIRESHARK_CONFIG_DIR": str(tmp_path)}}
     row = tshark(TROUBLESHOOTING, "-C", "IBM MQ", "-Y", "ibmmq.reason == 2085", **settings)
     assert re.search(r"PAYMENST +MQOPEN +MQRC_UNKNOWN_OBJECT_NAME +0.001", row)
-    rules = tshark(TROUBLESHOOTING, "-C", "IBM MQ", "--color", "-T", "fields", "-e",
-                   "frame.coloring_rule.name", **settings)
-    assert set(rules.splitlines()) == {"MQ", "MQ message", "MQ failure", "MQ fault", "MQ warning",
-                                       "MQ dead letter"}
-    for button in re.findall(r'^"TRUE","[^"]*","([^"]*)"', (ROOT / "profile" / "dfilter_buttons")
-                             .read_text(), re.M):
+    rules = tshark(
+        TROUBLESHOOTING,
+        "-C",
+        "IBM MQ",
+        "--color",
+        "-T",
+        "fields",
+        "-e",
+        "frame.coloring_rule.name",
+        **settings,
+    )
+    assert set(rules.splitlines()) == {
+        "MQ",
+        "MQ message",
+        "MQ failure",
+        "MQ fault",
+        "MQ warning",
+        "MQ dead letter",
+    }
+    for button in re.findall(
+        r'^"TRUE","[^"]*","([^"]*)"', (ROOT / "profile" / "dfilter_buttons").read_text(), re.M
+    ):
         assert tshark(TROUBLESHOOTING, "-Y", button)

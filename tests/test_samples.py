@@ -22,8 +22,10 @@ def says(words):
 
 
 REPORTED = {
-    **{name: f"{HELLO} && {CLEAN}" for name in ("rfh2-ok", "rfh2-ebcdic", "rfh2-ebcdic-cp037",
-                                                "rfh2-utf16-folder")},
+    **{
+        name: f"{HELLO} && {CLEAN}"
+        for name in ("rfh2-ok", "rfh2-ebcdic", "rfh2-ebcdic-cp037", "rfh2-utf16-folder")
+    },
     "rfh2-utf8-value": 'ibmmq.property == "usr.city=Zürich"',
     "ccsid-inherit": 'ibmmq.body.text == "Zürich"',
     "rfh2-in-mqstr": f"ibmmq.expert.hidden_header && {says('as text')}",
@@ -32,21 +34,27 @@ REPORTED = {
     "rfh2-unpadded": f"{FAULT} && {HELLO} && {says('NameValueLength')}",
     "rfh2-wrong-endian": f"{FAULT} && {HELLO} && {says('other byte order')}",
     "format-nul-padded": f"ibmmq.expert.format_padding && {HELLO}",
-    "pcf-wrong-encoding": f"ibmmq.fault.reason && ibmmq.cfh.command == 13 && {says('other byte order')}",
-    "dlh-ebcdic": "ibmmq.dlh.reason == 2035", "dlh-rfh2": f"ibmmq.dlh.reason == 2053 && {HELLO}",
+    "pcf-wrong-encoding": f"ibmmq.fault.reason && ibmmq.cfh.command == 13 && {says('byte order')}",
+    "dlh-ebcdic": "ibmmq.dlh.reason == 2035",
+    "dlh-rfh2": f"ibmmq.dlh.reason == 2053 && {HELLO}",
     "dlh-little-endian": "ibmmq.dlh.reason == 2053",
-    "body-ebcdic": 'xml.cdata == "[1]"', "body-json": "json.key",
+    "body-ebcdic": 'xml.cdata == "[1]"',
+    "body-json": "json.key",
     "body-mislabelled": f"{says('offset 1')} && {says('valid UTF-8')}",
     "format-none-gzip": 'ibmmq.body.kind == "gzip" && ibmmq.body.format == ""',
 }
 FILES = {
-    "amqsbcg-dead-letter.txt": (1, 'ibmmq.chain == "md:dlh" && ibmmq.dlh.reason == 2051 && '
-                                'ibmmq.dlh.destqname == "QL.A" && ibmmq.dlh.destqmgrname == "QMW" && '
-                                'ibmmq.body.text == "I send a message from QMC."'),
+    "amqsbcg-dead-letter.txt": (
+        1,
+        'ibmmq.chain == "md:dlh" && ibmmq.dlh.reason == 2051 && '
+        'ibmmq.dlh.destqname == "QL.A" && ibmmq.dlh.destqmgrname == "QMW" && '
+        'ibmmq.body.text == "I send a message from QMC."',
+    ),
     "amqsbcg-two-messages.txt": (2, 'ibmmq.md.format == "MQSTR"'),
     "amqsbcg-jms-text.txt": (1, 'ibmmq.chain == "md:rfh2" && ibmmq.mcd.msd == "jms_text"'),
     "single_rfh2.dat": (1, 'ibmmq.psc.command == "RegSub"'),
-    "pcf_with_cfif.dat": (1, "ibmmq.cfif"), "pcf_with_cfsf.dat": (1, "ibmmq.cfsf"),
+    "pcf_with_cfif.dat": (1, "ibmmq.cfif"),
+    "pcf_with_cfsf.dat": (1, "ibmmq.cfsf"),
     "rfh2-gzip.dat": (1, 'ibmmq.rfh2 && ibmmq.body.kind == "gzip"'),
 }
 
@@ -69,21 +77,31 @@ def test_real_captures_decode_to_the_last_byte(path, count):
     assert len(matching(path, "ibmmq")) == count
     assert matching(path, "ibmmq.undecoded || ibmmq.opaque || ibmmq.fault.reason") == []
     assert not any(unnamed_bytes(tree) for tree in pdml(path))
-    warnings = [field.get("showname") for tree in pdml(path) for field in tree.iter("field")
-                if field.get("name") == "_ws.expert" and "(Note/" not in field.get("showname")]
+    warnings = [
+        field.get("showname")
+        for tree in pdml(path)
+        for field in tree.iter("field")
+        if field.get("name") == "_ws.expert" and "(Note/" not in field.get("showname")
+    ]
     assert all("MQRC_NOT_AUTHORIZED" in text or "MQRCCF" in text for text in warnings)
     assert_same_as_stock(path, [])
 
 
 def test_the_jms_client():
-    assert dissect(CLIENT, "chain", "queue", "user", where="ibmmq.chain") == [
-        {"chain": ["md:rfh2"], "queue": ["UNIFORM.QUEUE"], "user": ["app"]}] * 8
-    assert matching(CLIENT, 'ibmmq.reason == 2035 && ibmmq.channel == "APP.SVRCONN" && '
-                    "ibmmq.time > 0.9") == [27, 63, 99]
+    assert (
+        dissect(CLIENT, "chain", "queue", "user", where="ibmmq.chain")
+        == [{"chain": ["md:rfh2"], "queue": ["UNIFORM.QUEUE"], "user": ["app"]}] * 8
+    )
+    assert matching(
+        CLIENT, 'ibmmq.reason == 2035 && ibmmq.channel == "APP.SVRCONN" && ' "ibmmq.time > 0.9"
+    ) == [27, 63, 99]
     assert 217 in matching(CLIENT, "ibmmq.expert.long_correlation_id")
 
 
 def test_the_pcf_client():
-    assert matching(PCF, 'ibmmq.cfh.type == 1 && ibmmq.queue == "SYSTEM.ADMIN.COMMAND.QUEUE"') == [41, 45]
+    assert matching(PCF, 'ibmmq.cfh.type == 1 && ibmmq.queue == "SYSTEM.ADMIN.COMMAND.QUEUE"') == [
+        41,
+        45,
+    ]
     assert column(PCF, "cfh.reason", "ibmmq.async") == ["0", "3015", "3008"]
     assert column(PCF, "reply_to") == ["41", "45", "45"]

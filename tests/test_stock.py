@@ -9,8 +9,17 @@ from generator.messages import jms
 from tools import CAPTURES, ROOT, matching, tshark
 
 NO_PLUGIN = {"WIRESHARK_PLUGIN_DIR": str(ROOT / "docs")}
-FIELDS = ["mq.tsh.type", "mq.api.reasoncode", "mq.md.msgid", "mq.md.format", "mq.od.objname",
-          "mq.id.channelname", "mq.dlh.reason", "mqpcf.cfh.command", "mqpcf.parm.string"]
+FIELDS = [
+    "mq.tsh.type",
+    "mq.api.reasoncode",
+    "mq.md.msgid",
+    "mq.md.format",
+    "mq.od.objname",
+    "mq.id.channelname",
+    "mq.dlh.reason",
+    "mqpcf.cfh.command",
+    "mqpcf.parm.string",
+]
 FILTERS = ["mq", "mqpcf", "mq.api.reasoncode == 2035", 'mq.md.format contains "MQHRF2"']
 
 
@@ -48,10 +57,19 @@ def test_only_our_tree_is_shown_and_only_our_experts():
     off = ["-o", "ibmmq.stock_fields:FALSE"]
     for name in ("faults", "troubleshooting", "split"):
         path = CAPTURES / f"{name}.pcap"
-        assert tshark(path, "-V", "-x", "-z", "expert") == tshark(path, "-V", "-x", "-z", "expert", *off)
+        assert tshark(path, "-V", "-x", "-z", "expert") == tshark(
+            path, "-V", "-x", "-z", "expert", *off
+        )
     assert matching(path, "mq", *off) == [] and matching(path, "mq")
 
 
 def test_disabling_the_plugin_brings_stock_back():
     path = CAPTURES / "orders.pcap"
     assert tshark(path, "--disable-protocol", "ibmmq") == tshark(path, env=NO_PLUGIN)
+
+
+def test_stock_is_spared_parts_without_their_start():
+    """On a second pass it would fail an assertion, which the tests make fatal."""
+    channel = client(Capture())
+    channel.tcp.send(False, channel.segment(fap.PUT, bytes(99), fap.LAST) * 2)
+    assert "parts before this one are missing" in tshark(channel.tcp.capture, "-2", "-V")

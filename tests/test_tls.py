@@ -24,8 +24,10 @@ def converse(tcp):
 
 
 @pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
-@pytest.mark.parametrize("port, name", [(1414, SERVER_NAME), (1414, "host.example"),
-                                        (31414, SERVER_NAME), (31414, "host.example")])
+@pytest.mark.parametrize(
+    "port, name",
+    [(1414, SERVER_NAME), (1414, "host.example"), (31414, SERVER_NAME), (31414, "host.example")],
+)
 def test_a_key_log_gives_the_same_decode(tmp_path, port, name, version):
     encrypted = converse(Tls(Capture(), port, tmp_path, name, version))
     keys = ["-o", f"tls.keylog_file:{tmp_path / 'keys.log'}"]

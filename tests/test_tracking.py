@@ -15,9 +15,16 @@ REQUEST = {"MsgType": 1, "ReplyToQ": "REPLIES"}
 
 def links(capture, *options):
     names = ("reply_in", "reply_to", "seen_in", "report_in", "report_on")
-    return {int(frame.pop("frame")[0]): {name: int(frame.one(name)) for name in frame}
-            for frame in dissect(capture, "frame", *names, options=options,
-                                 where=" || ".join(f"ibmmq.{name}" for name in names))}
+    return {
+        int(frame.pop("frame")[0]): {name: int(frame.one(name)) for name in frame}
+        for frame in dissect(
+            capture,
+            "frame",
+            *names,
+            options=options,
+            where=" || ".join(f"ibmmq.{name}" for name in names),
+        )
+    }
 
 
 def test_a_request_is_followed_to_its_reply_across_connections():
@@ -30,17 +37,27 @@ def test_a_request_is_followed_to_its_reply_across_connections():
     capture.wait(2)
     answered = answerer.put(reply)
     delivered = asker.deliver(reply)
-    backward = {received: {"seen_in": asked}, answered: {"reply_to": received},
-                delivered: {"reply_to": asked, "seen_in": answered}}
+    backward = {
+        received: {"seen_in": asked},
+        answered: {"reply_to": received},
+        delivered: {"reply_to": asked, "seen_in": answered},
+    }
     assert links(capture) == backward
-    assert links(capture, "-2") == {**backward, asked: {"reply_in": delivered},
-                                    received: {"reply_in": answered, "seen_in": asked}}
+    assert links(capture, "-2") == {
+        **backward,
+        asked: {"reply_in": delivered},
+        received: {"reply_in": answered, "seen_in": asked},
+    }
     assert [*map(float, column(capture, "roundtrip"))] == [2.001, 2.004]
 
 
 def test_a_reply_that_passes_the_correlation_id_back():
-    capture = puts([Message(md={**REQUEST, "MsgId": message_id(1), "CorrelId": b"order 7"}),
-                    Message(md={"MsgType": 2, "MsgId": message_id(2), "CorrelId": b"order 7"})])
+    capture = puts(
+        [
+            Message(md={**REQUEST, "MsgId": message_id(1), "CorrelId": b"order 7"}),
+            Message(md={"MsgType": 2, "MsgId": message_id(2), "CorrelId": b"order 7"}),
+        ]
+    )
     assert links(capture) == {2: {"reply_to": 1}}
 
 
@@ -62,8 +79,12 @@ def test_a_message_is_seen_put_sent_on_and_dead_lettered():
 
 
 def test_a_report_links_to_its_original_and_is_no_reply():
-    capture = puts([Message(md={**REQUEST, "MsgId": message_id(1), "Report": 0x100}),
-                    Message(md={"MsgType": 4, "MsgId": message_id(2), "CorrelId": message_id(1)})])
+    capture = puts(
+        [
+            Message(md={**REQUEST, "MsgId": message_id(1), "Report": 0x100}),
+            Message(md={"MsgType": 4, "MsgId": message_id(2), "CorrelId": message_id(1)}),
+        ]
+    )
     assert links(capture, "-2") == {1: {"report_in": 2}, 2: {"report_on": 1}}
 
 
@@ -81,14 +102,22 @@ def segment(data, offset, last, in_extension=False):
 @pytest.mark.parametrize("in_extension", [False, True])
 def test_segments_are_joined_in_any_order_and_decoded_once(in_extension):
     whole = '{"city": "Zürich"}'.encode()
-    pieces = [segment(whole[start:end], start, end == 19, in_extension)
-              for start, end in ((0, 12), (12, 16), (16, 19))]
+    pieces = [
+        segment(whole[start:end], start, end == 19, in_extension)
+        for start, end in ((0, 12), (12, 16), (16, 19))
+    ]
     capture = puts([piece for order in itertools.permutations(pieces) for piece in order])
     for options in ([], ["-2"]):
         frames = dissect(capture, "body.kind", "body.text", "/json.key", options=options)
-        assert frames == [{"body.kind": ["segment"]}, {"body.kind": ["segment"]},
-                          {"body.kind": ["JSON"], "body.text": [whole.decode()],
-                           "/json.key": ["city"]}] * 6
+        assert (
+            frames
+            == [
+                {"body.kind": ["segment"]},
+                {"body.kind": ["segment"]},
+                {"body.kind": ["JSON"], "body.text": [whole.decode()], "/json.key": ["city"]},
+            ]
+            * 6
+        )
     assert matching(capture, "ibmmq.logical.joined_in == 3", "-2") == [1, 2]
     assert matching(capture, TROUBLE) == []
 
@@ -98,7 +127,10 @@ def test_the_first_segment_may_have_headers(header_counts):
     first = jms("first ", "Q", GroupId=b"G", MsgFlags=2)
     offset = len(first.data) if header_counts else 6
     found = messages(puts([first, segment("second", offset, True)]))
-    assert found[0]["properties"]["mcd.Msd"] == "jms_text" and found[1]["body"]["text"] == "first second"
+    assert (
+        found[0]["properties"]["mcd.Msd"] == "jms_text"
+        and found[1]["body"]["text"] == "first second"
+    )
 
 
 def test_a_put_in_logical_order_has_no_offsets_yet():
@@ -110,4 +142,7 @@ def test_a_put_in_logical_order_has_no_offsets_yet():
 
 def test_a_gap_leaves_the_segments_alone():
     capture = puts([segment("ab", 0, False), segment("ef", 4, True)])
-    assert column(capture, "body.kind") == ["segment"] * 2 and matching(capture, "ibmmq.body.text") == []
+    assert (
+        column(capture, "body.kind") == ["segment"] * 2
+        and matching(capture, "ibmmq.body.text") == []
+    )

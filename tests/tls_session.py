@@ -9,17 +9,35 @@ from tools import run
 class Tls(Tcp):
     def __init__(self, capture, port, folder, server_name, version=ssl.TLSVersion.TLSv1_3):
         super().__init__(capture, port)
-        run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-            "-nodes", "-subj", "/CN=QM1", "-keyout", folder / "key.pem", "-out", folder / "cert.pem")
-        client, server = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        run(
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "ec",
+            "-pkeyopt",
+            "ec_paramgen_curve:P-256",
+            "-nodes",
+            "-subj",
+            "/CN=QM1",
+            "-keyout",
+            folder / "key.pem",
+            "-out",
+            folder / "cert.pem",
+        )
+        client, server = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), ssl.SSLContext(
+            ssl.PROTOCOL_TLS_SERVER
+        )
         client.check_hostname, client.maximum_version = False, version
         client.load_verify_locations(folder / "cert.pem")
         client.keylog_filename = folder / "keys.log"
         server.load_cert_chain(folder / "cert.pem", folder / "key.pem")
         self.pipes = [ssl.MemoryBIO(), ssl.MemoryBIO()]
         self.wires = [ssl.MemoryBIO(), ssl.MemoryBIO()]
-        self.ends = [client.wrap_bio(self.pipes[0], self.wires[0], server_hostname=server_name),
-                     server.wrap_bio(self.pipes[1], self.wires[1], server_side=True)]
+        self.ends = [
+            client.wrap_bio(self.pipes[0], self.wires[0], server_hostname=server_name),
+            server.wrap_bio(self.pipes[1], self.wires[1], server_side=True),
+        ]
         self.handshake()
         for side in (0, 1) * 3:
             try:

@@ -19,8 +19,13 @@ def run(*command, check=True, **options):
     environment = {**os.environ, **options.pop("env", {})}
     if SANITIZER:
         environment["LD_PRELOAD"] = SANITIZER
-    done = subprocess.run([str(word) for word in command], capture_output=True, timeout=600,
-                          env=environment, **options)
+    done = subprocess.run(
+        [str(word) for word in command],
+        capture_output=True,
+        timeout=600,
+        env=environment,
+        **options,
+    )
     assert not check or done.returncode == 0, done.stderr.decode(errors="replace")[-3000:]
     return done
 
@@ -66,15 +71,25 @@ def dissect(capture, *names, where="ibmmq", options=()):
     frames = []
     for packet in packets:
         layers = {key.lower(): values for key, values in packet["_source"]["layers"].items()}
-        frames.append(Frame({name: layers[full_name(name).lower()] for name in names
-                             if full_name(name).lower() in layers}))
+        frames.append(
+            Frame(
+                {
+                    name: layers[full_name(name).lower()]
+                    for name in names
+                    if full_name(name).lower() in layers
+                }
+            )
+        )
     return frames
 
 
 def column(capture, name, where="ibmmq", options=()):
     """All values of one field, through the capture."""
-    return [value for frame in dissect(capture, name, where=where, options=options)
-            for value in frame[name]]
+    return [
+        value
+        for frame in dissect(capture, name, where=where, options=options)
+        for value in frame[name]
+    ]
 
 
 def matching(capture, display_filter, *options):
@@ -86,7 +101,8 @@ def matching(capture, display_filter, *options):
 def pdml(capture, *options):
     """The plugin's tree of each segment."""
     document = ElementTree.fromstring(
-        tshark(capture, "-T", "pdml", "-o", "ibmmq.stock_fields:FALSE", *options))
+        tshark(capture, "-T", "pdml", "-o", "ibmmq.stock_fields:FALSE", *options)
+    )
     return document.findall("packet/proto[@name='ibmmq']")
 
 

@@ -27,7 +27,8 @@ static mq_bytes_t captured_from(tvbuff_t *tvb, int offset)
 {
     int length = tvb_captured_length_remaining(tvb, offset);
 
-    return (mq_bytes_t){length > 0 ? tvb_get_ptr(tvb, offset, length) : NULL, MAX(length, 0)};
+    return length > 0 ? (mq_bytes_t){tvb_get_ptr(tvb, offset, length), length}
+                      : (mq_bytes_t){(const uint8_t *)"", 0};
 }
 
 /* The length of the next segment, or of the bytes before it; 0 to wait for more. */
@@ -84,6 +85,13 @@ static bool waits_for_more(tvbuff_t *tvb, packet_info *pinfo, mq_match_t match)
     return true;
 }
 
+/* It is still ours to explain, or stock would take the stream. Text that starts with TSH is not. */
+static bool starts_with_damaged_header(mq_bytes_t bytes, bool on_port)
+{
+    return mq_has_tsh_eye_catcher(bytes) &&
+           (on_port || !g_ascii_isprint(bytes.data[MQ_STRUCID_SIZE]));
+}
+
 static bool try_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool on_port, bool search)
 {
     mq_bytes_t bytes = captured_from(tvb, 0);
@@ -93,12 +101,8 @@ static bool try_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool on
         claim(pinfo, encrypted_handle);
         return mq_dissect_encrypted(tvb, pinfo, tree, NULL) > 0;
     }
-    /* A first header that is damaged is still ours to explain, or stock would take the stream. */
-    bool is_damaged =
-        match == MQ_MATCH_NO && mq_has_tsh_eye_catcher(bytes) &&
-        (on_port || bytes.data[MQ_STRUCID_SIZE] < ' ' || bytes.data[MQ_STRUCID_SIZE] > '~');
-
-    if (match == MQ_MATCH_YES || is_damaged || (search && mq_find_tsh(bytes, MQ_MATCH_YES) > 0)) {
+    if (match == MQ_MATCH_YES || starts_with_damaged_header(bytes, on_port) ||
+        (search && mq_find_tsh(bytes, MQ_MATCH_YES) > 0)) {
         claim(pinfo, stream_handle);
         return dissect_stream(tvb, pinfo, tree, NULL) > 0;
     }

@@ -117,6 +117,7 @@ static void read_body(mq_segment_t *segment)
     if (mq_name_of(MQTSH_Type, mq_int(tsh, MQTSH_Type)) == NULL) {
         return;
     }
+    mq_check_ccsid(tsh->span, mq_is_known(tsh->span.form) ? NULL : mq_item_of(tsh, MQTSH_CCSID));
     mq_expand(segment);
     if (!mq_gather(segment)) {
         return;

@@ -89,32 +89,19 @@ static bool append_plain(mq_line_t *line, const char *text)
 }
 
 /* A piece that does not fit is left out whole, so no character is ever split. */
-static void append(mq_line_t *line, const char *text)
+void mq_say_text(mq_line_t *line, const char *text)
 {
-    if (append_plain(line, text)) {
-        return;
+    if (!append_plain(line, text)) {
+        mq_say_own(line, mq_printable(line->pool, text));
     }
-    text = mq_printable(line->pool, text);
-    size_t length = strlen(text);
-
-    if (length < sizeof line->text - line->length) {
-        memcpy(line->text + line->length, text, length);
-        line->length += length;
-    }
-}
-
-void mq_say_text(mq_line_t *line, const char *prefix, const char *text)
-{
-    append(line, prefix);
-    append(line, text);
 }
 
 void mq_say_number(mq_line_t *line, const char *prefix, int64_t number, const char *unit)
 {
     char digits[INT64_DIGITS + 2] = "";
 
-    mq_say_text(line, prefix, int64_to_str_back(digits + INT64_DIGITS + 1, number));
-    append(line, unit);
+    mq_say(line, prefix, int64_to_str_back(digits + INT64_DIGITS + 1, number));
+    mq_say_own(line, unit);
 }
 
 void mq_say_named(mq_line_t *line, const char *prefix, mq_field_t field, int32_t value)

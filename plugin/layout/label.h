@@ -28,13 +28,25 @@ typedef struct {
 /* Starts a line, or returns false if nobody would read it. */
 bool mq_line_begin(mq_line_t *line, const mq_pdu_t *pdu);
 
-void mq_say_text(mq_line_t *line, const char *prefix, const char *text);
+void mq_say_text(mq_line_t *line, const char *text);
+
+/* For our own words, which need no escapes. */
+static inline void mq_say_own(mq_line_t *line, const char *words)
+{
+    size_t length = strlen(words);
+
+    if (length < sizeof line->text - line->length) {
+        memcpy(line->text + line->length, words, length + 1);
+        line->length += length;
+    }
+}
 
 /* Appends a prefix and text from anywhere, unless that text is NULL or empty. */
 static inline void mq_say(mq_line_t *line, const char *prefix, const char *text)
 {
     if (text && *text) {
-        mq_say_text(line, prefix, text);
+        mq_say_own(line, prefix);
+        mq_say_text(line, text);
     }
 }
 

@@ -8,8 +8,10 @@
 #include "compat.h"
 #include "fields/constants.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the member is declared here */
 #define FOR_EACH_MEMBER(member, group)                                                             \
     for (const mq_constant_t *member = (group); (member)->role != MQ_ROLE_GROUP; (member)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef void (*mq_flag_formatter_t)(char *label, uint32_t value);
 

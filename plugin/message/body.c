@@ -79,7 +79,8 @@ static bool happens_to_be_text(body_t *body)
            !is_invalid(body->span, text_of(body)->invalid_at);
 }
 
-static const char *signature_of(mq_bytes_t bytes)
+/* Text may start with PDMQ, but with neither of the others. */
+static const char *signature_of(mq_bytes_t bytes, bool is_declared_as_text)
 {
     static const struct {
         const char *start;
@@ -91,9 +92,12 @@ static const char *signature_of(mq_bytes_t bytes)
         {"PDMQ", 4, "AMS envelope"},
     };
 
+    if (bytes.length == 0 || (is_declared_as_text && g_ascii_isprint(*bytes.data))) {
+        return NULL;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++) {
         if (bytes.length >= signatures[i].length &&
-            bytes.data[0] == (uint8_t)signatures[i].start[0] &&
+
             memcmp(bytes.data, signatures[i].start, (size_t)signatures[i].length) == 0) {
             return signatures[i].kind;
         }
@@ -206,10 +210,10 @@ void mq_dissect_body(mq_message_t *message, mq_span_t data)
     show(message, &data);
     body_t body = {&message->body, data, {NULL, 0, MQ_ALL_VALID}};
     bool declared = is_declared_text(message);
-    const char *kind = declared ? NULL : signature_of(mq_bytes(data));
+    const char *kind = signature_of(mq_bytes(data), declared);
     const char *payload = kind ? NULL : mq_read_bridge_payload(message, data);
 
-    message->body.is_text = declared || (!kind && !payload && happens_to_be_text(&body));
+    message->body.is_text = !kind && (declared || (!payload && happens_to_be_text(&body)));
     if (!hides_header(&body) && declared) {
         check_text(&body);
     }

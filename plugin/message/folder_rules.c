@@ -8,6 +8,8 @@
 #include "layout/label.h"
 #include "message/property.h"
 
+#define SAFE_DIGITS 18
+
 enum {
     NO_GROUPS = 0x01,
     FIRST_HEADER_ONLY = 0x02,
@@ -195,6 +197,18 @@ static bool is_reserved_in_usr(const char *name, int length)
     return length >= 3 && memcmp(name, "JMS", 3) == 0;
 }
 
+/* Most typed values are small numbers, which need not be parsed. */
+static bool is_surely_of(mq_value_type_t type, const char *text, int length)
+{
+    bool digits = length > 0 && length <= SAFE_DIGITS;
+
+    for (int i = 0; digits && i < length; i++) {
+        digits = g_ascii_isdigit(text[i]);
+    }
+    return type == MQ_VALUE_BOOLEAN ? digits && length == 1 && *text <= '1'
+                                    : digits && type != MQ_VALUE_BYTES;
+}
+
 static void check_type(const mq_folder_t *folder, const mq_token_t *token,
                        const mq_attributes_t *attributes, mq_span_t shown)
 {
@@ -202,6 +216,7 @@ static void check_type(const mq_folder_t *folder, const mq_token_t *token,
     wmem_allocator_t *pool = shown.pdu->pool;
 
     if (type != MQ_VALUE_TEXT && !attributes->nil && !token->problem &&
+        !is_surely_of(type, start_of(folder, token->value), token->value.length) &&
         mq_parse_value(pool, type, mq_document_value(folder->document, token->value)).type !=
             type) {
         mq_expert(shown, NULL, MQ_EXPERT_property, "\"%s\" is not a value of type %s",

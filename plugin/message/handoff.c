@@ -20,11 +20,25 @@
 #define ITEMS_PER_MARK 6
 
 static heur_dissector_list_t heuristics;
+static bool has_heuristics;
+
+static void note_heuristic(const char *table _U_, struct heur_dtbl_entry *entry _U_,
+                           void *unused _U_)
+{
+    has_heuristics = true;
+}
+
+static void start_file(void)
+{
+    has_heuristics = false;
+    heur_dissector_table_foreach("ibmmq", note_heuristic, NULL);
+}
 
 void mq_register_handoff(module_t *module)
 {
     heuristics = register_heur_dissector_list("ibmmq", mq_protocol);
     mq_register_routes(module);
+    register_init_routine(start_file);
 }
 
 /* Without a handle, tries the heuristic list. */
@@ -87,17 +101,9 @@ int mq_call_foreign(dissector_handle_t handle, mq_span_t data)
     return taken;
 }
 
-static void note_taker(const char *table _U_, struct heur_dtbl_entry *entry _U_, void *found)
-{
-    *(bool *)found = true;
-}
-
 bool mq_has_takers(void)
 {
-    bool found = mq_has_routes();
-
-    heur_dissector_table_foreach("ibmmq", note_taker, &found);
-    return found;
+    return has_heuristics || mq_has_routes();
 }
 
 bool mq_offer_body(const mq_message_t *message, mq_span_t body)

@@ -204,7 +204,8 @@ static void read_content(parameter_t *parameter, mq_span_t rest)
     mq_struct_t *fixed = &parameter->fixed;
 
     if (kind->id == MQCFGR) {
-        publish_value(parameter, mq_first(fixed->span, fixed->length), (mq_value_t){MQ_VALUE_NULL});
+        publish_value(parameter, mq_first(fixed->span, fixed->length),
+                      (mq_value_t){.type = MQ_VALUE_NULL});
     } else if (kind->id == MQCFXX) {
         mq_fault(fixed, MQCFXX_Type, MQ_EXPERT_suspect, parameter->reason,
                  "Type is %d, which is no known type of parameter", parameter->record.type);

@@ -7,8 +7,12 @@
 #include "layout/expert.h"
 #include "message/user_fields.h"
 
+#define LISTED_OWNERS 16
+
 /* The first property of a name. */
-typedef struct {
+typedef struct mq_owner {
+    struct mq_owner *next;
+    const char *name;
     mq_span_t span;
     bool marked;
 } owner_t;
@@ -40,20 +44,43 @@ static mq_field_t known_field(const char *name)
     return MQ_FIELD_COUNT;
 }
 
+/* Returns the earlier owner of a name, or enters this one. Most messages have few properties, for
+ * which a list is quicker than a map. */
+static owner_t *claim_name(mq_message_t *message, const char *name, mq_span_t span)
+{
+    wmem_allocator_t *pool = span.pdu->pool;
+    owner_t **last = &message->first_owner;
+    int count = 0;
+
+    for (; *last; last = &(*last)->next, count++) {
+        if (strcmp((*last)->name, name) == 0) {
+            return *last;
+        }
+    }
+    if (count == LISTED_OWNERS && message->more_owners == NULL) {
+        message->more_owners = wmem_map_new(pool, wmem_str_hash, g_str_equal);
+    }
+    owner_t *owner = count == LISTED_OWNERS ? wmem_map_lookup(message->more_owners, name) : NULL;
+
+    if (owner) {
+        return owner;
+    }
+    owner = wmem_new(pool, owner_t);
+    *owner = (owner_t){NULL, name, span, false};
+    if (count == LISTED_OWNERS) {
+        wmem_map_insert(message->more_owners, name, owner);
+    } else {
+        *last = owner;
+    }
+    return NULL;
+}
+
 /* Of several properties with one name, the one nearest the start of the message counts. */
 static bool wins(mq_message_t *message, const char *name, mq_span_t span)
 {
-    wmem_allocator_t *pool = span.pdu->pool;
-
-    if (message->property_owners == NULL) {
-        message->property_owners = wmem_map_new(pool, g_str_hash, g_str_equal);
-    }
-    owner_t *owner = wmem_map_lookup(message->property_owners, name);
+    owner_t *owner = claim_name(message, name, span);
 
     if (owner == NULL) {
-        owner = wmem_new(pool, owner_t);
-        *owner = (owner_t){span, false};
-        wmem_map_insert(message->property_owners, name, owner);
         return true;
     }
     if (!owner->marked) {

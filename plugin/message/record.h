@@ -95,8 +95,9 @@ typedef struct {
     int rfh2_count;
     bool has_domain;
     bool had_mq_folder;
-    wmem_map_t *property_owners; /* name -> the first property of that name */
-    uint32_t sighting;           /* its entry in the tracking ledger */
+    struct mq_owner *first_owner; /* the first property of each name */
+    wmem_map_t *more_owners;
+    uint32_t sighting; /* its entry in the tracking ledger */
 
     /* Kept only while a report listens. */
     bool recording;

@@ -67,7 +67,7 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
         g_string_free(error, TRUE);
         MQ_FAIL_TAP();
     }
-    return MQ_TAP_STARTED;
+    MQ_TAP_STARTED();
 }
 
 void mq_register_json_lines(void)

@@ -10,8 +10,10 @@
 
 #include "layout/secret.h"
 
-#define FOR_EACH_INDEX(index, array)                                                               \
-    for (unsigned index = 0; (array) && (index) < wmem_array_get_count(array); (index)++)
+static unsigned count_of(wmem_array_t *array)
+{
+    return array ? wmem_array_get_count(array) : 0;
+}
 
 /* NULL becomes null. */
 static void dump_text(json_dumper *json, const char *key, const char *text)
@@ -101,7 +103,7 @@ static void dump_structures(json_dumper *json, const mq_message_t *message)
     }
     json_dumper_set_member_name(json, "headers");
     json_dumper_begin_array(json);
-    FOR_EACH_INDEX (i, message->structures) {
+    for (unsigned i = 0; i < count_of(message->structures); i++) {
         const mq_struct_t *structure = *(mq_struct_t **)wmem_array_index(message->structures, i);
 
         if (structure != message->descriptor) {
@@ -116,7 +118,7 @@ static void dump_values(json_dumper *json, wmem_array_t *values, bool as_array)
     if (as_array) {
         json_dumper_begin_array(json);
     }
-    FOR_EACH_INDEX (i, values) {
+    for (unsigned i = 0; i < count_of(values); i++) {
         dump_value(json, wmem_array_index(values, i));
     }
     if (as_array) {
@@ -129,7 +131,7 @@ static void dump_properties(json_dumper *json, const mq_pdu_t *pdu, wmem_array_t
 {
     wmem_map_t *by_name = wmem_map_new(pdu->pool, wmem_str_hash, g_str_equal);
 
-    FOR_EACH_INDEX (i, properties) {
+    for (unsigned i = 0; i < count_of(properties); i++) {
         const mq_named_value_t *property = wmem_array_index(properties, i);
         wmem_array_t *values = wmem_map_lookup(by_name, property->name);
 
@@ -138,7 +140,7 @@ static void dump_properties(json_dumper *json, const mq_pdu_t *pdu, wmem_array_t
     }
     json_dumper_set_member_name(json, "properties");
     json_dumper_begin_object(json);
-    FOR_EACH_INDEX (i, properties) {
+    for (unsigned i = 0; i < count_of(properties); i++) {
         const mq_named_value_t *property = wmem_array_index(properties, i);
         wmem_array_t *values = wmem_map_remove(by_name, property->name);
 
@@ -189,7 +191,7 @@ static void dump_parameters(json_dumper *json, wmem_array_t *parameters)
 
     json_dumper_set_member_name(json, "parameters");
     json_dumper_begin_array(json);
-    FOR_EACH_INDEX (i, parameters) {
+    for (unsigned i = 0; i < count_of(parameters); i++) {
         const mq_parameter_t *parameter = wmem_array_index(parameters, i);
 
         close_groups(json, depth - parameter->depth);
@@ -240,7 +242,7 @@ static void dump_faults(json_dumper *json, wmem_array_t *faults)
 {
     json_dumper_set_member_name(json, "faults");
     json_dumper_begin_array(json);
-    FOR_EACH_INDEX (i, faults) {
+    for (unsigned i = 0; i < count_of(faults); i++) {
         const mq_fault_t *fault = wmem_array_index(faults, i);
 
         json_dumper_begin_object(json);

@@ -26,7 +26,7 @@ class Capture:
         self.file.write(struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 262144, 1))
 
     def add(self, frame: bytes) -> None:
-        kept = frame[:self.snap_length]
+        kept = frame[: self.snap_length]
         self.file.write(struct.pack("<IIII", *divmod(self.time, 10**6), len(kept), len(frame)))
         self.file.write(kept)
         self.frames += 1
@@ -53,10 +53,21 @@ class Tcp:
         addresses = SERVER + CLIENT if from_server else CLIENT + SERVER
         self.capture.add(
             b"\x02\0\0\0\0\x02\x02\0\0\0\0\x01\x08\0"
-            + struct.pack(">BBHIBBH", 0x45, 0, 40 + len(payload), 0x4000, 64, 6, 0) + addresses
-            + struct.pack(">HHIIBBHI", self.ports[side], self.ports[1 - side], self.next[side],
-                          self.next[1 - side] if flags & ACK else 0, 0x50, flags, 0xFFFF, 0)
-            + payload)
+            + struct.pack(">BBHIBBH", 0x45, 0, 40 + len(payload), 0x4000, 64, 6, 0)
+            + addresses
+            + struct.pack(
+                ">HHIIBBHI",
+                self.ports[side],
+                self.ports[1 - side],
+                self.next[side],
+                self.next[1 - side] if flags & ACK else 0,
+                0x50,
+                flags,
+                0xFFFF,
+                0,
+            )
+            + payload
+        )
         self.lose(from_server, len(payload) + bool(flags & SYN))
         return self.capture.frames
 

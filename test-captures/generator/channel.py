@@ -9,10 +9,26 @@ from .capture import Capture, Tcp
 from .messages import Header, Message
 from .structures import LITTLE, Form, Values, pack, pack_with_trailer, padded
 
-(ID, RESYNC, RESET, MESSAGE_DATA, STATUS, SECURITY, PING, UID, HEARTBEAT, CAUT, RENEGOTIATE,
- SOCKET, ASYNC, REQUEST, NOTIFICATION) = range(1, 16)
-(CONN, DISC, OPEN, CLOSE, GET, PUT, PUT1, SET, INQ, CMIT, BACK, SPI, STAT, SUB,
- SUBRQ) = range(0x81, 0x90)
+(
+    ID,
+    RESYNC,
+    RESET,
+    MESSAGE_DATA,
+    STATUS,
+    SECURITY,
+    PING,
+    UID,
+    HEARTBEAT,
+    CAUT,
+    RENEGOTIATE,
+    SOCKET,
+    ASYNC,
+    REQUEST,
+    NOTIFICATION,
+) = range(1, 16)
+(CONN, DISC, OPEN, CLOSE, GET, PUT, PUT1, SET, INQ, CMIT, BACK, SPI, STAT, SUB, SUBRQ) = range(
+    0x81, 0x90
+)
 REPLY, FIRST, LAST, WHOLE = 0x10, 0x10, 0x20, 0x30
 
 
@@ -24,26 +40,50 @@ class Channel:
     form: Form = LITTLE
     id: int = 1
 
-    def segment(self, kind: int, body: bytes = b"", flags: int = WHOLE, flags2: int = 0,
-                request_id: int = 0, control: bool = False) -> bytes:
+    def segment(
+        self,
+        kind: int,
+        body: bytes = b"",
+        flags: int = WHOLE,
+        flags2: int = 0,
+        request_id: int = 0,
+        control: bool = False,
+    ) -> bytes:
         shared = self.id and not control
         ids = self.id.to_bytes(4, "big") + request_id.to_bytes(4, "big") if shared else b""
         body = padded(body, b"\xEE") if self.id else body
-        return (self.form.text("TSHC" if control else "TSHM" if shared else "TSH ")
-                + (28 + len(ids) + len(body)).to_bytes(4, "big") + ids
-                + bytes([1 + self.form.little, kind, flags, flags2]) + bytes(8)
-                + self.form.integer(self.form.encoding) + self.form.integer(self.form.ccsid, 2)
-                + bytes(2) + body)
+        return (
+            self.form.text("TSHC" if control else "TSHM" if shared else "TSH ")
+            + (28 + len(ids) + len(body)).to_bytes(4, "big")
+            + ids
+            + bytes([1 + self.form.little, kind, flags, flags2])
+            + bytes(8)
+            + self.form.integer(self.form.encoding)
+            + self.form.integer(self.form.ccsid, 2)
+            + bytes(2)
+            + body
+        )
 
-    def send(self, kind: int, body: bytes = b"", flags: int = WHOLE, from_server: bool = False,
-             flags2: int = 0) -> int:
+    def send(
+        self,
+        kind: int,
+        body: bytes = b"",
+        flags: int = WHOLE,
+        from_server: bool = False,
+        flags2: int = 0,
+    ) -> int:
         return self.tcp.send(from_server, self.segment(kind, body, flags, flags2))
 
     def split(self, kind: int, body: bytes, size: int) -> list[bytes]:
         """A call in segments of so many bytes, a multiple of 4."""
-        return [self.segment(kind, body[start:start + size],
-                             FIRST * (start == 0) | LAST * (start + size >= len(body)))
-                for start in range(0, len(body), size)]
+        return [
+            self.segment(
+                kind,
+                body[start : start + size],
+                FIRST * (start == 0) | LAST * (start + size >= len(body)),
+            )
+            for start in range(0, len(body), size)
+        ]
 
     def api(self, hobj: int = 0, reason: int = 0, compcode: int = 2) -> bytes:
         return bytes(4) + self.form.words(compcode if reason else 0, reason, hobj)
@@ -51,8 +91,9 @@ class Channel:
     def request(self, kind: int, body: bytes = b"", hobj: int = 0) -> int:
         return self.send(kind, self.api(hobj) + body)
 
-    def reply(self, kind: int, body: bytes = b"", hobj: int = 0, reason: int = 0,
-              compcode: int = 2) -> int:
+    def reply(
+        self, kind: int, body: bytes = b"", hobj: int = 0, reason: int = 0, compcode: int = 2
+    ) -> int:
         return self.send(kind + REPLY, self.api(hobj, reason, compcode) + body, from_server=True)
 
     def call(self, kind: int, body: bytes = b"", hobj: int = 0, reason: int = 0) -> int:
@@ -60,18 +101,35 @@ class Channel:
         self.request(kind, body, hobj)
         return self.reply(kind, body, hobj, reason)
 
-    def initial_data(self, name: str, level: int = 17, technique: int = 0,
-                     protection: int = 0) -> bytes:
+    def initial_data(
+        self, name: str, level: int = 17, technique: int = 0, protection: int = 0
+    ) -> bytes:
         form = self.form
-        body = (form.text("ID  ") + bytes([level, 0x26, 0, 0, 0, 0]) + form.integer(50, 2)
-                + form.words(32748, 4194304, 999999999) + form.text(name, 20) + bytes([0x51, 0])
-                + form.integer(form.ccsid, 2) + form.text("QM1", 48) + form.integer(300)
-                + form.integer(138, 2) + bytes([0, 0, 0, 0xFF, technique]) + b"\xFF" * 15
-                + bytes(2) + form.words(0, 10) + bytes([1, 0, 0, 0]) + form.words(4321, 7, 9)
-                + form.text("MQMM09040300") + form.text("QM1_2024-01-01", 48)
-                + form.integer(protection, 2) + b"\xFF" * 18 + bytes(range(12)))
+        body = (
+            form.text("ID  ")
+            + bytes([level, 0x26, 0, 0, 0, 0])
+            + form.integer(50, 2)
+            + form.words(32748, 4194304, 999999999)
+            + form.text(name, 20)
+            + bytes([0x51, 0])
+            + form.integer(form.ccsid, 2)
+            + form.text("QM1", 48)
+            + form.integer(300)
+            + form.integer(138, 2)
+            + bytes([0, 0, 0, 0xFF, technique])
+            + b"\xFF" * 15
+            + bytes(2)
+            + form.words(0, 10)
+            + bytes([1, 0, 0, 0])
+            + form.words(4321, 7, 9)
+            + form.text("MQMM09040300")
+            + form.text("QM1_2024-01-01", 48)
+            + form.integer(protection, 2)
+            + b"\xFF" * 18
+            + bytes(range(12))
+        )
         sizes = {2: 44, 3: 48, 7: 102, 8: 128, 9: 160, 12: 208, 255: 240}
-        return body[:next(size for newest, size in sizes.items() if level <= newest)]
+        return body[: next(size for newest, size in sizes.items() if level <= newest)]
 
     def negotiate(self, name: str = "APP.SVRCONN", **values: int) -> int:
         self.send(ID, self.initial_data(name, **values), 0x31)
@@ -87,19 +145,32 @@ class Channel:
         form = self.form
         options = form.text("FCNO") + form.words(version, 1) + bytes(range(128))
         options += bytes({3: 128, 4: 140}.get(version, 0))
-        return (form.text("QM1", 48) + form.text(application, 28) + form.integer(28) + bytes(32)
-                + form.words(3, 0x40) + options + bytes(24) + form.text("", 48))
+        return (
+            form.text("QM1", 48)
+            + form.text(application, 28)
+            + form.integer(28)
+            + bytes(32)
+            + form.words(3, 0x40)
+            + options
+            + bytes(24)
+            + form.text("", 48)
+        )
 
-    def connect(self, application: str = "orders", user: str = "app", reason: int = 0,
-                delay: float = 0) -> int:
+    def connect(
+        self, application: str = "orders", user: str = "app", reason: int = 0, delay: float = 0
+    ) -> int:
         self.send(CAUT, self.credentials(user, b""))
         self.request(CONN, self.connect_block(application))
         self.tcp.capture.wait(delay)
         return self.reply(CONN, self.connect_block(application), reason=reason)
 
     def open_body(self, queue: str, **values: object) -> bytes:
-        return (pack("MQOD", self.form, {"ObjectName": queue, **values}) + self.form.integer(0x2011)
-                + self.form.text("FOPA") + self.form.words(1, 28, 0, 1, 0, -1))
+        return (
+            pack("MQOD", self.form, {"ObjectName": queue, **values})
+            + self.form.integer(0x2011)
+            + self.form.text("FOPA")
+            + self.form.words(1, 28, 0, 1, 0, -1)
+        )
 
     def open(self, queue: str, hobj: int, resolved: str = "", reason: int = 0) -> int:
         self.request(OPEN, self.open_body(queue), -1)
@@ -131,8 +202,9 @@ class Channel:
         return pack("MQMD", self.form, md) + pack("MQGMO", self.form, {"Version": 2, **gmo})
 
     def get(self, hobj: int = 2, buffer: int = 4096, wait: int = 0, ccsid: int = 0) -> int:
-        body = self.get_structures({"CodedCharSetId": ccsid}, Options=int(wait != 0),
-                                   WaitInterval=wait)
+        body = self.get_structures(
+            {"CodedCharSetId": ccsid}, Options=int(wait != 0), WaitInterval=wait
+        )
         return self.request(GET, body + self.form.integer(buffer), hobj)
 
     def got(self, message: Message, hobj: int = 2, reason: int = 0, buffer: int = 2**31) -> int:
@@ -143,51 +215,92 @@ class Channel:
     def request_messages(self, hobj: int, correl_id: bytes = b"") -> int:
         body = self.form.words(1, hobj, 0, 1, -1, 1, 5000, 0, 0x18 if correl_id else 8, 0)
         if correl_id:
-            body += (self.form.integer(1, 2) + self.form.integer(2, 2)
-                     + self.form.words(1208, 273, 1, 0, 2) + correl_id)
+            body += (
+                self.form.integer(1, 2)
+                + self.form.integer(2, 2)
+                + self.form.words(1208, 273, 1, 0, 2)
+                + correl_id
+            )
         return self.send(REQUEST, body)
 
-    def delivery(self, message: Message, hobj: int = 2, queue: str = "", size: int = 2**30,
-                 length: int = 0) -> list[bytes]:
+    def delivery(
+        self, message: Message, hobj: int = 2, queue: str = "", size: int = 2**30, length: int = 0
+    ) -> list[bytes]:
         """The bodies of an asynchronous message's segments, with so many data bytes in each."""
         form, data = self.form, message.data
         name = form.text(queue + " ") if 0 < len(queue) < 48 else form.text(queue)
-        header = padded(form.words(0, len(data), length or len(data)) + bytes(range(16))
-                        + form.integer(0, 2) + bytes([len(name)]) + name)
+        header = padded(
+            form.words(0, len(data), length or len(data))
+            + bytes(range(16))
+            + form.integer(0, 2)
+            + bytes([len(name)])
+            + name
+        )
         header += pack("MQMD", form, message.descriptor)
-        parts = [data[start:start + size] for start in range(0, max(len(data), 1), size)]
-        return [form.words(1, hobj, 1, 1, len(part)) + form.integer(index, 2) + form.integer(1, 2)
-                + (b"" if index else header) + part for index, part in enumerate(parts)]
+        parts = [data[start : start + size] for start in range(0, max(len(data), 1), size)]
+        return [
+            form.words(1, hobj, 1, 1, len(part))
+            + form.integer(index, 2)
+            + form.integer(1, 2)
+            + (b"" if index else header)
+            + part
+            for index, part in enumerate(parts)
+        ]
 
     def framed(self, kind: int, bodies: Sequence[bytes]) -> list[bytes]:
-        return [self.segment(kind, body, FIRST * (index == 0) | LAST * (index == len(bodies) - 1))
-                for index, body in enumerate(bodies)]
+        return [
+            self.segment(kind, body, FIRST * (index == 0) | LAST * (index == len(bodies) - 1))
+            for index, body in enumerate(bodies)
+        ]
 
     def deliver(self, message: Message, hobj: int = 2, queue: str = "", length: int = 0) -> int:
-        return self.send(ASYNC, self.delivery(message, hobj, queue, length=length)[0],
-                         from_server=True)
+        return self.send(
+            ASYNC, self.delivery(message, hobj, queue, length=length)[0], from_server=True
+        )
 
-    def spi(self, verb: int, letter: str, both: bytes = b"", one_way: bytes = b"",
-            version: int = 1, reply: bool = False) -> bytes:
+    def spi(
+        self,
+        verb: int,
+        letter: str,
+        both: bytes = b"",
+        one_way: bytes = b"",
+        version: int = 1,
+        reply: bool = False,
+    ) -> bytes:
         blocks = [("U", 1, both), ("O" if reply else "I", version, one_way)]
         return self.form.words(verb, 1, 12) + b"".join(
             self.form.text(f"SP{letter}{role}") + self.form.words(number, 12 + len(body)) + body
-            for role, number, body in blocks)
+            for role, number, body in blocks
+        )
 
     def subscription(self, topic: str) -> bytes:
-        return pack_with_trailer("MQSD", self.form, {"Options": 0x22}, ObjectString=topic,
-                                 SubName="prices")
+        return pack_with_trailer(
+            "MQSD", self.form, {"Options": 0x22}, ObjectString=topic, SubName="prices"
+        )
 
-    def transfer(self, message: Message, sequence: int, queue: str = "REMOTE.IN",
-                 size: int = 2**30, repeat_header: bool = True) -> list[bytes]:
+    def transfer(
+        self,
+        message: Message,
+        sequence: int,
+        queue: str = "REMOTE.IN",
+        size: int = 2**30,
+        repeat_header: bool = True,
+    ) -> list[bytes]:
         """The segments of a message between queue managers."""
-        xqh = Header("MQXQH", self.form, {"RemoteQName": queue, "RemoteQMgrName": "QM2",
-                                          **message.md})
+        xqh = Header(
+            "MQXQH", self.form, {"RemoteQName": queue, "RemoteQMgrName": "QM2", **message.md}
+        )
         data = xqh.encode(message.descriptor) + message.data
-        parts = [data[start:start + size] for start in range(0, len(data), size)]
-        return self.framed(MESSAGE_DATA, [
-            (self.form.text("MSH ") + self.form.words(sequence, len(part), index, len(data)))
-            * (repeat_header or index == 0) + part for index, part in enumerate(parts)])
+        parts = [data[start : start + size] for start in range(0, len(data), size)]
+        return self.framed(
+            MESSAGE_DATA,
+            [
+                (self.form.text("MSH ") + self.form.words(sequence, len(part), index, len(data)))
+                * (repeat_header or index == 0)
+                + part
+                for index, part in enumerate(parts)
+            ],
+        )
 
 
 def client(capture: Capture, form: Form = LITTLE, port: int = 1414, shared: bool = True) -> Channel:

@@ -42,10 +42,21 @@ class Compressor:
         self.history[key] = structure
         return structure[:8] + bytes(a ^ b for a, b in zip(structure[8:], previous[8:]))
 
-    def first(self, kind: int, prefix: bytes, headers: bytes, data: bytes, flags: int = 0x30,
-              packed_headers: bool = False) -> bytes:
+    def first(
+        self,
+        kind: int,
+        prefix: bytes,
+        headers: bytes,
+        data: bytes,
+        flags: int = 0x30,
+        packed_headers: bool = False,
+    ) -> bytes:
         headers = run_length(headers) if packed_headers else headers
         end = 28 + len(prefix) + 4 + len(headers)
         body = prefix + end.to_bytes(2, "big") + bytes([0, self.technique]) + headers
-        return self.channel.segment(kind, body + (self.data(data) if data else b""), flags,
-                                    HAS_CSH | DATA * bool(data) | HEADERS * packed_headers)
+        return self.channel.segment(
+            kind,
+            body + (self.data(data) if data else b""),
+            flags,
+            HAS_CSH | DATA * bool(data) | HEADERS * packed_headers,
+        )

@@ -8,14 +8,18 @@ from collections.abc import Sequence
 from .messages import Message
 from .structures import LITTLE, Field, Form, fields_of, pack, pack_field, with_defaults
 
-KEYS = ("VER RPT MST EXP FDB ENC CCS FMT PRI PER MSI COI BOC RTQ RTM USR ACC AIX PAT PAN PTD PTT "
-        "AOX GRP MSQ OFF MSF ORL").split()
+KEYS = (
+    "VER RPT MST EXP FDB ENC CCS FMT PRI PER MSI COI BOC RTQ RTM USR ACC AIX PAT PAN PTD PTT "
+    "AOX GRP MSQ OFF MSF ORL"
+).split()
 
 
 def descriptor_fields(message: Message) -> list[tuple[Field, bytes]]:
     values = with_defaults("MQMD", message.descriptor)
-    return [(field, pack_field(field, values.get(field.name), LITTLE, False))
-            for field in fields_of("MQMD", {})]
+    return [
+        (field, pack_field(field, values.get(field.name), LITTLE, False))
+        for field in fields_of("MQMD", {})
+    ]
 
 
 def as_text(field: Field, raw: bytes) -> str:
@@ -29,7 +33,7 @@ def printable(data: bytes) -> str:
 
 
 def rows(data: bytes, width: int = 16) -> list[tuple[int, bytes]]:
-    return [(offset, data[offset:offset + width]) for offset in range(0, len(data), width)]
+    return [(offset, data[offset : offset + width]) for offset in range(0, len(data), width)]
 
 
 def qload_data(data: bytes, mode: str) -> list[str]:
@@ -37,16 +41,23 @@ def qload_data(data: bytes, mode: str) -> list[str]:
     if mode == "t":
         return [f"T {line}" for line in data.decode().splitlines()]
     if mode == "p":
-        return ['S "' + re.sub('[~"]', r"~\g<0>", text.decode()) + '"' if text
-                else f"X {other.hex()}"
-                for text, other in re.findall(rb"([ -~]{1,48})|([^ -~]+)", data)] or ["S "]
-    return [f"X {row.hex().upper():52}<{printable(row)}>" if mode == "a"
-            else f"X {row.hex().upper()}" for _, row in rows(data, 25)] or ["X "]
+        return [
+            'S "' + re.sub('[~"]', r"~\g<0>", text.decode()) + '"' if text else f"X {other.hex()}"
+            for text, other in re.findall(rb"([ -~]{1,48})|([^ -~]+)", data)
+        ] or ["S "]
+    return [
+        f"X {row.hex().upper():52}<{printable(row)}>" if mode == "a" else f"X {row.hex().upper()}"
+        for _, row in rows(data, 25)
+    ] or ["X "]
 
 
 def qload(messages: Sequence[Message], queue: str = "DLQ", mode: str = "") -> str:
-    lines = ["* DMPMQMSG Version:9.4.0.0 Created:Mon Jan 15 10:30:00 2024", "* Qmgr  = QM1",
-             f"* Queue = {queue}", ""]
+    lines = [
+        "* DMPMQMSG Version:9.4.0.0 Created:Mon Jan 15 10:30:00 2024",
+        "* Qmgr  = QM1",
+        f"* Queue = {queue}",
+        "",
+    ]
     for message in messages:
         for key, (field, raw) in zip(KEYS, descriptor_fields(message)[1:]):
             lines.append(f"A {key} {raw.hex().upper() if key[2] == 'X' else as_text(field, raw)}")
@@ -67,19 +78,34 @@ def amqsbcg_descriptor(message: Message) -> str:
     return text
 
 
-def amqsbcg(messages: Sequence[Message], queue: str = "DLQ", old: bool = False,
-            properties: Sequence[str] = (), buffer: int = 65536) -> str:
+def amqsbcg(
+    messages: Sequence[Message],
+    queue: str = "DLQ",
+    old: bool = False,
+    properties: Sequence[str] = (),
+    buffer: int = 65536,
+) -> str:
     lines = ["", "AMQSBCG0 - starts here", "*" * 22, " ", f" MQOPEN - '{queue}'", " "]
     for number, message in enumerate(messages, 1):
         data = message.data[:buffer]
-        lines += [f" MQGET of message number {number}" + ("" if old else ", CompCode:0 Reason:0"),
-                  "****Message descriptor****", amqsbcg_descriptor(message), " "]
+        lines += [
+            f" MQGET of message number {number}" + ("" if old else ", CompCode:0 Reason:0"),
+            "****Message descriptor****",
+            amqsbcg_descriptor(message),
+            " ",
+        ]
         if properties:
             lines += ["****Message properties****", "", *(f"  {line}" for line in properties)]
-        lines += ["****   Message      ****", " ",
-                  f" length - {len(data)}{'' if old else f' of {len(message.data)}'} bytes", " "]
-        lines += [f"{offset:08X}:  {row.hex(' ', -2).upper():40}'{printable(row):16}'"
-                  for offset, row in rows(data) or [(0, b"")]]
+        lines += [
+            "****   Message      ****",
+            " ",
+            f" length - {len(data)}{'' if old else f' of {len(message.data)}'} bytes",
+            " ",
+        ]
+        lines += [
+            f"{offset:08X}:  {row.hex(' ', -2).upper():40}'{printable(row):16}'"
+            for offset, row in rows(data) or [(0, b"")]
+        ]
     return "\n".join([*lines, " ", " No more messages ", " MQCLOSE", " MQDISC", ""])
 
 
@@ -88,8 +114,9 @@ def rfhutil(message: Message, form: Form = LITTLE) -> bytes:
 
 
 def xxd(data: bytes) -> str:
-    return "".join(f"{offset:08x}: {row.hex(' ', -2):41}{printable(row)}\n"
-                   for offset, row in rows(data))
+    return "".join(
+        f"{offset:08x}: {row.hex(' ', -2):41}{printable(row)}\n" for offset, row in rows(data)
+    )
 
 
 def fdc(data: bytes, address: int = 0x7F3A10002340) -> str:
@@ -97,34 +124,50 @@ def fdc(data: bytes, address: int = 0x7F3A10002340) -> str:
     lines: list[str] = []
     start = 0
     for offset, row in rows(data):
-        if offset == 0 or row != data[offset - 16:offset]:
+        if offset == 0 or row != data[offset - 16 : offset]:
             start = offset + 16
             lines.append(f"{address + offset:#x}   {row.hex(' ', -4).upper():42}{printable(row)}")
             continue
-        del lines[len(lines) - (offset > start):]
-        lines.append(f"{address + start:#x} to {address + offset + 15:#x} suppressed, "
-                     f"{(offset - start) // 16 + 1} lines same as above")
+        del lines[len(lines) - (offset > start) :]
+        lines.append(
+            f"{address + start:#x} to {address + offset + 15:#x} suppressed, "
+            f"{(offset - start) // 16 + 1} lines same as above"
+        )
     return "\n".join(lines) + "\n"
 
 
-def traced_call(call: str, blocks: dict[str, bytes], thread: int = 1,
-                windows: bool = False) -> list[str]:
+def traced_call(
+    call: str, blocks: dict[str, bytes], thread: int = 1, windows: bool = False
+) -> list[str]:
     lines = [call]
     for label, data in blocks.items():
         lines.append(f"{label}:")
-        lines += [f"0x{offset:04X} {row.hex(' ').upper():48}: {printable(row)}" if windows
-                  else f"0x{offset:04x}:  {row.hex(' ', -4):37}|{printable(row)}|"
-                  for offset, row in rows(data)]
-    prefix = (f"0001A2B3 10:29:59.120004   4321.{thread}   :   " if windows
-              else f" 10:29:59.120004   4321.{thread}   CONN:1400006   ")
+        lines += [
+            f"0x{offset:04X} {row.hex(' ').upper():48}: {printable(row)}"
+            if windows
+            else f"0x{offset:04x}:  {row.hex(' ', -4):37}|{printable(row)}|"
+            for offset, row in rows(data)
+        ]
+    prefix = (
+        f"0001A2B3 10:29:59.120004   4321.{thread}   :   "
+        if windows
+        else f" 10:29:59.120004   4321.{thread}   CONN:1400006   "
+    )
     return [prefix + line for line in lines]
 
 
-def traced_put(message: Message, thread: int = 1, windows: bool = False,
-               kept: int = 2**31) -> list[str]:
+def traced_put(
+    message: Message, thread: int = 1, windows: bool = False, kept: int = 2**31
+) -> list[str]:
     md, options = pack("MQMD", LITTLE, message.descriptor), pack("MQPMO", LITTLE)
-    entry = {"Hconn": LITTLE.integer(7), "Objdesc": pack("MQOD", LITTLE, {"ObjectName": "TRACED"}),
-             "Msgdesc": md, "Putmsgopts": options,
-             "Bufferlength": LITTLE.integer(len(message.data)), "Buffer": message.data[:kept]}
-    return (traced_call("MQPUT1 >>", entry, thread, windows)
-            + traced_call("MQPUT1 <<", {"Msgdesc": md, "Putmsgopts": options}, thread, windows))
+    entry = {
+        "Hconn": LITTLE.integer(7),
+        "Objdesc": pack("MQOD", LITTLE, {"ObjectName": "TRACED"}),
+        "Msgdesc": md,
+        "Putmsgopts": options,
+        "Bufferlength": LITTLE.integer(len(message.data)),
+        "Buffer": message.data[:kept],
+    }
+    return traced_call("MQPUT1 >>", entry, thread, windows) + traced_call(
+        "MQPUT1 <<", {"Msgdesc": md, "Putmsgopts": options}, thread, windows
+    )

@@ -9,11 +9,40 @@ from .messages import Header, Message, dh, dlh, ims_segments, jms, message_id, r
 from .structures import BIG, EBCDIC, LITTLE, Form, Values, fields_of, pack
 
 # Fields that say where things are, or whose values are checked.
-STRUCTURAL = {"StrucId", "Version", "StrucLength", "Encoding", "CodedCharSetId", "Format", "Flags",
-              "NameValueCCSID", "MsgFlags", "Report", "Persistence", "MsgType", "BackoutCount",
-              "PutMsgRecFields", "RecsPresent", "Authenticator", "Password", "LinkType"}
-HEADER_KINDS = ["MQXQH", "MQDLH", "MQMDE", "MQDH", "MQRFH", "MQRFH2", "MQRMH", "MQWIH", "MQEPH",
-                "MQCIH", "MQIIH", "MQSAPH"]
+STRUCTURAL = {
+    "StrucId",
+    "Version",
+    "StrucLength",
+    "Encoding",
+    "CodedCharSetId",
+    "Format",
+    "Flags",
+    "NameValueCCSID",
+    "MsgFlags",
+    "Report",
+    "Persistence",
+    "MsgType",
+    "BackoutCount",
+    "PutMsgRecFields",
+    "RecsPresent",
+    "Authenticator",
+    "Password",
+    "LinkType",
+}
+HEADER_KINDS = [
+    "MQXQH",
+    "MQDLH",
+    "MQMDE",
+    "MQDH",
+    "MQRFH",
+    "MQRFH2",
+    "MQRMH",
+    "MQWIH",
+    "MQEPH",
+    "MQCIH",
+    "MQIIH",
+    "MQSAPH",
+]
 GZIP = bytes.fromhex("1f8b0800000000000003cb48cdc9c9070086a6103605000000")
 STAMP = {"PutDate": "20240115", "PutTime": "10295912", "PutApplName": "orders"}
 
@@ -23,7 +52,9 @@ def random_values(name: str, rng: random.Random, **given: object) -> Values:
     values: Values = {}
     for field in fields_of(name, given):
         size = field.sizes[0]
-        if field.name in STRUCTURAL or (field.name.endswith(("Offset", "Length")) and name != "MQMD"):
+        if field.name in STRUCTURAL or (
+            field.name.endswith(("Offset", "Length")) and name != "MQMD"
+        ):
             continue
         if field.kind == "c":
             values[field.name] = "".join(rng.choices("ABCXYZ019._", k=rng.randint(1, size)))
@@ -53,20 +84,36 @@ def every_header(form: Form) -> list[Message]:
     rng = random.Random(1)
     messages = [Message([random_header(name, form, rng)], form=form) for name in HEADER_KINDS]
     trigger = pack("MQTM", form, random_values("MQTM", rng))
-    return [*messages, Message(body=trigger, format="MQTRIG", form=form),
-            Message(body=pack("MQTMC2", form, random_values("MQTMC2", rng)), form=form),
-            Message([random_header(name, form, rng) for name in HEADER_KINDS], form=form)]
+    return [
+        *messages,
+        Message(body=trigger, format="MQTRIG", form=form),
+        Message(body=pack("MQTMC2", form, random_values("MQTMC2", rng)), form=form),
+        Message([random_header(name, form, rng) for name in HEADER_KINDS], form=form),
+    ]
 
 
 def with_properties() -> list[Message]:
     return [
         jms("paid", "PAYMENTS", "<orderId dt='i4'>42</orderId><amount dt='i8'>2500</amount>"),
-        Message([rfh2("<app content='properties'><g><x dt='r8'>1.5E2</x></g></app>",
-                      "<usr><city>Zürich</city><none xsi:nil='true'></none></usr>",
-                      form=LITTLE, ccsid=1200),
-                 rfh2("<usr><city>Bern &amp; Basel</city></usr>", form=EBCDIC)]),
-        Message([rfh2("<psc><Command>Publish</Command><Topic>prices/tea</Topic></psc>",
-                      "<mq><p sr='required'>1</p></mq>")]),
+        Message(
+            [
+                rfh2(
+                    "<app content='properties'><g><x dt='r8'>1.5E2</x></g></app>",
+                    "<usr><city>Zürich</city><none xsi:nil='true'></none></usr>",
+                    form=LITTLE,
+                    ccsid=1200,
+                ),
+                rfh2("<usr><city>Bern &amp; Basel</city></usr>", form=EBCDIC),
+            ]
+        ),
+        Message(
+            [
+                rfh2(
+                    "<psc><Command>Publish</Command><Topic>prices/tea</Topic></psc>",
+                    "<mq><p sr='required'>1</p></mq>",
+                )
+            ]
+        ),
         Message([rfh('MQPSCommand Publish Note "a ""big"" deal"')]),
     ]
 
@@ -83,8 +130,12 @@ def with_bodies() -> list[Message]:
         Message(body=GZIP, format=""),
         Message(body=b"\xAC\xED\x00\x05t\x00\x01a", format=""),
         Message(body=b"PDMQ\x02\x00\x00\x00", format=""),
-        Message([Header("MQIIH", EBCDIC)], ims_segments(EBCDIC, "IVTNO DISPLAY", "MORE"),
-                "MQIMSVS", EBCDIC),
+        Message(
+            [Header("MQIIH", EBCDIC)],
+            ims_segments(EBCDIC, "IVTNO DISPLAY", "MORE"),
+            "MQIMSVS",
+            EBCDIC,
+        ),
         Message([Header("MQCIH", EBCDIC, {"LinkType": 1})], "PAYPGM  commarea", "", EBCDIC),
     ]
 
@@ -95,12 +146,22 @@ def queue_depth_event(depth: int) -> Message:
 
 
 def every_parameter() -> list[pcf.Parameter]:
-    return [pcf.Parameter(*row) for row in [
-        (pcf.INTEGER, 20, 1), (pcf.STRING, 2016, "APP.IN"), (pcf.INTEGERS, 1002, [3, 2016]),
-        (pcf.STRINGS, 3011, ["A", "B.LONGER"]), (pcf.BYTES, 7013, b"\x01\x02\x03"),
-        (pcf.INTEGER_FILTER, 3, 0), (pcf.STRING_FILTER, 2013, "test*"),
-        (pcf.BYTES_FILTER, 7006, b"\x0F\x01"), (pcf.LONG, 748, 2**40), (pcf.LONGS, 747, [-1, 2**33]),
-        (pcf.GROUP, 8011, [pcf.Parameter(pcf.GROUP, 8005, [pcf.Parameter(pcf.INTEGER, 3, 9)])])]]
+    return [
+        pcf.Parameter(*row)
+        for row in [
+            (pcf.INTEGER, 20, 1),
+            (pcf.STRING, 2016, "APP.IN"),
+            (pcf.INTEGERS, 1002, [3, 2016]),
+            (pcf.STRINGS, 3011, ["A", "B.LONGER"]),
+            (pcf.BYTES, 7013, b"\x01\x02\x03"),
+            (pcf.INTEGER_FILTER, 3, 0),
+            (pcf.STRING_FILTER, 2013, "test*"),
+            (pcf.BYTES_FILTER, 7006, b"\x0F\x01"),
+            (pcf.LONG, 748, 2**40),
+            (pcf.LONGS, 747, [-1, 2**33]),
+            (pcf.GROUP, 8011, [pcf.Parameter(pcf.GROUP, 8005, [pcf.Parameter(pcf.INTEGER, 3, 9)])]),
+        ]
+    ]
 
 
 def with_faults() -> list[Message]:
@@ -118,14 +179,35 @@ def with_faults() -> list[Message]:
 
 def dead_letters() -> list[Message]:
     order = jms('{"orderId": 42}', "PAYMENTS", "<orderId dt='i4'>42</orderId>")
-    return [Message([dlh(2053, "PAYMENTS"), *order.headers], order.body, form=order.form,
-                    md={"MsgId": message_id(42), **STAMP}),
-            Message([dlh(2085, "NO.SUCH.QUEUE", EBCDIC)], "It's \"lost\" ~", form=EBCDIC,
-                    md={"MsgId": message_id(43), **STAMP})]
+    return [
+        Message(
+            [dlh(2053, "PAYMENTS"), *order.headers],
+            order.body,
+            form=order.form,
+            md={"MsgId": message_id(42), **STAMP},
+        ),
+        Message(
+            [dlh(2085, "NO.SUCH.QUEUE", EBCDIC)],
+            'It\'s "lost" ~',
+            form=EBCDIC,
+            md={"MsgId": message_id(43), **STAMP},
+        ),
+    ]
 
 
 def publish_exit(form: Form = LITTLE, wide: bool = True, version: int = 2) -> bytes:
-    psxp = {"Version": version, "ExitId": 22, "ExitReason": 30, "ExitResponse": -1,
-            "Hconn": 0x1400006, "ExitData": "audit", "QMgrName": "QM1", "MsgInLength": 77}
-    return (pack("MQPSXP", form, psxp, wide) + pack("MQPBC", form, {"Version": version}, wide)
-            + pack("MQSBC", form, {"DestinationQName": "SUB.Q", "SubLevel": 1}, wide))
+    psxp = {
+        "Version": version,
+        "ExitId": 22,
+        "ExitReason": 30,
+        "ExitResponse": -1,
+        "Hconn": 0x1400006,
+        "ExitData": "audit",
+        "QMgrName": "QM1",
+        "MsgInLength": 77,
+    }
+    return (
+        pack("MQPSXP", form, psxp, wide)
+        + pack("MQPBC", form, {"Version": version}, wide)
+        + pack("MQSBC", form, {"DestinationQName": "SUB.Q", "SubLevel": 1}, wide)
+    )

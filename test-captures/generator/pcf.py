@@ -35,26 +35,33 @@ class Parameter:
             return operator + form.integer(len(self.value)) + bytes(self.value)
         if self.type == STRINGS:
             size = max((len(text_form.text(text)) for text in self.value), default=0)
-            return (form.words(self.ccsid, len(self.value), size)
-                    + b"".join(text_form.text(text, size) for text in self.value))
+            return form.words(self.ccsid, len(self.value), size) + b"".join(
+                text_form.text(text, size) for text in self.value
+            )
         if self.type == LONG:
             return bytes(4) + form.integer(self.value, 8)
-        size = {INTEGERS: 4, LONGS: 8}.get(self.type)
+        size = {INTEGERS: 4, LONGS: 8}.get(self.type, 0)
         return form.integer(len(self.value)) + b"".join(
-            form.integer(number, size) for number in self.value if size)
+            form.integer(number, size) for number in self.value if size
+        )
 
     def encode(self, form: Form) -> bytes:
         content = padded(self.content(form), b"\xEE")
         members = self.value if self.type == GROUP else []
-        return (form.words(self.type, 12 + len(content), self.id) + content
-                + b"".join(member.encode(form) for member in members))
+        return (
+            form.words(self.type, 12 + len(content), self.id)
+            + content
+            + b"".join(member.encode(form) for member in members)
+        )
 
 
 def encode(parameters: Sequence[Parameter], form: Form = LITTLE, **cfh: int) -> bytes:
-    return (pack("MQCFH", form, {"Version": 3, "ParameterCount": len(parameters), **cfh})
-            + b"".join(parameter.encode(form) for parameter in parameters))
+    return pack("MQCFH", form, {"Version": 3, "ParameterCount": len(parameters), **cfh}) + b"".join(
+        parameter.encode(form) for parameter in parameters
+    )
 
 
-def message(parameters: Sequence[Parameter], form: Form = LITTLE, format_name: str = "MQADMIN",
-            **cfh: int) -> Message:
+def message(
+    parameters: Sequence[Parameter], form: Form = LITTLE, format_name: str = "MQADMIN", **cfh: int
+) -> Message:
     return Message(body=encode(parameters, form, **cfh), format=format_name, form=form)

@@ -26,9 +26,13 @@ def connected(capture: Capture, application: str, *queues: str) -> Channel:
 def request_and_reply(capture: Capture) -> tuple[Channel, Channel]:
     shop = connected(capture, "web-shop", "PAYMENTS", "SHOP.REPLIES")
     bank = connected(capture, "payment-service", "PAYMENTS", "SHOP.REPLIES")
-    request = jms('{"orderId": 41, "iban": "CH93 0076"}', "PAYMENTS",
-                  "<orderId dt='i4'>41</orderId><amount dt='i8'>2500</amount>",
-                  MsgType=1, ReplyToQ="SHOP.REPLIES")
+    request = jms(
+        '{"orderId": 41, "iban": "CH93 0076"}',
+        "PAYMENTS",
+        "<orderId dt='i4'>41</orderId><amount dt='i8'>2500</amount>",
+        MsgType=1,
+        ReplyToQ="SHOP.REPLIES",
+    )
     reply = jms("paid", "SHOP.REPLIES", MsgType=2, MsgId=message_id(2), CorrelId=message_id(1))
     bank.get(wait=5000)
     shop.put(request, Options=0x40)
@@ -55,14 +59,19 @@ def troubleshooting() -> Capture:
     stranger.negotiate()
     stranger.connect("nightly-report", "batch", reason=2035, delay=1)
     shop.open("PAYMENST", 0, reason=2085)
-    for message in (Message(body="Ádám".encode(), form=Form(True, 1252)), examples.with_faults()[1]):
+    for message in (
+        Message(body="Ádám".encode(), form=Form(True, 1252)),
+        examples.with_faults()[1],
+    ):
         shop.put(message)
         shop.put_reply(message, reason=0 if message.headers == () else 2334)
     shop.request(fap.CMIT)
     capture.wait(1.5)
     shop.reply(fap.CMIT)
-    for hobj, queue, message in ((6, "SYSTEM.ADMIN.PERFM.EVENT", examples.queue_depth_event(4800)),
-                                 (8, "DLQ", examples.dead_letters()[0])):
+    for hobj, queue, message in (
+        (6, "SYSTEM.ADMIN.PERFM.EVENT", examples.queue_depth_event(4800)),
+        (8, "DLQ", examples.dead_letters()[0]),
+    ):
         bank.open(queue, hobj)
         bank.get(hobj)
         bank.got(message, hobj)
@@ -71,8 +80,9 @@ def troubleshooting() -> Capture:
 
 def control_segments(channel: Channel) -> None:
     form = channel.form
-    channel.send(fap.UID, form.text("UID ") + form.text("APP", 24) + form.text("app.user", 64)
-                 + bytes(40))
+    channel.send(
+        fap.UID, form.text("UID ") + form.text("APP", 24) + form.text("app.user", 64) + bytes(40)
+    )
     channel.send(fap.SECURITY, form.integer(4) + b"exit")
     channel.send(fap.PING, form.integer(8) + b"ping")
     channel.send(fap.RESET, form.words(8, 1))
@@ -80,8 +90,12 @@ def control_segments(channel: Channel) -> None:
     channel.send(fap.RENEGOTIATE)
     channel.send(fap.STATUS, flags=0x40, from_server=True)
     channel.tcp.send(False, channel.segment(fap.HEARTBEAT, flags=1, control=True))
-    channel.tcp.send(True, channel.segment(fap.SOCKET, form.words(0, 0, 9, 1, 0)
-                                           + form.text("QM2", 96), 0, control=True))
+    channel.tcp.send(
+        True,
+        channel.segment(
+            fap.SOCKET, form.words(0, 0, 9, 1, 0) + form.text("QM2", 96), 0, control=True
+        ),
+    )
     channel.send(fap.NOTIFICATION, form.words(1, 2, 5, 0x12))
 
 
@@ -96,36 +110,55 @@ def object_calls(channel: Channel) -> None:
     channel.request(fap.SUB, form.words(0, 0) + channel.subscription("prices/tea"), 0)
     channel.reply(fap.SUB, form.words(12, 0) + channel.subscription("prices/tea"), 10)
     channel.call(fap.SUBRQ, form.integer(1) + pack("MQSRO", form), 12)
-    channel.call(fap.STAT, form.integer(0) + pack_with_trailer("MQSTS", form, {"Version": 2},
-                                                               SubName="prices"))
-    destinations = pack_with_trailer("MQOD", form, {"Version": 2, "RecsPresent": 2},
-                                     ObjectRecOffset=object_records(form, ["Q.A", "Q.B"]),
-                                     ResponseRecOffset=form.words(0, 0, 0, 0))
+    channel.call(
+        fap.STAT,
+        form.integer(0) + pack_with_trailer("MQSTS", form, {"Version": 2}, SubName="prices"),
+    )
+    destinations = pack_with_trailer(
+        "MQOD",
+        form,
+        {"Version": 2, "RecsPresent": 2},
+        ObjectRecOffset=object_records(form, ["Q.A", "Q.B"]),
+        ResponseRecOffset=form.words(0, 0, 0, 0),
+    )
     channel.call(fap.OPEN, destinations + form.integer(0x10), 14)
 
 
 def spi_calls(channel: Channel) -> None:
     form, message = channel.form, Message()
-    opening = (form.text("LPOO") + form.words(3, 0x10, 0x20, 0, 1, 0, -1) + form.text("", 48))
+    opening = form.text("LPOO") + form.words(3, 0x10, 0x20, 0, 1, 0, -1) + form.text("", 48)
     od, policy = pack("MQOD", form, {"ObjectName": "SPI.Q"}), pcf.encode([], BIG, Type=8)
-    put, get = channel.put_structures(message.descriptor), channel.get_structures(message.descriptor)
+    put, get = channel.put_structures(message.descriptor), channel.get_structures(
+        message.descriptor
+    )
     lsd = form.text("LSD ") + form.integer(1) + bytes(56) + form.text("", 96) + bytes(36)
     subscription = form.integer(18) + lsd + channel.subscription("news")
     lusd = form.text("LUSD") + form.integer(1) + bytes(68) + form.text("", 12) + bytes(40)
     for verb, letter, both, request, reply, version in [
-            (1, "Q", b"", b"", form.words(1, 12, 1, 2, 2, 0), 1),
-            (12, "O", b"", opening + form.words(0, 10240) + od,
-             opening + form.words(100 + len(od), len(policy)) + od + policy, 2),
-            (2, "P", put, form.words(0, 5, 0, 0, 0) + message.data, b"", 3),
-            (3, "G", get, form.words(1, 0, 4096, 0), form.words(0, 5, 0, 0) + message.data, 2),
-            (4, "A", b"", form.integer(1) + form.text("SPI.Q", 96) + message_id(1), b"", 1),
-            (5, "S", b"", form.words(0, 1), b"", 1),
-            (6, "R", b"", form.words(24, 10), form.words(10, 20) + message_id(0), 1),
-            (7, "B", b"", subscription, subscription, 1), (8, "U", b"", lusd, lusd, 1),
-            (11, "N", b"", form.words(1, 2009) + bytes(24), b"", 1)]:
+        (1, "Q", b"", b"", form.words(1, 12, 1, 2, 2, 0), 1),
+        (
+            12,
+            "O",
+            b"",
+            opening + form.words(0, 10240) + od,
+            opening + form.words(100 + len(od), len(policy)) + od + policy,
+            2,
+        ),
+        (2, "P", put, form.words(0, 5, 0, 0, 0) + message.data, b"", 3),
+        (3, "G", get, form.words(1, 0, 4096, 0), form.words(0, 5, 0, 0) + message.data, 2),
+        (4, "A", b"", form.integer(1) + form.text("SPI.Q", 96) + message_id(1), b"", 1),
+        (5, "S", b"", form.words(0, 1), b"", 1),
+        (6, "R", b"", form.words(24, 10), form.words(10, 20) + message_id(0), 1),
+        (7, "B", b"", subscription, subscription, 1),
+        (8, "U", b"", lusd, lusd, 1),
+        (11, "N", b"", form.words(1, 2009) + bytes(24), b"", 1),
+    ]:
         hobj = {12: 16, 7: 20}.get(verb, 16 if verb in (2, 3) else -1)
-        channel.request(fap.SPI, channel.spi(verb, letter, both, request, version),
-                        -1 if verb in (7, 12) else hobj)
+        channel.request(
+            fap.SPI,
+            channel.spi(verb, letter, both, request, version),
+            -1 if verb in (7, 12) else hobj,
+        )
         channel.reply(fap.SPI, channel.spi(verb, letter, both, reply, version, True), hobj)
 
 
@@ -137,8 +170,11 @@ def xa_calls(channel: Channel) -> None:
     for kind in range(0xA1, 0xAB):
         header = bytes(4) + form.words(0, 0x04000000, 1)
         channel.send(kind, header + bodies.get(kind, xid))
-        channel.send(kind + fap.REPLY, header + (form.integer(2) + xid * 2) * (kind == 0xA9),
-                     from_server=True)
+        channel.send(
+            kind + fap.REPLY,
+            header + (form.integer(2) + xid * 2) * (kind == 0xA9),
+            from_server=True,
+        )
 
 
 def every_call(form: Form = LITTLE) -> Capture:
@@ -149,8 +185,13 @@ def every_call(form: Form = LITTLE) -> Capture:
     for scene in (control_segments, object_calls, spi_calls, xa_calls):
         scene(channel)
     channel.put1(Message(), "APP.OUT")
-    channel.reply(fap.PUT1, pack("MQOD", form, {"ObjectName": "APP.OUT"})
-                  + channel.put_structures({}) + form.integer(5), -1)
+    channel.reply(
+        fap.PUT1,
+        pack("MQOD", form, {"ObjectName": "APP.OUT"})
+        + channel.put_structures({})
+        + form.integer(5),
+        -1,
+    )
     channel.close(2)
     for kind in (fap.CMIT, fap.BACK, fap.DISC):
         channel.call(kind)
@@ -172,13 +213,18 @@ def split_messages() -> Capture:
     one = connected(Capture(), "splitter", "BIG.ONES")
     other = replace(one, id=3)
     message = jms("0123456789" * 60, "BIG.ONES")
-    for pair in zip(one.split(fap.PUT, one.api(2) + one.put_body(message), 400),
-                    other.split(fap.PUT, other.api(2) + other.put_body(message), 400)):
+    for pair in zip(
+        one.split(fap.PUT, one.api(2) + one.put_body(message), 400),
+        other.split(fap.PUT, other.api(2) + other.put_body(message), 400),
+    ):
         one.tcp.send(False, b"".join(pair), [100, 450])
     one.tcp.send(True, b"".join(one.framed(fap.ASYNC, one.delivery(message, size=301))))
     for offset, text in ((8, "42}"), (0, '{"id":  ')):
-        one.put(Message(body=text, md={"GroupId": b"G", "Offset": offset,
-                                       "MsgFlags": 6 if offset else 2}))
+        one.put(
+            Message(
+                body=text, md={"GroupId": b"G", "Offset": offset, "MsgFlags": 6 if offset else 2}
+            )
+        )
     return one.tcp.capture
 
 
@@ -188,8 +234,12 @@ def compressed() -> Capture:
     for technique in (ZLIB, RLE):
         compressor = Compressor(channel, technique)
         headers = channel.put_structures(message.descriptor) + LITTLE.integer(len(message.data))
-        channel.tcp.send(False, compressor.first(fap.PUT, channel.api(2), headers, message.data,
-                                                 packed_headers=technique == RLE))
+        channel.tcp.send(
+            False,
+            compressor.first(
+                fap.PUT, channel.api(2), headers, message.data, packed_headers=technique == RLE
+            ),
+        )
     return channel.tcp.capture
 
 
@@ -209,14 +259,23 @@ def message_files() -> dict[str, bytes]:
 
 def bundled_files() -> dict[str, bytes]:
     captures = {
-        "orders": orders(), "troubleshooting": troubleshooting(), "calls": every_call(),
-        "sender-channel": sender_channel(), "split": split_messages(), "compressed": compressed(),
-        "properties": puts(examples.with_properties()), "bodies": puts(examples.with_bodies()),
+        "orders": orders(),
+        "troubleshooting": troubleshooting(),
+        "calls": every_call(),
+        "sender-channel": sender_channel(),
+        "split": split_messages(),
+        "compressed": compressed(),
+        "properties": puts(examples.with_properties()),
+        "bodies": puts(examples.with_bodies()),
         "faults": puts(examples.with_faults()),
         "pcf": puts([examples.queue_depth_event(4800), pcf.message(examples.every_parameter())]),
         "publish-exit": puts([Message(body=examples.publish_exit(), format="")]),
-        **{f"headers-{name}": puts(examples.every_header(form), form)
-           for name, form in FORMS.items()},
+        **{
+            f"headers-{name}": puts(examples.every_header(form), form)
+            for name, form in FORMS.items()
+        },
     }
-    return {**{f"{name}.pcap": bytes(capture) for name, capture in captures.items()},
-            **message_files()}
+    return {
+        **{f"{name}.pcap": bytes(capture) for name, capture in captures.items()},
+        **message_files(),
+    }

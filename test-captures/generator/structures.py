@@ -23,7 +23,7 @@ class Form:
         return 546 if self.little else 785 if self.ccsid in (37, 500) else 273
 
     def integer(self, value: int, size: int = 4) -> bytes:
-        return (value % 256**size).to_bytes(size, "little" if self.little else "big")
+        return (value % (1 << 8 * size)).to_bytes(size, "little" if self.little else "big")
 
     def words(self, *values: int) -> bytes:
         return b"".join(map(self.integer, values))
@@ -58,13 +58,22 @@ def parse_layout(words: list[str]) -> list[Field]:
             continue
         name, narrow, wide, kind, size = match.groups()
         sizes = {"i": (4, 4), "q": (8, 8), "p": (4, 8), "v": (20, 24)}.get(kind)
-        fields.append(Field(name, kind, (int(narrow), int(wide or narrow)),
-                            sizes or (int(size), int(size)), since))
+        fields.append(
+            Field(
+                name,
+                kind,
+                (int(narrow), int(wide or narrow)),
+                sizes or (int(size), int(size)),
+                since,
+            )
+        )
     return fields
 
 
-LAYOUTS = {block.split()[0]: parse_layout(block.split()[1:])
-           for block in Path(__file__).with_name("layouts.txt").read_text().split("\n\n")[1:]}
+LAYOUTS = {
+    block.split()[0]: parse_layout(block.split()[1:])
+    for block in Path(__file__).with_name("layouts.txt").read_text().split("\n\n")[1:]
+}
 EYE_CATCHERS = {"MQRFH2": "RFH", "MQTMC2": "TMC", "MQSTS": "STAT"}
 DEFAULTS: dict[str, Values] = {
     "MQMD": {"Version": 2, "MsgType": 8, "Expiry": -1, "MsgSeqNumber": 1, "OriginalLength": -1},
@@ -77,8 +86,12 @@ DEFAULTS: dict[str, Values] = {
 
 
 def with_defaults(name: str, values: Values) -> Values:
-    return {"StrucId": EYE_CATCHERS.get(name, name[2:]), "Version": 1,
-            **DEFAULTS.get(name, {}), **values}
+    return {
+        "StrucId": EYE_CATCHERS.get(name, name[2:]),
+        "Version": 1,
+        **DEFAULTS.get(name, {}),
+        **values,
+    }
 
 
 def fields_of(name: str, values: Values) -> list[Field]:
@@ -113,11 +126,19 @@ def padded(data: bytes, filler: bytes = b"\0") -> bytes:
 
 
 def put_records(form: Form, selection: int, records: list[Values]) -> bytes:
-    parts = [("MsgId", 24), ("CorrelId", 24), ("GroupId", 24), ("Feedback", 0),
-             ("AccountingToken", 32)]
-    return b"".join(record[name].ljust(size, b"\0") if size else form.integer(record[name])
-                    for record in records
-                    for bit, (name, size) in enumerate(parts) if selection >> bit & 1)
+    parts = [
+        ("MsgId", 24),
+        ("CorrelId", 24),
+        ("GroupId", 24),
+        ("Feedback", 0),
+        ("AccountingToken", 32),
+    ]
+    return b"".join(
+        record[name].ljust(size, b"\0") if size else form.integer(record[name])
+        for record in records
+        for bit, (name, size) in enumerate(parts)
+        if selection >> bit & 1
+    )
 
 
 def pack_with_trailer(name: str, form: Form, values: Values, **pieces: bytes | str) -> bytes:
@@ -126,7 +147,10 @@ def pack_with_trailer(name: str, form: Form, values: Values, **pieces: bytes | s
     for field, piece in pieces.items():
         offset = len(pack(name, form, values)) + len(trailer)
         data = piece.encode() if isinstance(piece, str) else piece
-        values[field] = ({"VSOffset": offset, "VSLength": len(data), "VSCCSID": 1208}
-                         if isinstance(piece, str) else offset)
+        values[field] = (
+            {"VSOffset": offset, "VSLength": len(data), "VSCCSID": 1208}
+            if isinstance(piece, str)
+            else offset
+        )
         trailer += padded(data)
     return pack(name, form, values) + trailer

@@ -62,7 +62,9 @@ static void start_epan(void)
         abort();
     }
     epan_load_settings();
-    register_tap_listener(MQ_TAP, &session, NULL, 0, NULL, check_json, NULL, NULL);
+    if (register_tap_listener(MQ_TAP, &session, NULL, 0, NULL, check_json, NULL, NULL) != NULL) {
+        abort();
+    }
 
     /* Other dissectors are not under test. */
     mq_preferences.stock_fields = false;

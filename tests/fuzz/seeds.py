@@ -13,8 +13,8 @@ RECORD = b"MQ2P" + struct.pack(">6i8s2i", 1, 140, 7, 1, 0, 0, b"", 0, 0) + bytes
 def payloads(path):
     data, offset = path.read_bytes(), 24
     while offset < len(data):
-        length, = struct.unpack_from("<I", data, offset + 8)
-        frame = data[offset + 16:offset + 16 + length]
+        (length,) = struct.unpack_from("<I", data, offset + 8)
+        frame = data[offset + 16 : offset + 16 + length]
         yield frame[34:36] == b"\x05\x86", frame[54:]
         offset += 16 + length
 
@@ -23,7 +23,7 @@ def seeds():
     for path in CAPTURES.glob("*.pcap"):
         packets = [bytes([from_server]) + payload for from_server, payload in payloads(path)]
         for start in range(0, len(packets), 2):
-            yield "channel", b"\xFF<>".join(packets[start:start + 4])
+            yield "channel", b"\xFF<>".join(packets[start : start + 4])
         for payload in packets:
             if payload[18:19] == b"\x86":
                 yield "message", RECORD + payload[53:417] + payload[549:]

@@ -101,7 +101,7 @@ static bool parse_fold(hex_line_t *line, const char *word)
 
 hex_line_t parse_hex_line(const char *text)
 {
-    hex_line_t line = {HEX_LINE_NONE};
+    hex_line_t line = {.kind = HEX_LINE_NONE};
     size_t size = group_size(text);
 
     if (strcmp(text, "*") == 0) {

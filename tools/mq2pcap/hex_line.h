@@ -26,6 +26,6 @@ typedef struct {
     size_t count;
 } hex_line_t;
 
-hex_line_t parse_hex_line(const char *line);
+hex_line_t parse_hex_line(const char *text);
 
 #endif

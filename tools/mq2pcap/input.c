@@ -199,8 +199,11 @@ char *input_line(input_t *input)
 
 void straighten(char *line)
 {
-    static const char *const replacements[] = {" " NO_BREAK_SPACE, " \t", "'\xE2\x80\x98",
-                                               "'\xE2\x80\x99"};
+    static const struct {
+        const char *fancy;
+        char plain;
+    } replacements[] = {
+        {NO_BREAK_SPACE, ' '}, {"\t", ' '}, {"\xE2\x80\x98", '\''}, {"\xE2\x80\x99", '\''}};
     char *out = line;
 
     while (*line) {
@@ -208,9 +211,9 @@ void straighten(char *line)
 
         *out = *line;
         for (size_t i = 0; !g_ascii_isprint(*out) && i < G_N_ELEMENTS(replacements); i++) {
-            if (g_str_has_prefix(line, replacements[i] + 1)) {
-                length = strlen(replacements[i] + 1);
-                *out = replacements[i][0];
+            if (g_str_has_prefix(line, replacements[i].fancy)) {
+                length = strlen(replacements[i].fancy);
+                *out = replacements[i].plain;
             }
         }
         line += length;

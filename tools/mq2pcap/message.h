@@ -13,8 +13,8 @@
 #define NAME_SIZE 48
 #define LONGEST_MD 364
 
-/* MQ's 100 MB, with room for the headers that a queue manager adds. */
-#define LONGEST_DATA (101 * 1024 * 1024)
+/* 101 MiB: MQ's 100, with room for the headers that a queue manager adds. */
+#define LONGEST_DATA 105906176
 
 /* The file may have left out the end, but does not say so. */
 #define MAY_BE_CUT (-1)

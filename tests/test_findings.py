@@ -1,1 +1,0 @@
-"""What fuzzing found, each as the smallest input of its kind."""
