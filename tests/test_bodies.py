@@ -91,7 +91,7 @@ def test_an_unknown_ccsid_is_a_note():
     frames = dissect(capture, "body.text", "experts")
     assert (
         all(
-            "CCSID 4711" in frame["experts"][-1] and frame["body.text"] == ["hello"]
+            "CCSID 4711" in str(frame["experts"]) and frame["body.text"] == ["hello"]
             for frame in frames
         )
         and len(frames) == 2

@@ -165,6 +165,13 @@ def test_queues_follow_handles_through_reuse_and_conversations(options):
     }
 
 
+def test_without_a_known_handle_the_transmission_header_names_the_queue():
+    channel = connected(Capture(), "app", "XMITQ")
+    for hobj in (2, 4):
+        channel.put(Message([Header("MQXQH", BIG, {"RemoteQName": "FAR"})]), hobj)
+    assert column(channel.tcp.capture, "queue", "ibmmq.chain") == ["XMITQ", "FAR"]
+
+
 def test_an_ended_conversation_is_forgotten():
     channel = connected(Capture(), "old", "Q")
     for action in (2, 1):

@@ -9,7 +9,7 @@ from generator.capture import Capture, Tcp
 from generator.channel import Channel
 from generator.messages import jms
 from tls_session import Tls
-from tools import as_file, column, dissect, matching, run
+from tools import as_file, column, dissect, matching, run, tshark
 
 SERVER_NAME = "dev2e-app5f-61-2.chl.mq.ibm.com"
 
@@ -44,6 +44,7 @@ def test_without_keys_it_is_tls_with_a_channel_name(tmp_path, port):
     for passes in ([], ["-2"]):
         assert column(capture, "channel", options=passes) == ["DEV.APP_a2"]
     assert matching(capture, "ibmmq") == matching(capture, "tls.handshake.type == 1")
+    assert "IBMMQ" not in tshark(capture)
     assert matching(capture, "tls.app_data") and matching(capture, "_ws.malformed") == []
 
 

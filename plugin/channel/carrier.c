@@ -59,6 +59,10 @@ void mq_carry(mq_segment_t *segment, const mq_struct_t *md, mq_span_t data, int3
     segment->event.message = message;
     mq_describe(message, md);
     mq_dissect_message(message, data);
+    if (message->transmission && origin.context->queue == NULL) {
+        mq_learn(segment, MQ_FOR_SEGMENT,
+                 (mq_context_t){.queue = mq_text(message->transmission, MQXQH_RemoteQName)});
+    }
 }
 
 int mq_async_data_offset(mq_span_t body)

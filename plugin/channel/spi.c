@@ -48,25 +48,28 @@ static void read_put_structures(call_t *call)
     call->transfer = mq_read_put_structures(call->segment, &call->at, NULL);
 }
 
-/* The message goes beside the block, as it does in MQPUT. */
-static void leave_block(call_t *call)
+/* Reads the content up to a message's data, which a newer version has at the end of its block. The
+ * message goes beside the block, as it does in MQPUT. */
+static bool read_up_to_data(call_t *call, mq_field_t id, mq_field_t length, mq_struct_t *content)
 {
+    if (!read_content(call, id, content) || !call->transfer.whole) {
+        return false;
+    }
+    if (mq_int(&call->header, MQSPB_Version) > mq_newest_version(id)) {
+        mq_regain_track(&call->at,
+                        (mq_left(call->at) - MAX(mq_int(content, length), 0)) & -MQ_WORD);
+    }
     call->at.tree = call->segment->at.tree;
+    return true;
 }
 
 static void read_put_input(call_t *call)
 {
     mq_struct_t input;
 
-    if (read_content(call, MQSPPI, &input) && call->transfer.whole) {
-        int32_t length = mq_int(&input, MQSPPI_DataLength);
-
-        if (mq_int(&call->header, MQSPB_Version) > mq_newest_version(MQSPPI)) {
-            mq_regain_track(&call->at, (mq_left(call->at) - MAX(length, 0)) & -MQ_WORD);
-        }
-        leave_block(call);
+    if (read_up_to_data(call, MQSPPI, MQSPPI_DataLength, &input)) {
         mq_read_put_data(call->segment, &call->transfer, &call->at,
-                         mq_item_of(&input, MQSPPI_DataLength), length);
+                         mq_item_of(&input, MQSPPI_DataLength), mq_int(&input, MQSPPI_DataLength));
     }
 }
 
@@ -79,15 +82,10 @@ static void read_get_output(call_t *call)
 {
     mq_struct_t output;
 
-    if (read_content(call, MQSPGO, &output) && call->transfer.whole) {
-        int32_t length = mq_int(&output, MQSPGO_DataLength);
-
-        if (mq_int(&call->header, MQSPB_Version) > mq_newest_version(MQSPGO)) {
-            mq_regain_track(&call->at, (mq_left(call->at) - MAX(length, 0)) & -MQ_WORD);
-        }
-        leave_block(call);
+    if (read_up_to_data(call, MQSPGO, MQSPGO_DataLength, &output)) {
         mq_read_got_data(call->segment, &call->transfer, &call->at,
-                         mq_item_of(&output, MQSPGO_DataLength), length);
+                         mq_item_of(&output, MQSPGO_DataLength),
+                         mq_int(&output, MQSPGO_DataLength));
     }
 }
 

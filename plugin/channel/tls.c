@@ -81,8 +81,13 @@ static void add_channel(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
     }
     const char *name = channel_name(pinfo->pool, label);
     tvbuff_t *label_tvb = tvb_new_subset_length(tvb, (int)(label.data - bytes.data), label.length);
+    bool writable = col_get_writable(pinfo->cinfo, COL_PROTOCOL);
+
+    /* The packet stays one of TLS. */
+    col_set_writable(pinfo->cinfo, COL_PROTOCOL, false);
     mq_span_t span = mq_begin(label_tvb, pinfo, tree);
 
+    col_set_writable(pinfo->cinfo, COL_PROTOCOL, writable);
     proto_item_set_generated(mq_add_string(span, MQ_channel, name));
     proto_item_append_text(span.tree, ", channel %s under TLS", name);
     col_append_fstr(pinfo->cinfo, COL_INFO, ", MQ channel %s", name);

@@ -4,9 +4,7 @@
  */
 #include "layout/clock.h"
 
-#define SECONDS_PER_DAY 86400
-#define JULIAN_DAY_OF_1970 719163
-#define LAST_LEAP_SECOND 61
+#include "layout/calendar.h"
 
 nstime_t mq_time_from(int64_t count, int64_t per_second)
 {
@@ -24,54 +22,13 @@ nstime_t mq_time_between(uint64_t earlier, uint64_t later)
     return mq_time_from((int64_t)(later - earlier), MQ_NS_PER_SECOND);
 }
 
-/* Reads a number of so many digits, after one separator at most. -1 if they are not there. */
-static int take_number(const char **text, int digits)
+bool mq_parse_time(const char *text, nstime_t *time)
 {
-    int number = 0;
+    mq_moment_t moment;
 
-    if (**text && !g_ascii_isdigit(**text)) {
-        (*text)++;
-    }
-    for (; digits > 0; digits--, (*text)++) {
-        if (!g_ascii_isdigit(**text)) {
-            return -1;
-        }
-        number = number * 10 + g_ascii_digit_value(**text);
-    }
-    return number;
-}
-
-static int take_fraction(const char *text)
-{
-    int nanoseconds = 0;
-
-    text += *text == '.';
-    for (int unit = MQ_NS_PER_SECOND / 10; g_ascii_isdigit(*text); unit /= 10) {
-        nanoseconds += unit * g_ascii_digit_value(*text++);
-    }
-    return nanoseconds;
-}
-
-bool mq_parse_calendar(const char *text, nstime_t *time)
-{
-    int year = take_number(&text, 4);
-    int month = take_number(&text, 2);
-    int day = take_number(&text, 2);
-    int hour = take_number(&text, 2);
-    int minute = take_number(&text, 2);
-    int second = take_number(&text, 2);
-    GDate date;
-
-    if ((year | month | day | hour | minute | second) < 0 || hour > 23 || minute > 59 ||
-        second > LAST_LEAP_SECOND ||
-        !g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year)) {
+    if (!mq_parse_calendar(text, &moment)) {
         return false;
     }
-    g_date_clear(&date, 1);
-    g_date_set_dmy(&date, (GDateDay)day, (GDateMonth)month, (GDateYear)year);
-    time_t days = (time_t)g_date_get_julian(&date) - JULIAN_DAY_OF_1970;
-    int seconds = (hour * 60 + minute) * 60 + second;
-
-    *time = (nstime_t){days * SECONDS_PER_DAY + seconds, take_fraction(text)};
+    *time = (nstime_t){(time_t)moment.seconds, moment.nanoseconds};
     return true;
 }

@@ -17,7 +17,7 @@ nstime_t mq_time_from(int64_t count, int64_t per_second);
 uint64_t mq_frame_time(const packet_info *pinfo);
 nstime_t mq_time_between(uint64_t earlier, uint64_t later);
 
-/* Parses the digits YYYYMMDDHHMMSS and any fraction, in UTC, whatever stands between them. */
-bool mq_parse_calendar(const char *text, nstime_t *time);
+/* As mq_parse_calendar. */
+bool mq_parse_time(const char *text, nstime_t *time);
 
 #endif

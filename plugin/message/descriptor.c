@@ -32,7 +32,7 @@ void mq_add_put_time(const mq_struct_t *structure, mq_field_t date, mq_field_t t
         return;
     }
     span.end = mq_field_span(structure, date + 1).end;
-    if (mq_parse_calendar(mq_span_text(span).text, &time)) {
+    if (mq_parse_time(mq_span_text(span).text, &time)) {
         proto_item_set_generated(mq_add_time(span, timestamp, time));
     }
 }

@@ -143,7 +143,7 @@ proto_item *mq_put_parsed(mq_span_t span, const header_field_info *info, const c
     if (!mq_wants_info(span, info)) {
         return NULL;
     }
-    if (info->type == FT_ABSOLUTE_TIME && mq_parse_calendar(text, &time)) {
+    if (info->type == FT_ABSOLUTE_TIME && mq_parse_time(text, &time)) {
         return mq_put_time(span, info, time);
     }
     return mq_put_value(span, info, mq_parse_value(span.pdu->pool, type_of(info), text));

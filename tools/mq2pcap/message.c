@@ -7,11 +7,13 @@
 #include <string.h>
 
 #include "fields/constants.h"
+#include "layout/calendar.h"
 
 #define MD_VERSION_1_LENGTH 324
 #define LARGEST_NUMBER 999999999
 #define ALL_MESSAGE_FLAGS 0x1F
-#define US_PER_HUNDREDTH 10000
+#define DATE_AND_TIME_SIZE 16
+#define NS_PER_MICROSECOND 1000
 
 void message_init(message_t *message)
 {
@@ -157,37 +159,20 @@ bool message_split_descriptor(message_t *message)
     return true;
 }
 
-/* A number of so many digits, in ASCII or EBCDIC; negative if they are no digits. */
-static int take_digits(const uint8_t **text, int count)
-{
-    int number = 0;
-
-    for (; count > 0; count--, (*text)++) {
-        int digit = **text - (**text >= mq_ebcdic('0') ? mq_ebcdic('0') : '0');
-
-        number = number >= 0 && digit >= 0 && digit <= 9 ? number * 10 + digit : -1;
-    }
-    return number;
-}
-
 int64_t message_put_time(const message_t *message)
 {
-    const uint8_t *text = message->md + mq_place(MQMD_PutDate).offset;
-    int year = take_digits(&text, 4);
-    int month = take_digits(&text, 2);
-    int day = take_digits(&text, 2);
-    int hour = take_digits(&text, 2);
-    int minute = take_digits(&text, 2);
-    int second = take_digits(&text, 2);
-    int hundredths = take_digits(&text, 2);
-    GDateTime *start = g_date_time_new_utc(year, month, day, hour, minute, 0);
-    int64_t seconds = start && second >= 0 ? g_date_time_to_unix(start) + second : -1;
+    const uint8_t *digits = message->md + mq_place(MQMD_PutDate).offset;
+    char text[DATE_AND_TIME_SIZE + 1] = "";
+    mq_moment_t moment;
 
-    g_clear_pointer(&start, g_date_time_unref);
-    if (seconds < 0 || seconds > UINT32_MAX) {
+    for (size_t i = 0; i < DATE_AND_TIME_SIZE; i++) {
+        text[i] =
+            (char)(digits[i] >= mq_ebcdic('0') ? digits[i] - mq_ebcdic('0') + '0' : digits[i]);
+    }
+    if (!mq_parse_calendar(text, &moment) || moment.seconds < 0 || moment.seconds > UINT32_MAX) {
         return 0;
     }
-    return seconds * G_USEC_PER_SEC + (int64_t)MAX(hundredths, 0) * US_PER_HUNDREDTH;
+    return moment.seconds * G_USEC_PER_SEC + moment.nanoseconds / NS_PER_MICROSECOND;
 }
 
 static void set_number(message_t *message, mq_field_t field, int32_t number)
