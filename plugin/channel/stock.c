@@ -144,6 +144,11 @@ static bool would_confuse(const mq_segment_t *segment)
     bool starts = segment->flags & MQTCF_FIRST && segment->run_after != 0;
     bool fits = *fed == 0 ? starts : *fed == segment->run_before;
 
+    /* What is too much for us is too much for stock. Its run then stays open for good. */
+    if (fits && segment->at.pdu->limited) {
+        *fed = UINT32_MAX;
+        return true;
+    }
     *fed = fits ? segment->run_after : *fed;
     return !fits;
 }
