@@ -12,6 +12,8 @@ def plugin_loaded():
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(
             WIRESHARK_CONFIG_DIR=folder,
+            # No capture helpers: one of them hangs at its exit if it inherits the sanitizer.
+            WIRESHARK_EXTCAP_DIR=folder,
             TZ="UTC",
             LC_ALL="C.UTF-8",
             WIRESHARK_ABORT_ON_DISSECTOR_BUG="1",
