@@ -10,7 +10,7 @@
 #define UINT(bytes) .kind = MQ_KIND_UINT, .size = (bytes)
 #define BIG_ENDIAN_UINT(bytes) UINT(bytes), .big_endian = true
 #define FLAGS(bytes, group) .kind = MQ_KIND_FLAGS, .size = (bytes), .names = (group)
-#define ENCODING FLAGS(4, "MQENC"), .terse = true
+#define ENCODING FLAGS(4, "MQENC"), TERSE
 #define POINTER .kind = MQ_KIND_POINTER, .size = 4
 #define BYTES(bytes) .kind = MQ_KIND_BYTES, .size = (bytes)
 #define TEXT(bytes) .kind = MQ_KIND_TEXT, .size = (bytes)
@@ -21,6 +21,7 @@
 #define MARKER .kind = MQ_KIND_MARKER
 #define NUMBER .kind = MQ_KIND_INT
 #define NUMBER64 .kind = MQ_KIND_INT64
+#define HEX64 .kind = MQ_KIND_HEX64
 #define REAL .kind = MQ_KIND_REAL
 #define BOOLEAN .kind = MQ_KIND_BOOLEAN
 #define STRING .kind = MQ_KIND_TEXT
@@ -34,6 +35,7 @@
 #define LABEL(text) .label = (text)
 #define NAMES(groups) .names = (groups)
 #define SINCE(version) .since = (version)
+#define TERSE .terse = true
 #define TIMES(count) .times = (count)
 
 #define STRUCTURE(id, ...) {.name = #id, .heads = true, MARKER, .label = __VA_ARGS__},

@@ -34,6 +34,7 @@ typedef enum {
     MQ_KIND_UINT,
     MQ_KIND_FLAGS,
     MQ_KIND_POINTER,
+    MQ_KIND_HEX64,
     MQ_KIND_BYTES,
     MQ_KIND_BOOLEAN,
     MQ_KIND_REAL,

@@ -6,7 +6,7 @@ import pytest
 
 from generator import channel as fap
 from generator.capture import Capture, Tcp
-from generator.channel import Channel, client
+from generator.channel import Channel, client, puts
 from generator.messages import Message, jms
 from generator.structures import FORMS
 from tools import TROUBLE, column, dissect, matching, messages
@@ -161,3 +161,8 @@ def test_a_snap_length_is_called_cut_not_malformed():
     assert len(frames) == capture.frames and all(frame["expert.cut"] for frame in frames)
     assert frames[-1]["md.format"] == ["MQHRF2"] and "mcd.Msd=jms_text" in frames[-1]["property"]
     assert matching(capture, TROUBLE) == []
+
+
+def test_tcp_gives_the_size_of_a_segment_that_fills_its_packet():
+    capture = puts([Message(body=b"x")])
+    assert len(matching(capture, "tcp.pdu.size == tcp.len && ibmmq.chain")) == 1

@@ -204,7 +204,7 @@ def test_inside_of_the_descriptor():
         capture,
         'ibmmq.msgid.clock == "2024-01-15 10:30:00" && '
         'ibmmq.msgid.qmgr == "CSQ1" && ibmmq.accounting.sid == "S-1-5-21-500" && '
-        "!ibmmq.md.puttimestamp",
+        f"ibmmq.msgid.unique == {clock} && !ibmmq.md.puttimestamp",
     ) == [2]
     assert "MQRO_PASS_CORREL_ID, MQRO_COA_WITH_DATA)" in tshark(capture, "-V")
 

@@ -28,7 +28,8 @@ def test_the_whole_syntax():
         "property.type",
         "property.attribute",
         "property.nil",
-        "folder.kind",
+        "folder.properties",
+        "folder.data",
         "folder.group",
         "experts",
     )
@@ -44,7 +45,8 @@ def test_the_whole_syntax():
     assert frame["property.type"] == ["i2"] + ["string"] * 6
     assert frame["property.attribute"] == ["copy=all"]
     assert (len(frame["property.nil"]), frame["experts"]) == (1, [])
-    assert (frame["folder.kind"], frame["folder.group"]) == (["properties", "data"], ["g", "h"])
+    assert (frame["folder.properties"], frame["folder.data"]) == (["app"], ["other"])
+    assert frame["folder.group"] == ["g", "h"]
 
 
 @pytest.mark.parametrize("ccsid", [1208, 1200, 13488, 17584])
@@ -78,7 +80,8 @@ def test_the_first_of_a_name_wins():
     ]
     assert marks == [("usr.a=1", True), ("usr.a=3", False), ("usr.a=4", False)]
     assert messages(capture)[0]["properties"]["usr.a"] == "1"
-    assert column(capture, "folder.kind") == ["properties"] * 3 + ["nothing"]
+    assert column(capture, "folder.properties") == ["usr", "sib", "usr"]
+    assert column(capture, "folder.ignored") == ["sib"]
 
 
 KNOWN = {

@@ -15,13 +15,13 @@
 
 #define DEFAULT_PORTS "1414"
 
-/* Searching costs all traffic time. A stream that is MQ has a header within one segment's length.
- */
+/* Searching costs all traffic time, and MQ has a header within one segment's length. */
 #define SEARCHED_BYTES 32768
 
 static dissector_handle_t stream_handle;
 static dissector_handle_t port_handle;
 static dissector_handle_t encrypted_handle;
+static int pdu_size_field;
 
 static mq_bytes_t captured_from(tvbuff_t *tvb, int offset)
 {
@@ -60,10 +60,24 @@ static int dissect_piece(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, vo
     return (int)tvb_captured_length(tvb);
 }
 
+static bool is_one_segment(tvbuff_t *tvb)
+{
+    mq_bytes_t bytes = captured_from(tvb, 0);
+
+    return mq_match_tsh(bytes, MQ_TSH_EXPECTED) == MQ_MATCH_YES &&
+           mq_segment_length(bytes) == tvb_reported_length(tvb);
+}
+
 static int dissect_stream(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data _U_)
 {
-    tcp_dissect_pdus(tvb, pinfo, tree, true, 1, next_length, dissect_piece,
-                     mq_connection_of(pinfo));
+    mq_connection_t *connection = mq_connection_of(pinfo);
+
+    /* For most packets, all that TCP's loop would add is an item for their size. */
+    if (!proto_field_is_referenced(tree, pdu_size_field) && is_one_segment(tvb)) {
+        mq_dissect_segment(tvb, pinfo, tree, connection);
+    } else {
+        tcp_dissect_pdus(tvb, pinfo, tree, true, 1, next_length, dissect_piece, connection);
+    }
     return (int)tvb_captured_length(tvb);
 }
 
@@ -141,6 +155,7 @@ void mq_register_framing(void)
 
 void mq_attach_framing(void)
 {
+    pdu_size_field = proto_registrar_get_id_byname("tcp.pdu.size");
     dissector_add_uint_range_with_preference("tcp.port", DEFAULT_PORTS, port_handle);
     ssl_dissector_add(0, stream_handle);
     heur_dissector_add("tcp", guess_tcp, "IBM MQ over TCP", "ibmmq_tcp", mq_protocol,

@@ -99,8 +99,10 @@ static void classify(mq_segment_t *segment)
     segment->flags = mq_int(&segment->tsh, MQTSH_Flags1);
     segment->is_reply = type >= MQTST_MQCONN && type & MQ_REPLY_BIT;
     segment->type = segment->is_reply ? type - MQ_REPLY_BIT : type;
+    segment->type_name = mq_name_of(MQTSH_Type, type);
     if (mq_may_span_segments(segment)) {
-        segment->event.verb = mq_name_of(MQTSH_Type, segment->type);
+        segment->event.verb =
+            segment->is_reply ? mq_name_of(MQTSH_Type, segment->type) : segment->type_name;
     }
 }
 
@@ -109,12 +111,12 @@ static void read_body(mq_segment_t *segment)
     const mq_struct_t *tsh = &segment->tsh;
 
     classify(segment);
-    if (mq_name_of(MQTSH_ByteOrder, mq_int(tsh, MQTSH_ByteOrder)) == NULL) {
+    if (!mq_is_byte_order(mq_int(tsh, MQTSH_ByteOrder))) {
         segment->event.verb = NULL;
         mq_give_up(&segment->at, "The header has no valid byte order, as after a channel exit");
         return;
     }
-    if (mq_name_of(MQTSH_Type, mq_int(tsh, MQTSH_Type)) == NULL) {
+    if (segment->type_name == NULL) {
         return;
     }
     mq_check_ccsid(tsh->span, mq_is_known(tsh->span.form) ? NULL : mq_item_of(tsh, MQTSH_CCSID));

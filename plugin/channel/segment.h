@@ -14,6 +14,7 @@ struct mq_segment {
     mq_span_t at; /* what is still unread of the body */
     mq_struct_t tsh;
     int type;
+    const char *type_name; /* NULL if the type is unknown */
     int flags;
     bool is_reply;
     bool joined;     /* the body was made of several segments */

@@ -17,8 +17,10 @@ static void say_type(mq_line_t *line, const mq_segment_t *segment)
     } else if (name == NULL) {
         mq_say_number(line, "Segment of type ", type, "");
     } else {
-        mq_say(line, "", name);
-        mq_say(line, " ", segment->is_reply ? "reply" : NULL);
+        mq_say_own(line, name);
+        if (segment->is_reply) {
+            mq_say_own(line, " reply");
+        }
     }
 }
 

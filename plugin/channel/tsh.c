@@ -72,8 +72,7 @@ mq_match_t mq_match_tsh(mq_bytes_t bytes, mq_expectation_t expectation)
     if (expectation == MQ_TSH_EXPECTED || bytes.length <= type) {
         return expectation == MQ_TSH_EXPECTED ? MQ_MATCH_YES : MQ_MATCH_MAYBE;
     }
-    return mq_name_of(MQTSH_ByteOrder, bytes.data[type - 1]) &&
-                   mq_name_of(MQTSH_Type, bytes.data[type])
+    return mq_is_byte_order(bytes.data[type - 1]) && mq_name_of(MQTSH_Type, bytes.data[type])
                ? MQ_MATCH_YES
                : MQ_MATCH_NO;
 }

@@ -33,4 +33,9 @@ bool mq_is_connection_wide(const mq_struct_t *tsh);
 /* The header that the span starts with, in the form that it declares for its segment. */
 mq_struct_t mq_view_tsh(mq_span_t span);
 
+static inline bool mq_is_byte_order(int32_t value)
+{
+    return value == MQBO_BIG_ENDIAN || value == MQBO_LITTLE_ENDIAN;
+}
+
 #endif

@@ -7,7 +7,12 @@
 #include "layout/places.h"
 
 /* The arguments that epan takes for the bytes of an item. */
-#define RANGE(span) (span).source->tvb, start_of(span), mq_captured(span)
+#define RANGE(span) tvb_of(span), start_of(span), mq_captured(span)
+
+static tvbuff_t *tvb_of(mq_span_t span)
+{
+    return span.end == 0 ? NULL : span.source->tvb;
+}
 
 static int start_of(mq_span_t span)
 {
@@ -80,7 +85,8 @@ proto_item *mq_put_bytes(mq_span_t span, const header_field_info *info, mq_bytes
 
 proto_item *mq_put_span(mq_span_t span, const header_field_info *info)
 {
-    return marked(span, proto_tree_add_item(span.tree, info->id, RANGE(span), ENC_NA));
+    return marked(span, proto_tree_add_item(span.tree, info->id, span.source->tvb, start_of(span),
+                                            mq_captured(span), ENC_NA));
 }
 
 void mq_add_flags(mq_span_t span, mq_field_t field, uint32_t flags)

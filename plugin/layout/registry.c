@@ -57,6 +57,7 @@ static void describe_type(header_field_info *info, const mq_row_t *row)
     } plain[] = {
         [MQ_KIND_MARKER] = {FT_NONE, BASE_NONE},
         [MQ_KIND_POINTER] = {FT_UINT64, BASE_HEX},
+        [MQ_KIND_HEX64] = {FT_UINT64, BASE_HEX},
         [MQ_KIND_BYTES] = {FT_BYTES, BASE_NONE | BASE_ALLOW_ZERO},
         [MQ_KIND_BOOLEAN] = {FT_BOOLEAN, BASE_NONE},
         [MQ_KIND_REAL] = {FT_DOUBLE, BASE_NONE},

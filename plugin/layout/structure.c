@@ -146,16 +146,12 @@ static bool surely_valid(mq_bytes_t bytes, mq_form_t form)
     return mq_is_total(form) || (mq_keeps_ascii(form) && mq_is_ascii(bytes.data, bytes.length));
 }
 
-static inline proto_item *show_text(mq_span_t span, mq_field_t field, mq_bytes_t bytes)
+proto_item *mq_add_text(mq_span_t span, mq_field_t field)
 {
-    char plain[LONGEST_PLAIN_TEXT];
+    mq_bytes_t bytes = mq_bytes(span);
 
     if (!mq_wants(span, field) && surely_valid(bytes, span.form)) {
         return NULL;
-    }
-    if (bytes.length < LONGEST_PLAIN_TEXT &&
-        mq_copy_plain_field(plain, bytes.data, bytes.length, span.form)) {
-        return put_text(span, field, plain);
     }
     mq_decoded_t decoded = mq_decode_field(span.pdu->pool, bytes.data, bytes.length, span.form);
     proto_item *item = put_text(span, field, decoded.text);
@@ -164,11 +160,6 @@ static inline proto_item *show_text(mq_span_t span, mq_field_t field, mq_bytes_t
         note_invalid(span, item, field, decoded.invalid_at);
     }
     return item;
-}
-
-proto_item *mq_add_text(mq_span_t span, mq_field_t field)
-{
-    return show_text(span, field, mq_bytes(span));
 }
 
 static void show_numbers(mq_span_t span, mq_field_t field, const uint8_t *bytes)
@@ -232,7 +223,7 @@ static void show_charv(const mq_struct_t *owner, mq_field_t field)
 /* What is worked out once about each structure. */
 typedef struct {
     uint64_t *text_mask; /* over its bytes: the top bit of those that hold text */
-    bool has_text;
+    int text_end;
     bool always_visited; /* it has a secret or a string, which may earn an expert item */
 } plan_t;
 
@@ -248,7 +239,7 @@ static const plan_t *plan_of(mq_field_t id)
     for (mq_field_t field = id + 1; field < mq_end_of(id); field++) {
         plan->always_visited |= mq_rows[field].kind >= MQ_KIND_SECRET;
         if (mq_rows[field].kind == MQ_KIND_TEXT) {
-            plan->has_text = true;
+            plan->text_end = mq_place(field).offset + mq_place(field).size;
             memset((uint8_t *)plan->text_mask + mq_place(field).offset, 0x80, mq_place(field).size);
         }
     }
@@ -258,11 +249,11 @@ static const plan_t *plan_of(mq_field_t id)
 /* Whether a text field may be invalid. Nearly all are ASCII, which is quickly seen. */
 static bool has_doubtful_text(const mq_struct_t *structure, const plan_t *plan)
 {
-    size_t length = MIN(structure->present, mq_place(structure->id).size);
+    size_t length = MIN(structure->present, plan->text_end);
     size_t words = length / sizeof(uint64_t);
     uint64_t seen = 0;
 
-    if (!plan->has_text || mq_is_total(structure->span.form)) {
+    if (length == 0 || mq_is_total(structure->span.form)) {
         return false;
     }
     for (size_t i = 0; i < words; i++) {
@@ -279,32 +270,69 @@ static bool has_doubtful_text(const mq_struct_t *structure, const plan_t *plan)
 
 static void show_field(const mq_struct_t *structure, mq_field_t field)
 {
-    mq_place_t place = structure->places[field - structure->id];
-    mq_span_t span = structure->span;
+    mq_span_t span = mq_field_span(structure, field);
 
-    span.offset += place.offset;
-    span.end = span.offset + place.size;
-    if (mq_rows[field].kind == MQ_KIND_INT && mq_wants(span, field)) {
-        /* Half of all fields, and known to be captured. */
-        proto_tree_add_int(span.tree, mq_info(field)->id, span.source->tvb, span.offset, MQ_WORD,
-                           mq_load_int32(structure->bytes + place.offset, span.form.little_endian));
-    } else if (mq_rows[field].kind == MQ_KIND_TEXT) {
-        show_text(span, field, (mq_bytes_t){structure->bytes + place.offset, place.size});
+    if (mq_rows[field].kind == MQ_KIND_TEXT) {
+        mq_add_text(span, field);
     } else if (mq_rows[field].kind == MQ_KIND_CHARV) {
         show_charv(structure, field);
     } else {
-        show_value(span, field, structure->bytes + place.offset);
+        show_value(span, field, mq_raw(structure, field));
+    }
+}
+
+/* The short way for most fields: wanted, captured, and with nothing to check or to explain. */
+static inline bool put_simple(const mq_struct_t *structure, const mq_row_t *row, int id,
+                              mq_place_t place)
+{
+    const mq_span_t *span = &structure->span;
+    tvbuff_t *tvb = span->source->tvb;
+    int offset = span->offset + place.offset;
+    const uint8_t *bytes = structure->bytes + place.offset;
+
+    if (row->kind == MQ_KIND_INT) {
+        return proto_tree_add_int(span->tree, id, tvb, offset, MQ_WORD,
+                                  mq_load_int32(bytes, span->form.little_endian));
+    }
+    if (row->kind == MQ_KIND_TEXT) {
+        char text[LONGEST_PLAIN_TEXT];
+
+        return place.size < sizeof text &&
+               mq_copy_plain_field(text, bytes, place.size, span->form) &&
+               (row->names == NULL || *text == '\0') &&
+               proto_tree_add_string(span->tree, id, tvb, offset, place.size, text);
+    }
+    if (row->kind == MQ_KIND_UINT || row->kind == MQ_KIND_FLAGS) {
+        uint32_t value = (uint32_t)load(bytes, row->size, row, span->form.little_endian);
+        bool has_bits = row->kind == MQ_KIND_FLAGS && value != 0 && !row->terse;
+
+        return !has_bits && !row->times &&
+               proto_tree_add_uint(span->tree, id, tvb, offset, place.size, value);
+    }
+    return row->kind == MQ_KIND_BYTES &&
+           proto_tree_add_bytes(span->tree, id, tvb, offset, place.size, bytes);
+}
+
+static void show_every_field(const mq_struct_t *structure)
+{
+    const mq_place_t *place = structure->places + 1;
+    mq_field_t end = mq_end_of(structure->id);
+
+    for (size_t field = structure->id + 1; field < end; field++, place++) {
+        if (place->size > 0 && place->offset + place->size <= structure->present &&
+            !put_simple(structure, &mq_rows[field], mq_info(field)->id, *place)) {
+            show_field(structure, field);
+        }
     }
 }
 
 /* Expert items must not depend on the tree, so fields that may earn one are always visited. */
-void mq_show(mq_struct_t *structure)
+static void show_needed_fields(mq_struct_t *structure)
 {
     mq_field_t id = structure->id;
     mq_field_t end = mq_end_of(id);
     const plan_t *plan = plan_of(id);
-    bool visit_all =
-        structure->span.pdu->visible || plan->always_visited || has_doubtful_text(structure, plan);
+    bool visit_all = plan->always_visited || has_doubtful_text(structure, plan);
 
     if (!visit_all && !mq_wants_any(structure->span, id, end - 1)) {
         return;
@@ -315,5 +343,16 @@ void mq_show(mq_struct_t *structure)
             mq_has(structure, field)) {
             show_field(structure, field);
         }
+    }
+}
+
+void mq_show(mq_struct_t *structure)
+{
+    if (structure->span.pdu->visible) {
+        structure->span.tree =
+            mq_open(mq_first(structure->span, structure->length), structure->id).tree;
+        show_every_field(structure);
+    } else {
+        show_needed_fields(structure);
     }
 }

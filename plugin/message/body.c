@@ -97,7 +97,6 @@ static const char *signature_of(mq_bytes_t bytes, bool is_declared_as_text)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++) {
         if (bytes.length >= signatures[i].length &&
-
             memcmp(bytes.data, signatures[i].start, (size_t)signatures[i].length) == 0) {
             return signatures[i].kind;
         }

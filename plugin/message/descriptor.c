@@ -28,7 +28,8 @@ void mq_add_put_time(const mq_struct_t *structure, mq_field_t date, mq_field_t t
     mq_span_t span = mq_field_span(structure, date);
     nstime_t time;
 
-    if (!mq_wants(span, timestamp) || !mq_has(structure, date + 1)) {
+    if (!mq_wants(span, timestamp) || !mq_has(structure, date + 1) ||
+        mq_is_blank(structure, date)) {
         return;
     }
     span.end = mq_field_span(structure, date + 1).end;
@@ -44,6 +45,12 @@ static mq_span_t inside(const mq_struct_t *md, mq_field_t field)
     return mq_under(span, md->span.pdu->visible ? mq_item_of(md, field) : NULL, field);
 }
 
+/* No generated identifier or token starts with a zero. */
+static bool is_set(const mq_struct_t *md, mq_field_t field)
+{
+    return mq_has(md, field) && *mq_raw(md, field) != 0;
+}
+
 void mq_annotate_md(const mq_struct_t *md)
 {
     if (md->span.tree == NULL) {
@@ -54,8 +61,11 @@ void mq_annotate_md(const mq_struct_t *md)
             mq_add_time(inside(md, MQMD_Expiry), MQMD_Lifetime,
                         mq_time_from(mq_int(md, MQMD_Expiry), TENTHS_PER_SECOND)));
     }
-    if (mq_wants_any(md->span, MQMSGID_QMgr, MQACCOUNTING_Type)) {
+    if (mq_wants_any(md->span, MQMSGID_QMgr, MQMSGID_Clock) && is_set(md, MQMD_MsgId)) {
         mq_explain_message_id(inside(md, MQMD_MsgId));
+    }
+    if (mq_wants_any(md->span, MQACCOUNTING_Length, MQACCOUNTING_Type) &&
+        is_set(md, MQMD_AccountingToken)) {
         mq_explain_accounting_token(inside(md, MQMD_AccountingToken));
     }
     mq_add_put_time(md, MQMD_PutDate, MQMD_PutTimestamp);

@@ -61,9 +61,6 @@ static int map_offset(mq_document_t *document, int offset)
 {
     const uint8_t *text = (const uint8_t *)document->scanner.text;
 
-    if (!document->converted) {
-        return offset;
-    }
     while (document->mapped_text < offset) {
         document->mapped_bytes += bytes_behind(document, text[document->mapped_text++]);
     }
@@ -73,26 +70,24 @@ static int map_offset(mq_document_t *document, int offset)
     return document->mapped_bytes;
 }
 
-mq_span_t mq_document_span(mq_document_t *document, mq_range_t range)
+mq_range_t mq_document_map(mq_document_t *document, mq_range_t range)
 {
     int start = map_offset(document, range.offset);
 
-    return mq_slice(document->span, start,
-                    map_offset(document, range.offset + range.length) - start);
+    return (mq_range_t){start, map_offset(document, range.offset + range.length) - start};
 }
 
-char *mq_document_text(const mq_document_t *document, mq_range_t range)
+char *mq_document_copy(const mq_document_t *document, const char *text, int length)
 {
-    const char *text = document->scanner.text + range.offset;
     wmem_allocator_t *pool = document->span.pdu->pool;
 
     if (document->invalid_at == MQ_ALL_VALID) {
-        char *copy = memcpy(wmem_alloc(pool, (size_t)range.length + 1), text, (size_t)range.length);
+        char *copy = memcpy(wmem_alloc(pool, (size_t)length + 1), text, (size_t)length);
 
-        copy[range.length] = '\0';
+        copy[length] = '\0';
         return copy;
     }
-    return mq_decode(pool, (const uint8_t *)text, range.length, mq_form(MQ_CCSID_UTF8, false)).text;
+    return mq_decode(pool, (const uint8_t *)text, length, mq_form(MQ_CCSID_UTF8, false)).text;
 }
 
 static gunichar numeric_escape(const char *digits, const char *end)
@@ -155,7 +150,10 @@ mq_attributes_t mq_document_attributes(const mq_document_t *document, const mq_t
     while (rest.length > 0 && mq_scan_attribute(scanner, &rest, &name, &value)) {
         if (mq_range_is(scanner, name, "dt")) {
             found.type = mq_document_text(document, value);
-        } else if (mq_range_is(scanner, name, "name")) {
+            continue;
+        }
+        found.has_others = true;
+        if (mq_range_is(scanner, name, "name")) {
             found.name = mq_document_value(document, value);
         } else if (mq_range_is(scanner, name, "xsi:nil")) {
             found.nil = mq_range_is(scanner, value, "true") || mq_range_is(scanner, value, "1");
@@ -195,6 +193,7 @@ void mq_document_warn(mq_document_t *document, proto_item *item, const mq_token_
         return;
     }
     mq_expert(span, item, MQ_EXPERT_folder, "Malformed at offset %d: %s%s%s",
-              map_offset(document, quote.offset), problem, quote.length ? ": " : "",
+              mq_document_span(document, quote).offset - span.offset, problem,
+              quote.length ? ": " : "",
               mq_printable(span.pdu->pool, mq_document_text(document, quote)));
 }

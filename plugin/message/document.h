@@ -26,6 +26,7 @@ typedef struct {
     bool nil;
     bool declares_content;
     bool declares_properties;
+    bool has_others; /* than dt */
     bool malformed;
 } mq_attributes_t;
 
@@ -33,11 +34,26 @@ typedef struct {
 
 void mq_document_open(mq_document_t *document, mq_span_t span);
 
-/* The bytes of a range of the text. */
-mq_span_t mq_document_span(mq_document_t *document, mq_range_t range);
+/* Where a range of converted text lies in the span. */
+mq_range_t mq_document_map(mq_document_t *document, mq_range_t range);
 
-/* A range as it is written, and with its escapes resolved. */
-char *mq_document_text(const mq_document_t *document, mq_range_t range);
+/* The bytes of a range of the text. */
+static inline mq_span_t mq_document_span(mq_document_t *document, mq_range_t range)
+{
+    range = document->converted ? mq_document_map(document, range) : range;
+    return mq_slice(document->span, range.offset, range.length);
+}
+
+/* Text that was taken from the document, as a valid C string. */
+char *mq_document_copy(const mq_document_t *document, const char *text, int length);
+
+/* A range as it is written. */
+static inline char *mq_document_text(const mq_document_t *document, mq_range_t range)
+{
+    return mq_document_copy(document, document->scanner.text + range.offset, range.length);
+}
+
+/* The same with its escapes resolved. */
 const char *mq_document_value(const mq_document_t *document, mq_range_t range);
 
 mq_attributes_t mq_document_attributes(const mq_document_t *document, const mq_token_t *token);

@@ -46,15 +46,13 @@ static int extend_path(reader_t *reader, const level_t *level, mq_range_t name)
 static mq_span_t show_opening(reader_t *reader, const mq_token_t *token, bool is_folder)
 {
     mq_document_t *document = &reader->document;
-    mq_field_t field = is_folder ? MQFOLDER : MQFOLDER_Group;
+    mq_field_t field = is_folder ? mq_folder_field(&reader->rules) : MQFOLDER_Group;
     const char *name = mq_document_text(document, token->name);
     mq_span_t span = mq_document_span(document, token->whole);
 
     span.end = document->span.end;
     span = mq_under(span, mq_add_string(span, field, name), field);
-    if (is_folder) {
-        mq_add_string(mq_nowhere(span), MQFOLDER_Kind, mq_counts_as(&reader->rules));
-    } else if (reader->rules.is_response && strcmp(name, "Response") == 0) {
+    if (!is_folder && reader->rules.is_response && strcmp(name, "Response") == 0) {
         mq_add_string(mq_first(span, 0), MQPSCR_Response, "");
     }
     return span;
@@ -95,10 +93,9 @@ static bool read_element(reader_t *reader, const mq_token_t *token,
         return false;
     }
     if (reader->wanted) {
-        mq_decoded_t name = mq_decode(shown->pdu->pool, (const uint8_t *)reader->path, length,
-                                      mq_form(MQ_CCSID_UTF8, false));
+        const char *name = mq_document_copy(document, reader->path, length);
 
-        *shown = mq_add_element(message, document, token, attributes, name.text,
+        *shown = mq_add_element(message, document, token, attributes, name,
                                 reader->rules.counts_as != MQ_COUNTS_AS_PROPERTIES);
     }
     mq_check_element(&reader->rules, token, attributes, *shown);

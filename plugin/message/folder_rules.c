@@ -86,11 +86,11 @@ void mq_classify_folder(mq_folder_t *folder, const mq_token_t *token,
     message->had_mq_folder |= folder->traits & RESTRICTED;
 }
 
-const char *mq_counts_as(const mq_folder_t *folder)
+mq_field_t mq_folder_field(const mq_folder_t *folder)
 {
-    return folder->counts_as == MQ_COUNTS_AS_PROPERTIES ? "properties"
-           : folder->counts_as == MQ_COUNTS_AS_DATA     ? "data"
-                                                        : "nothing";
+    return folder->counts_as == MQ_COUNTS_AS_PROPERTIES ? MQFOLDER_Properties
+           : folder->counts_as == MQ_COUNTS_AS_DATA     ? MQFOLDER_Data
+                                                        : MQFOLDER_Ignored;
 }
 
 /* Bytes beyond ASCII pass: which of those characters are letters is for MQ to say. */
@@ -158,7 +158,7 @@ static void check_restrictions(mq_folder_t *folder, const mq_token_t *token,
         folder->traits & RESTRICTED ? broken_restriction(folder, token, attributes) : NULL;
 
     if (broken) {
-        mq_fault_on(folder->header->fixed, shown.tree, MQFOLDER, MQ_EXPERT_syntax,
+        mq_fault_on(folder->header->fixed, shown.tree, MQRFH2_NameValueData, MQ_EXPERT_syntax,
                     MQRC_RFH_RESTRICTED_FORMAT_ERR, "The mq folder may not have %s", broken);
     }
 }
@@ -177,7 +177,7 @@ void mq_check_opening(mq_folder_t *folder, const mq_token_t *token,
     } else if (scanner->depth == 1 && attributes->declares_properties &&
                (mq_range_is(scanner, token->name, "Root") ||
                 mq_range_is(scanner, token->name, "Body"))) {
-        mq_fault_on(folder->header->fixed, shown.tree, MQFOLDER, MQ_EXPERT_syntax,
+        mq_fault_on(folder->header->fixed, shown.tree, MQRFH2_NameValueData, MQ_EXPERT_syntax,
                     MQRC_PROPERTY_NAME_ERROR, "Property names may not start with Root or Body");
     }
 }

@@ -28,7 +28,9 @@ typedef struct {
 
 void mq_classify_folder(mq_folder_t *folder, const mq_token_t *token,
                         const mq_attributes_t *attributes);
-const char *mq_counts_as(const mq_folder_t *folder);
+
+/* The field that says what the folder counts as. */
+mq_field_t mq_folder_field(const mq_folder_t *folder);
 
 /* Each puts its findings on the tree of the span. */
 void mq_check_opening(mq_folder_t *folder, const mq_token_t *token,

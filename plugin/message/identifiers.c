@@ -26,9 +26,8 @@ bool mq_is_no_id(const uint8_t *id)
     return memcmp(id, none, sizeof none) == 0;
 }
 
-static void add_store_clock(mq_span_t unique)
+static void add_store_clock(mq_span_t unique, uint64_t clock)
 {
-    uint64_t clock = tvb_get_ntoh64(unique.source->tvb, unique.offset);
     int64_t microseconds = (int64_t)(clock >> CLOCK_BITS_BELOW_MICROSECONDS);
     nstime_t time = mq_time_from(microseconds, MICROSECONDS_PER_SECOND);
 
@@ -51,11 +50,12 @@ void mq_explain_message_id(mq_span_t id)
     id.form = mq_form_in_family(id.form, zos);
     mq_take(&id, MQ_STRUCID_SIZE);
     mq_span_t qmgr = mq_take(&id, QMGR_PREFIX_SIZE);
+    uint64_t unique = tvb_get_ntoh64(id.source->tvb, id.offset);
 
     mq_add_string(qmgr, MQMSGID_QMgr, mq_span_text(qmgr).text);
-    mq_add(id, MQMSGID_Unique);
+    mq_add_number(id, MQMSGID_Unique, (int64_t)unique);
     if (zos) {
-        add_store_clock(id);
+        add_store_clock(id, unique);
     }
 }
 

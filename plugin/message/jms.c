@@ -24,7 +24,7 @@ static mq_span_t show_item(mq_document_t *document, const mq_token_t *token,
     /* Older clients name the tag after the item. */
     const char *name =
         attributes->name ? attributes->name : mq_document_text(document, token->name);
-    const char *whole = kind == MQ_JMS_MAP ? wmem_strconcat(pool, name, "=", text, NULL) : text;
+    const char *whole = kind == MQ_JMS_MAP ? mq_name_and_value(pool, name, text) : text;
 
     span = mq_under(span, mq_add_string(span, MQITEM, whole), MQITEM);
     value_span.tree = span.tree;

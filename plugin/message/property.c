@@ -13,6 +13,7 @@
 typedef struct mq_owner {
     struct mq_owner *next;
     const char *name;
+    size_t length;
     mq_span_t span;
     bool marked;
 } owner_t;
@@ -50,10 +51,11 @@ static owner_t *claim_name(mq_message_t *message, const char *name, mq_span_t sp
 {
     wmem_allocator_t *pool = span.pdu->pool;
     owner_t **last = &message->first_owner;
+    size_t length = strlen(name);
     int count = 0;
 
     for (; *last; last = &(*last)->next, count++) {
-        if (strcmp((*last)->name, name) == 0) {
+        if ((*last)->length == length && strcmp((*last)->name, name) == 0) {
             return *last;
         }
     }
@@ -66,7 +68,7 @@ static owner_t *claim_name(mq_message_t *message, const char *name, mq_span_t sp
         return owner;
     }
     owner = wmem_new(pool, owner_t);
-    *owner = (owner_t){NULL, name, span, false};
+    *owner = (owner_t){NULL, name, length, span, false};
     if (count == LISTED_OWNERS) {
         wmem_map_insert(message->more_owners, name, owner);
     } else {
@@ -112,8 +114,7 @@ mq_span_t mq_add_property(mq_message_t *message, const mq_property_t *property)
     mq_span_t span = property->whole;
 
     if (mq_wants(span, MQPROPERTY)) {
-        const char *pair =
-            wmem_strconcat(span.pdu->pool, property->name, "=", property->value, NULL);
+        const char *pair = mq_name_and_value(span.pdu->pool, property->name, property->value);
 
         span = mq_under(span, mq_add_string(span, MQPROPERTY, pair), MQPROPERTY);
     }
@@ -152,8 +153,8 @@ static void add_attributes(mq_document_t *document, mq_range_t rest, mq_span_t p
             continue;
         }
         mq_add_string(in_tree(mq_document_span(document, whole), parent), MQPROPERTY_Attribute,
-                      wmem_strconcat(parent.pdu->pool, mq_document_text(document, name), "=",
-                                     mq_document_value(document, value), NULL));
+                      mq_name_and_value(parent.pdu->pool, mq_document_text(document, name),
+                                        mq_document_value(document, value)));
     }
 }
 
@@ -173,7 +174,7 @@ mq_span_t mq_add_element(mq_message_t *message, mq_document_t *document, const m
     property.whole = mq_document_span(document, token->whole);
     mq_span_t span = mq_add_property(message, &property);
 
-    if (mq_wants(span, MQPROPERTY_Attribute)) {
+    if (attributes->has_others && mq_wants(span, MQPROPERTY_Attribute)) {
         add_attributes(document, token->attributes, span);
     }
     return span;

@@ -148,3 +148,15 @@ proto_item *mq_put_parsed(mq_span_t span, const header_field_info *info, const c
     }
     return mq_put_value(span, info, mq_parse_value(span.pdu->pool, type_of(info), text));
 }
+
+/* wmem_strconcat takes three times as long, and this is done for every property. */
+const char *mq_name_and_value(wmem_allocator_t *pool, const char *name, const char *value)
+{
+    size_t name_size = strlen(name) + 1;
+    size_t value_size = strlen(value) + 1;
+    char *pair = memcpy(wmem_alloc(pool, name_size + value_size), name, name_size);
+
+    pair[name_size - 1] = '=';
+    memcpy(pair + name_size, value, value_size);
+    return pair;
+}

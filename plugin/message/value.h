@@ -38,4 +38,7 @@ proto_item *mq_put_value(mq_span_t span, const header_field_info *info, mq_value
 /* The same for text, which is parsed as the field's type. */
 proto_item *mq_put_parsed(mq_span_t span, const header_field_info *info, const char *text);
 
+/* The text name=value. */
+const char *mq_name_and_value(wmem_allocator_t *pool, const char *name, const char *value);
+
 #endif
