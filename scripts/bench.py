@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +21,8 @@ from generator.messages import jms, message_id
 from generator.scenes import connected
 
 CONNECTIONS = 50
-TIMED_RUNS = 3
+COUNTED_RUNS = 4
+TIMED_RUNS = 15
 PROPERTIES = (
     "<orderId dt='i4'>4711</orderId><customer>ACME Ltd</customer>"
     "<region>EMEA</region><urgent dt='boolean'>0</urgent>"
@@ -102,8 +104,7 @@ def command(capture: Path, options: list[str], ours: bool) -> list[str]:
     ]
 
 
-def instructions(words: list[str]) -> float:
-    """In millions."""
+def count_once(words: list[str]) -> float:
     done = subprocess.run(
         [
             "valgrind",
@@ -120,17 +121,27 @@ def instructions(words: list[str]) -> float:
     return max(map(int, re.findall(r"Collected : (\d+)", done.stderr))) / 1e6
 
 
-def cost(words: list[str], runs: int = TIMED_RUNS) -> Cost:
-    """Of the fastest run."""
-    costs = []
-    for _ in range(runs):
-        started = time.perf_counter()
-        process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            sys.exit(f"failed: {' '.join(words)}")
-        costs.append(Cost(time.perf_counter() - started, usage.ru_maxrss / 1024))
-    return min(costs, key=lambda one: one.seconds)
+def instructions(words: list[str], runs: int = COUNTED_RUNS) -> float:
+    """In millions, of the cheapest run: epan seeds its hash tables at random."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return min(pool.map(count_once, [words] * runs))
+
+
+def cost_once(words: list[str]) -> Cost:
+    started = time.perf_counter()
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {' '.join(words)}")
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+
+
+def print_costs(name: str, commands: list[list[str]], runs: int) -> None:
+    """Of the fastest runs. The two sides take turns, so that a busy spell hits both."""
+    rounds = [[cost_once(words) for words in commands] for _ in range(runs)]
+    stock, ours = (min(side, key=lambda one: one.seconds) for side in zip(*rounds))
+    print_row(name, "seconds", stock.seconds, ours.seconds)
+    print_row("", "peak MB", stock.megabytes, ours.megabytes)
 
 
 def require_both(capture: Path, count: int) -> None:
@@ -148,21 +159,18 @@ def print_row(name: str, unit: str, stock: float, ours: float) -> None:
 def compare(name: str, capture: Path, empty: Path, options: list[str], extra: list[str]) -> None:
     sides = [(options, False), (options + extra, True)]
     counts = [
-        instructions(command(capture, *side)) - instructions(command(empty, *side))
+        instructions(command(capture, *side)) - instructions(command(empty, *side), 1)
         for side in sides
     ]
-    stock, ours = (cost(command(capture, *side)) for side in sides)
     print_row(name, "M instructions", *counts)
-    print_row("", "seconds", stock.seconds, ours.seconds)
-    print_row("", "peak MB", stock.megabytes, ours.megabytes)
+    print_costs("", [command(capture, *side) for side in sides], TIMED_RUNS)
 
 
 def scale(folder: Path) -> None:
     for count in (100_000, 1_000_000):
         capture = make(folder / "large.pcap", write_mq, count)
-        stock, ours = (cost(command(capture, FILTER, side), 1) for side in (False, True))
-        print_row(f"{count:,} messages, -Y", "seconds", stock.seconds, ours.seconds)
-        print_row("", "peak MB", stock.megabytes, ours.megabytes)
+        commands = [command(capture, FILTER, ours) for ours in (False, True)]
+        print_costs(f"{count:,} messages, -Y", commands, 3)
 
 
 def main(folder: Path) -> None:
@@ -176,7 +184,7 @@ def main(folder: Path) -> None:
     print_row(
         "start-up",
         "M instructions",
-        *(instructions(command(empty, [], ours)) for ours in (False, True)),
+        *(instructions(command(empty, [], ours), 1) for ours in (False, True)),
     )
     if "--scale" in sys.argv:
         scale(folder)

@@ -3,6 +3,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "channel/outcome.h"
+#include "layout/show.h"
 #include "message/pcf_fields.h"
 
 #define FIRST_CHARACTER_SELECTOR 2001

@@ -6,6 +6,7 @@
 #include "channel/carrier.h"
 #include "channel/outcome.h"
 #include "channel/pairing.h"
+#include "layout/show.h"
 #include "message/descriptor.h"
 
 #define TOKEN_SIZE 16

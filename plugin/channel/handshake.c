@@ -7,6 +7,7 @@
 #include "channel/outcome.h"
 #include "layout/identify.h"
 #include "layout/secret.h"
+#include "layout/show.h"
 #include "message/pcf.h"
 
 #define FAP_WITH_TOKENS 17

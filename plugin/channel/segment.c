@@ -11,6 +11,7 @@
 #include "channel/stock.h"
 #include "channel/summary.h"
 #include "channel/tsh.h"
+#include "layout/show.h"
 #include "message/event.h"
 
 #define UNSHARED_CONVERSATION 1

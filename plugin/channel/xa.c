@@ -3,6 +3,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "channel/segment.h"
+#include "layout/show.h"
 
 static bool read_xid(mq_span_t *at)
 {

@@ -7,6 +7,7 @@
 #include "layout/expert.h"
 #include "layout/identify.h"
 #include "layout/label.h"
+#include "layout/show.h"
 
 #define MOST_GROWTH 4096
 

@@ -1,4 +1,4 @@
-/* Reads and shows a structure from its rows in fields/.
+/* Reads a structure from its rows in fields/.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -26,12 +26,6 @@ static inline mq_struct_t mq_view(mq_span_t span, mq_field_t id, int length)
     return mq_view_placed(span, id, mq_places(id, MQ_POINTERS_32), length);
 }
 
-/* Adds its item, and every field that is present. */
-void mq_show(mq_struct_t *structure);
-
-/* Adds one field that lies at the start of a span, outside any structure. */
-void mq_show_field(mq_span_t span, mq_field_t field);
-
 static inline bool mq_is_whole(const mq_struct_t *structure)
 {
     return structure->present == structure->length;
@@ -43,6 +37,9 @@ static inline bool mq_has(const mq_struct_t *structure, mq_field_t field)
 
     return place.size > 0 && place.offset + place.size <= structure->present;
 }
+
+/* One integer of a row, of 1 to 8 bytes. */
+int64_t mq_load(const uint8_t *bytes, int size, const mq_row_t *row, bool little_endian);
 
 /* A field that is not present reads as 0, as empty text, or as NULL. */
 static inline const uint8_t *mq_raw(const mq_struct_t *structure, mq_field_t field)
@@ -84,8 +81,5 @@ proto_item *mq_item_of(const mq_struct_t *structure, mq_field_t field);
 /* The MQCHARV in a field, and the string it points to: empty if that lies outside the container. */
 mq_struct_t mq_charv(const mq_struct_t *owner, mq_field_t field);
 mq_span_t mq_charv_string(const mq_struct_t *owner, mq_field_t field);
-
-/* Adds padded text of any length, with a note if it is invalid. */
-proto_item *mq_add_text(mq_span_t span, mq_field_t field);
 
 #endif

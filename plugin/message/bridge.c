@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "layout/expert.h"
+#include "layout/show.h"
 #include "message/descriptor.h"
 #include "message/header.h"
 

@@ -10,6 +10,7 @@
 #include "layout/label.h"
 #include "layout/preferences.h"
 #include "layout/reader.h"
+#include "layout/show.h"
 #include "message/chain.h"
 #include "message/walker.h"
 

@@ -6,6 +6,7 @@
 
 #include "layout/expert.h"
 #include "layout/identify.h"
+#include "layout/show.h"
 #include "message/folder_rules.h"
 
 /* A long name costs memory for each of its properties, so it counts as several. */

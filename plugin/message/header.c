@@ -9,6 +9,7 @@
 #include "layout/identify.h"
 #include "layout/label.h"
 #include "layout/reader.h"
+#include "layout/show.h"
 #include "message/chain.h"
 #include "message/walker.h"
 

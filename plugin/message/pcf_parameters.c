@@ -7,6 +7,7 @@
 #include "layout/expert.h"
 #include "layout/label.h"
 #include "layout/secret.h"
+#include "layout/show.h"
 #include "message/pcf_fields.h"
 
 #define NONE MQ_FIELD_COUNT

@@ -6,6 +6,7 @@
 
 #include "layout/expert.h"
 #include "layout/label.h"
+#include "layout/show.h"
 #include "message/header.h"
 
 #define PUT_RECORD_FIELDS 5

@@ -4,6 +4,7 @@
  */
 #include "layout/expert.h"
 #include "layout/label.h"
+#include "layout/show.h"
 #include "message/header.h"
 #include "message/property.h"
 

@@ -4,6 +4,7 @@
  */
 #include "layout/expert.h"
 #include "layout/extents.h"
+#include "layout/show.h"
 #include "message/header.h"
 
 #define OFFSET2_UNIT INT64_C(1000000000)
