@@ -37,7 +37,7 @@ WORKLOADS: dict[str, tuple[list[str], list[str]]] = {
 }
 
 
-@dataclass
+@dataclass(order=True)
 class Cost:
     """Of one tshark run."""
 
@@ -139,7 +139,7 @@ def cost_once(words: list[str]) -> Cost:
 def print_costs(name: str, commands: list[list[str]], runs: int) -> None:
     """Of the fastest runs. The two sides take turns, so that a busy spell hits both."""
     rounds = [[cost_once(words) for words in commands] for _ in range(runs)]
-    stock, ours = (min(side, key=lambda one: one.seconds) for side in zip(*rounds))
+    stock, ours = (min(costs[side] for costs in rounds) for side in (0, 1))
     print_row(name, "seconds", stock.seconds, ours.seconds)
     print_row("", "peak MB", stock.megabytes, ours.megabytes)
 
