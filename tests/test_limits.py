@@ -7,13 +7,14 @@ import pytest
 from generator import channel as fap
 from generator import dumps, pcf
 from generator.capture import Capture
-from generator.channel import client
+from generator.channel import client, puts
 from generator.compression import ZLIB, Compressor
 from generator.messages import Header, Message, dh, rfh2
 from generator.structures import BIG, LITTLE
 from tools import SANITIZER, matching, mq2pcap, tshark
 
 ADDRESS_SPACE = 2 * 2**30
+MOST_SEGMENTS = 16_384
 
 
 def capped():
@@ -21,9 +22,9 @@ def capped():
         resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
 
 
-def in_segments(message):
+def in_segments(message, size=32712):
     channel = client(Capture())
-    for segment in channel.split(fap.PUT, channel.api(2) + channel.put_body(message), 32712):
+    for segment in channel.split(fap.PUT, channel.api(2) + channel.put_body(message), size):
         channel.tcp.send(False, segment)
     return channel.tcp.capture
 
@@ -62,6 +63,7 @@ TOO_MUCH = {
     "map items": lambda: Message(
         [rfh2("<mcd><Msd>jms_map</Msd></mcd>")], "<map>" + "<e/>" * 300_000
     ),
+    "nested map": lambda: Message([rfh2("<mcd><Msd>jms_map</Msd></mcd>")], "<m>" * 200),
     "nested XML": lambda: Message(body="<a>" * 200_000 + "</a>" * 200_000),
     "nested JSON": lambda: Message(body="[" * 200_000 + "]" * 200_000),
     "long JSON": lambda: Message(body="[" + "1," * 1_000_000 + "1]"),
@@ -104,6 +106,21 @@ def test_what_users_really_bring_is_within_the_limits():
         Message([Header("MQDH", BIG, dh(["Q"] * 9000).values, dh(["Q"] * 9000).tail)]),
     ):
         assert limit_items(in_segments(message)) == []
+
+
+def test_a_call_in_too_many_segments():
+    capture = in_segments(Message(body=bytes(16 * MOST_SEGMENTS)), 16)
+    assert matching(capture, "ibmmq.expert.limit") == [MOST_SEGMENTS + 1]
+
+
+def test_a_logical_message_in_too_many_segments():
+    capture = puts(
+        [
+            Message(body=b"x", md={"GroupId": b"G", "Offset": offset, "MsgFlags": 2})
+            for offset in range(MOST_SEGMENTS + 1)
+        ]
+    )
+    assert matching(capture, "ibmmq.expert.limit") == [MOST_SEGMENTS + 1]
 
 
 def test_a_zlib_bomb():
