@@ -27,6 +27,17 @@ PROPERTIES = (
     "<orderId dt='i4'>4711</orderId><customer>ACME Ltd</customer>"
     "<region>EMEA</region><urgent dt='boolean'>0</urgent>"
 )
+# As a real JMS client and its queue manager fill them in.
+PUT_OPTIONS = {"Version": 2, "Options": 0x22044}
+GET_OPTIONS = {"Options": 0x2005, "WaitInterval": 5000}
+RESOLVED = {"ResolvedQName": "ORDERS"}
+STAMPS = {
+    "UserIdentifier": "app",
+    "PutApplType": 28,
+    "PutApplName": "order-service",
+    "PutDate": "20240115",
+    "PutTime": "10295912",
+}
 FIELDS = ["-T", "fields", "-e", "{0}.md.priority", "-e", "{0}.md.msgid"]
 FILTER = ["-Y", "{0}.md.priority == 9"]
 WORKLOADS: dict[str, tuple[list[str], list[str]]] = {
@@ -47,20 +58,21 @@ class Cost:
 
 def exchanges(channel: Channel) -> list[list[bytes]]:
     """The request and the reply of a put, and of a get, with the MsgId 0 in them."""
-    message = jms(
-        "The quick brown fox. " * 14 + "Enough", "ORDERS", PROPERTIES, MsgId=message_id(0)
-    )
-    api, length = channel.api(2), channel.form.integer(len(message.data))
-    put = channel.put_structures(message.descriptor) + length
-    get = channel.get_structures(message.descriptor) + length
+    message = jms("The quick brown fox. " * 14 + "Enough", "ORDERS", PROPERTIES, Version=1)
+    stamped = {**message.descriptor, **STAMPS, "MsgId": message_id(0)}
+    api, length, data = channel.api(2), channel.form.integer(len(message.data)), message.data
+    put = channel.put_structures(message.descriptor, **PUT_OPTIONS)
+    put_reply = channel.put_structures(stamped, **PUT_OPTIONS, **RESOLVED, ResolvedQMgrName="QM1")
+    get = channel.get_structures({"Version": 1}, **GET_OPTIONS)
+    get_reply = channel.get_structures(stamped, **GET_OPTIONS, **RESOLVED)
     return [
         [
-            channel.segment(fap.PUT, api + put + message.data),
-            channel.segment(fap.PUT + fap.REPLY, api + put),
+            channel.segment(fap.PUT, api + put + length + data),
+            channel.segment(fap.PUT + fap.REPLY, api + put_reply + length),
         ],
         [
-            channel.segment(fap.GET, api + channel.get_structures({}) + length),
-            channel.segment(fap.GET + fap.REPLY, api + get + message.data),
+            channel.segment(fap.GET, api + get + length),
+            channel.segment(fap.GET + fap.REPLY, api + get_reply + length + data),
         ],
     ]
 
