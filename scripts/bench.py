@@ -59,7 +59,7 @@ class Cost:
 def exchanges(channel: Channel) -> list[list[bytes]]:
     """The request and the reply of a put, and of a get, with the MsgId 0 in them."""
     message = jms("The quick brown fox. " * 14 + "Enough", "ORDERS", PROPERTIES, Version=1)
-    stamped = {**message.descriptor, **STAMPS, "MsgId": message_id(0)}
+    stamped: dict[str, object] = {**message.descriptor, **STAMPS, "MsgId": message_id(0)}
     api, length, data = channel.api(2), channel.form.integer(len(message.data)), message.data
     put = channel.put_structures(message.descriptor, **PUT_OPTIONS)
     put_reply = channel.put_structures(stamped, **PUT_OPTIONS, **RESOLVED, ResolvedQMgrName="QM1")

@@ -17,8 +17,8 @@
 #include "layout/preferences.h"
 #include "report/json_message.h"
 
-/* Starting a session runs every protocol's init routine, which is too slow for each input. */
-#define INPUTS_PER_SESSION 2000
+/* Starting a session is slow, and epan keeps some megabytes of each until it exits. */
+#define INPUTS_PER_SESSION 20000
 #define NAME_ROOM 12
 
 void plugin_register(void);
