@@ -123,6 +123,16 @@ def test_a_logical_message_in_too_many_segments():
     assert matching(capture, "ibmmq.expert.limit") == [MOST_SEGMENTS + 1]
 
 
+def test_absurd_counts_and_lengths_allocate_nothing():
+    channel = client(Capture())
+    channel.put(pcf.message([], ParameterCount=2**31 - 1))
+    channel.put(Message([Header("MQDH", BIG, {"RecsPresent": 2**31 - 1})]))
+    heartbeat = channel.segment(fap.HEARTBEAT)
+    channel.tcp.send(False, heartbeat[:4] + b"\xFF" * 4 + heartbeat[8:])
+    found = tshark(channel.tcp.capture, "-Y", "ibmmq.expert.length", preexec_fn=capped)
+    assert len(found.splitlines()) == 3
+
+
 def test_a_zlib_bomb():
     channel = client(Capture())
     headers = channel.put_structures(Message().descriptor) + LITTLE.integer(2**28)
