@@ -29,6 +29,9 @@ enum {
 #undef SUBFIELD
 };
 
+/* Turns the segment type of a call into that of its reply. */
+#define MQTST_REPLY_BIT 0x10
+
 typedef enum {
     MQ_ROLE_GROUP,
     MQ_ROLE_VALUE,

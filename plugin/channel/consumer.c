@@ -71,7 +71,7 @@ static void read_queue_name(mq_segment_t *segment, const mq_struct_t *header)
         mq_add_text(name, MQASYNC_ResolvedQName);
         mq_learn_resolved_queue(segment, mq_span_text(name).text);
     }
-    mq_add_if_any(mq_take(&rest, -(header->length + length) & (MQ_WORD - 1)), MQ_padding);
+    mq_take_padding(&rest, header->length + length);
     segment->at.offset = rest.offset;
     mq_close(header->span, rest);
 }

@@ -11,8 +11,6 @@
 #include "message/descriptor.h"
 #include "message/tracking.h"
 
-#define MOST_GROWTH 4096
-
 static void learn_from_reply(mq_segment_t *segment, const mq_struct_t *options, mq_field_t queue)
 {
     if (segment->conversation && mq_context_of(segment)->queue == NULL &&
@@ -56,7 +54,7 @@ void mq_read_put_data(mq_segment_t *segment, const mq_transfer_t *put, mq_span_t
  */
 static void find_length(mq_span_t *at, bool data_follows)
 {
-    int furthest = MIN(mq_left(*at) - MQ_WORD, MOST_GROWTH);
+    int furthest = MIN(mq_left(*at) - MQ_WORD, MQ_MOST_GROWTH);
     int skipped = data_follows ? 0 : furthest;
 
     for (; skipped < furthest; skipped += MQ_WORD) {

@@ -98,8 +98,8 @@ static void classify(mq_segment_t *segment)
     int type = mq_int(&segment->tsh, MQTSH_Type);
 
     segment->flags = mq_int(&segment->tsh, MQTSH_Flags1);
-    segment->is_reply = type >= MQTST_MQCONN && type & MQ_REPLY_BIT;
-    segment->type = segment->is_reply ? type - MQ_REPLY_BIT : type;
+    segment->is_reply = type >= MQTST_MQCONN && type & MQTST_REPLY_BIT;
+    segment->type = segment->is_reply ? type - MQTST_REPLY_BIT : type;
     segment->type_name = mq_name_of(MQTSH_Type, type);
     if (mq_may_span_segments(segment)) {
         segment->event.verb =

@@ -12,7 +12,6 @@
 #include "layout/parts.h"
 #include "message/record.h"
 
-#define MQ_REPLY_BIT 0x10
 #define MQ_CALL_TYPES 32
 
 typedef struct mq_segment mq_segment_t;

@@ -46,7 +46,7 @@ void mq_sum_up(const mq_segment_t *segment, mq_span_t root)
         return;
     }
     say_type(&line, segment);
-    mq_say(&line, " ", event->context->topic ? event->context->topic : event->context->queue);
+    mq_say(&line, " ", mq_object_of(event->context));
     mq_say(&line, " ", segment->detail);
     if (event->message) {
         mq_say_message(&line, event->message);

@@ -43,7 +43,7 @@ static void step_over(mq_span_t *at, const mq_struct_t *owner, const mq_extents_
         return;
     }
     mq_take_covered(extents, &rest);
-    mq_add_if_any(mq_take(&rest, -(rest.offset - owner->span.offset) & (MQ_WORD - 1)), MQ_padding);
+    mq_take_padding(&rest, rest.offset - owner->span.offset);
     mq_close(owner->span, rest);
     at->offset = rest.offset;
 }

@@ -19,7 +19,7 @@ static bool read_xid(mq_span_t *at)
         MQXID_GlobalId);
     mq_add_if_any(mq_take_stated(&rest, &xid, MQXID_BranchLength, mq_int(&xid, MQXID_BranchLength)),
                   MQXID_Branch);
-    mq_add_if_any(mq_take(&rest, -(rest.offset - xid.span.offset) & (MQ_WORD - 1)), MQ_padding);
+    mq_take_padding(&rest, rest.offset - xid.span.offset);
     mq_close(xid.span, rest);
     at->offset = rest.offset;
     return true;

@@ -333,9 +333,14 @@ mq_decoded_t mq_decode_field(wmem_allocator_t *pool, const uint8_t *bytes, int l
     return field;
 }
 
+bool mq_is_surely_valid(const uint8_t *bytes, int length, mq_form_t form)
+{
+    return form.charset->total || (form.charset->keeps_ascii && mq_is_ascii(bytes, length));
+}
+
 int mq_first_invalid(wmem_allocator_t *pool, const uint8_t *bytes, int length, mq_form_t form)
 {
-    if (form.charset->total || (form.charset->keeps_ascii && mq_is_ascii(bytes, length))) {
+    if (mq_is_surely_valid(bytes, length, form)) {
         return MQ_ALL_VALID;
     }
     mq_decoded_t decoded = mq_decode(pool, bytes, length, form);

@@ -64,6 +64,9 @@ bool mq_copy_plain_field(char *text, const uint8_t *bytes, int length, mq_form_t
 /* The text as a C string: NULs at its end are dropped, and those inside become U+2400. */
 const char *mq_without_nuls(wmem_allocator_t *pool, const mq_decoded_t *decoded);
 
+/* Whether the text can be seen to be valid without converting it. */
+bool mq_is_surely_valid(const uint8_t *bytes, int length, mq_form_t form);
+
 /* The offset of the first invalid byte, or MQ_ALL_VALID. Converts only where it has to. */
 int mq_first_invalid(wmem_allocator_t *pool, const uint8_t *bytes, int length, mq_form_t form);
 

@@ -4,7 +4,19 @@
  */
 #include "layout/extents.h"
 
-#include "layout/item.h"
+#include "layout/expert.h"
+
+bool mq_check_offset(mq_struct_t *owner, mq_field_t field, mq_span_t within, int32_t reason)
+{
+    int32_t offset = mq_int(owner, field);
+
+    if (offset < owner->length || mq_overruns(within, offset)) {
+        mq_fault(owner, field, MQ_EXPERT_length, reason, "%s is %d, not %d to %d",
+                 mq_rows[field].name, offset, owner->length, mq_left(within));
+        return false;
+    }
+    return true;
+}
 
 void mq_cover(mq_extents_t *extents, mq_span_t piece)
 {

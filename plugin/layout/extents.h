@@ -5,7 +5,7 @@
 #ifndef MQ_EXTENTS_H
 #define MQ_EXTENTS_H
 
-#include "layout/span.h"
+#include "layout/structure.h"
 
 /* An MQSD has five strings; an MQOD three, and two arrays. */
 #define MQ_MOST_EXTENTS 8
@@ -17,6 +17,9 @@ typedef struct {
         int end;
     } sorted[MQ_MOST_EXTENTS];
 } mq_extents_t;
+
+/* Whether the offset in a field lies after the fixed part and within a span. If not, a fault. */
+bool mq_check_offset(mq_struct_t *owner, mq_field_t field, mq_span_t within, int32_t reason);
 
 void mq_cover(mq_extents_t *extents, mq_span_t piece);
 

@@ -9,8 +9,6 @@
 #include "fields/constants.h"
 #include "layout/places.h"
 
-#define NEWEST_CFH 3
-
 typedef struct {
     mq_field_t structure;
     const char *format;
@@ -62,7 +60,7 @@ static bool identify_cfh(const uint8_t *bytes, size_t length, mq_identity_t *ide
 
     *identity = (mq_identity_t){MQCFH, "MQPCF", little, false};
     return mq_load_int32(struc_length, little) == mq_place(MQCFH).size && version >= 1 &&
-           version <= NEWEST_CFH && mq_plausible_version(mq_load_int32(bytes, little));
+           version <= MQ_NEWEST_CFH && mq_plausible_version(mq_load_int32(bytes, little));
 }
 
 bool mq_identify_as(const uint8_t *bytes, size_t length, mq_field_t structure,

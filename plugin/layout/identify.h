@@ -15,6 +15,7 @@
 /* The CCSIDs to assume when only the character family is known. */
 #define MQ_CCSID_UTF8 1208
 #define MQ_CCSID_EBCDIC 500
+#define MQ_NEWEST_CFH 3
 
 /* A Version is a small number; anything above this is a sign of other bytes. */
 #define MQ_PLAUSIBLE_VERSION 255

@@ -113,3 +113,8 @@ void mq_add_leftover(mq_span_t span)
 {
     mq_add_if_any(span, mq_left(span) < MQ_WORD ? MQ_padding : MQ_undecoded);
 }
+
+void mq_take_padding(mq_span_t *span, int length)
+{
+    mq_add_if_any(mq_take(span, -length & (MQ_WORD - 1)), MQ_padding);
+}

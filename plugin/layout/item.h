@@ -93,6 +93,9 @@ void mq_close(mq_span_t opened, mq_span_t next);
 /* What follows the last known field: up to three bytes of padding, or else undecoded bytes. */
 void mq_add_leftover(mq_span_t span);
 
+/* Takes and shows the padding that brings a length up to a whole word. */
+void mq_take_padding(mq_span_t *span, int length);
+
 /* A link to another frame, unless its number is 0. */
 static inline void mq_add_link(mq_span_t span, mq_field_t field, uint32_t frame)
 {

@@ -9,8 +9,6 @@
 #include "layout/label.h"
 #include "layout/show.h"
 
-#define MOST_GROWTH 4096
-
 bool mq_is_next(mq_span_t span, mq_field_t id)
 {
     mq_bytes_t bytes = mq_bytes(mq_first(span, MQ_STRUCID_SIZE));
@@ -74,7 +72,7 @@ void mq_regain_track(mq_span_t *at, int skipped)
 
 int mq_distance_to(mq_span_t span, mq_field_t id)
 {
-    int furthest = span.pdu->adrift ? MIN(mq_left(span), MOST_GROWTH) : 0;
+    int furthest = span.pdu->adrift ? MIN(mq_left(span), MQ_MOST_GROWTH) : 0;
 
     for (int distance = 0; distance < furthest; distance += MQ_WORD) {
         if (mq_is_next(mq_from(span, distance), id)) {

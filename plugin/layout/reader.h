@@ -8,6 +8,9 @@
 
 #include "layout/structure.h"
 
+/* How much longer than the newest known version a structure is searched for its end. */
+#define MQ_MOST_GROWTH 4096
+
 /* Whether the span starts with that structure's eye-catcher, in ASCII or EBCDIC. */
 bool mq_is_next(mq_span_t span, mq_field_t id);
 

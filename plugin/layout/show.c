@@ -31,16 +31,11 @@ static proto_item *put_text(mq_span_t span, mq_field_t field, const char *text)
     return item;
 }
 
-static bool surely_valid(mq_bytes_t bytes, mq_form_t form)
-{
-    return mq_is_total(form) || (mq_keeps_ascii(form) && mq_is_ascii(bytes.data, bytes.length));
-}
-
 proto_item *mq_add_text(mq_span_t span, mq_field_t field)
 {
     mq_bytes_t bytes = mq_bytes(span);
 
-    if (!mq_wants(span, field) && surely_valid(bytes, span.form)) {
+    if (!mq_wants(span, field) && mq_is_surely_valid(bytes.data, bytes.length, span.form)) {
         return NULL;
     }
     mq_decoded_t decoded = mq_decode_field(span.pdu->pool, bytes.data, bytes.length, span.form);

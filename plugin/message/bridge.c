@@ -13,12 +13,7 @@
 
 #define NAME_SIZE 8
 
-void mq_cih_rest(mq_header_t *header)
-{
-    header->message->bridge = header->fixed;
-}
-
-void mq_iih_rest(mq_header_t *header)
+void mq_bridge_rest(mq_header_t *header)
 {
     header->message->bridge = header->fixed;
 }

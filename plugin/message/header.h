@@ -28,11 +28,10 @@ void mq_check_byte_order(const mq_message_t *message, mq_struct_t *structure, mq
                          bool confirmed, int32_t reason);
 
 /* Each reads what it can from header->rest, and moves that on. */
-void mq_cih_rest(mq_header_t *header);
+void mq_bridge_rest(mq_header_t *header);
 void mq_dh_rest(mq_header_t *header);
 void mq_dlh_rest(mq_header_t *header);
 void mq_eph_rest(mq_header_t *header);
-void mq_iih_rest(mq_header_t *header);
 void mq_mde_rest(mq_header_t *header);
 void mq_rfh_rest(mq_header_t *header);
 void mq_rfh2_rest(mq_header_t *header);

@@ -14,8 +14,6 @@
 #include "message/pcf_parameters.h"
 #include "message/walker.h"
 
-#define NEWEST_VERSION 3
-
 /* Whether the span starts with an MQCFH in either byte order, which it then takes on. */
 static bool adopt_byte_order(mq_span_t *span)
 {
@@ -50,7 +48,7 @@ static void check_values(mq_struct_t *cfh)
             "a type of message", MQRCCF_CFH_TYPE_ERROR);
     require(cfh, MQCFH_StrucLength, mq_int(cfh, MQCFH_StrucLength) == cfh->length, "36",
             MQRCCF_CFH_LENGTH_ERROR);
-    require(cfh, MQCFH_Version, version >= 1 && version <= NEWEST_VERSION, "1 to 3",
+    require(cfh, MQCFH_Version, version >= 1 && version <= MQ_NEWEST_CFH, "1 to 3",
             MQRCCF_CFH_VERSION_ERROR);
     require(cfh, MQCFH_MsgSeqNumber, mq_int(cfh, MQCFH_MsgSeqNumber) >= 1, "1 or more",
             MQRCCF_CFH_MSG_SEQ_NUMBER_ERR);

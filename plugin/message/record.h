@@ -22,6 +22,12 @@ typedef struct {
     uint32_t conversation; /* 0 outside a connection */
 } mq_context_t;
 
+/* The topic, or else the queue; NULL if neither is known. */
+static inline const char *mq_object_of(const mq_context_t *context)
+{
+    return context->topic ? context->topic : context->queue;
+}
+
 /* What the carrier of a message knows about it. */
 typedef struct {
     const mq_context_t *context;

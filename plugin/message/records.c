@@ -19,12 +19,8 @@ static mq_span_t locate(mq_records_t *records, mq_field_t offset_field, mq_field
     int64_t count = offset == 0 ? 0 : MAX(mq_int(owner, records->count_field), 0);
     mq_span_t array = mq_from(records->within, offset);
 
-    if (count == 0 || size == 0) {
-        return mq_first(array, 0);
-    }
-    if (offset < owner->length || mq_overruns(records->within, offset)) {
-        mq_fault(owner, offset_field, MQ_EXPERT_length, records->reason, "%s is %d, not %d to %d",
-                 mq_rows[offset_field].name, offset, owner->length, mq_left(records->within));
+    if (count == 0 || size == 0 ||
+        !mq_check_offset(owner, offset_field, records->within, records->reason)) {
         return mq_first(array, 0);
     }
     if (mq_overruns(array, count * size)) {

@@ -27,12 +27,7 @@ static mq_span_t locate(mq_header_t *header, mq_field_t length_field, mq_field_t
     int32_t length = mq_int(rmh, length_field);
     int32_t offset = mq_int(rmh, offset_field);
 
-    if (length == 0) {
-        return mq_first(within, 0);
-    }
-    if (offset < rmh->length || mq_overruns(within, offset)) {
-        mq_fault(rmh, offset_field, MQ_EXPERT_length, header->reason, "%s is %d, not %d to %d",
-                 mq_rows[offset_field].name, offset, rmh->length, mq_left(within));
+    if (length == 0 || !mq_check_offset(rmh, offset_field, within, header->reason)) {
         return mq_first(within, 0);
     }
     if (length < 0 || mq_overruns(within, (int64_t)offset + length)) {

@@ -43,7 +43,7 @@ static tap_packet_status offer_body(void *tap_data, packet_info *pinfo, epan_dis
     const export_object_list_t *list = tap_data;
     const mq_event_t *event = record;
     const mq_body_t *body = &event->message->body;
-    const char *object = event->context->topic ? event->context->topic : event->context->queue;
+    const char *object = mq_object_of(event->context);
 
     if (body->kind == NULL || mq_captured(body->span) == 0) {
         return TAP_PACKET_DONT_REDRAW;

@@ -11,7 +11,6 @@
 #include "report/reports.h"
 
 #define WAITING " (waiting)"
-#define REPLY_BIT 0x10
 
 static wmem_array_t *row_names;
 
@@ -30,7 +29,7 @@ static void list_rows(void)
     FOR_EACH_MEMBER (type, mq_group("MQTST")) {
         bool is_get = type->value == MQTST_MQGET || type->value == MQTST_ASYNC_MESSAGE;
 
-        if (is_get || (type->value >= MQTST_MQCONN && !(type->value & REPLY_BIT))) {
+        if (is_get || (type->value >= MQTST_MQCONN && !(type->value & MQTST_REPLY_BIT))) {
             add_row(type->text, is_get);
         }
     }

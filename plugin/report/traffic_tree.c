@@ -34,7 +34,7 @@ static void count_message(stats_tree *tree, const mq_event_t *event)
 {
     wmem_allocator_t *pool = event->pdu->pool;
     const mq_message_t *message = event->message;
-    const char *object = event->context->topic ? event->context->topic : event->context->queue;
+    const char *object = mq_object_of(event->context);
     const char *format = message->next.format;
 
     object = object ? mq_printable(pool, object) : "(unknown)";
