@@ -22,9 +22,7 @@ add_compile_definitions(MQ_VERSION="${PROJECT_VERSION}")
 include_directories(. plugin)
 
 # What the plugin and mq2pcap share. It needs nothing from Wireshark.
-set(shared_sources fields/schema.c plugin/layout/calendar.c plugin/layout/identify.c
-  plugin/layout/places.c)
-list(TRANSFORM shared_sources PREPEND "${PROJECT_SOURCE_DIR}/")
+file(GLOB shared_sources CONFIGURE_DEPENDS common/*.c fields/schema.c)
 add_library(ibmmq_shared OBJECT ${shared_sources})
 target_link_libraries(ibmmq_shared PUBLIC PkgConfig::GLIB)
 

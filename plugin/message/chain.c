@@ -6,10 +6,10 @@
 
 #include <string.h>
 
-#include "layout/expert.h"
-#include "layout/identify.h"
-#include "layout/label.h"
-#include "layout/preferences.h"
+#include "common/identify.h"
+#include "tree/expert.h"
+#include "tree/label.h"
+#include "tree/preferences.h"
 
 mq_struct_t *mq_keep(mq_message_t *message, const mq_struct_t *structure)
 {
@@ -108,7 +108,7 @@ void mq_fault_absent(mq_message_t *message, mq_span_t data, mq_field_t id, bool 
         mq_fault_on(&absent, item, field, confirmed ? MQ_EXPERT_strucid : MQ_EXPERT_suspect, reason,
                     "Format %s announces an %s, but the data starts with %s", format, name,
                     start_of(data));
-    } else if (mq_overruns(data, MQ_IDENTITY_SIZE)) {
+    } else if (mq_check_overrun(data, MQ_IDENTITY_SIZE)) {
         mq_fault_on(&absent, item, field, confirmed ? MQ_EXPERT_length : MQ_EXPERT_suspect, reason,
                     "Format %s announces an %s, but only %d bytes follow", format, name,
                     mq_left(data));

@@ -5,7 +5,7 @@
 #ifndef MQ_CHAIN_H
 #define MQ_CHAIN_H
 
-#include "message/record.h"
+#include "message/message.h"
 
 /* Adds a structure to the chain, and returns a copy that lasts as long as the message. */
 mq_struct_t *mq_keep(mq_message_t *message, const mq_struct_t *structure);

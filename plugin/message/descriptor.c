@@ -5,11 +5,11 @@
  */
 #include "message/descriptor.h"
 
-#include "layout/clock.h"
-#include "layout/expert.h"
-#include "layout/reader.h"
 #include "message/chain.h"
 #include "message/identifiers.h"
+#include "tree/clock.h"
+#include "tree/expert.h"
+#include "tree/reader.h"
 
 #define LARGEST_NUMBER 999999999
 #define TENTHS_PER_SECOND 10

@@ -5,7 +5,7 @@
 #ifndef MQ_DESCRIPTOR_H
 #define MQ_DESCRIPTOR_H
 
-#include "message/record.h"
+#include "message/message.h"
 
 /* Reads an MQMD, which need not describe a message: get requests and put replies have one too. */
 bool mq_read_md(mq_span_t *at, mq_struct_t *md);

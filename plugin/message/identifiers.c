@@ -7,10 +7,10 @@
 
 #include <string.h>
 
-#include "layout/clock.h"
-#include "layout/identify.h"
-#include "layout/item.h"
-#include "layout/places.h"
+#include "common/identify.h"
+#include "common/offsets.h"
+#include "tree/clock.h"
+#include "tree/item.h"
 
 #define QMGR_PREFIX_SIZE 12
 #define TOKEN_SIZE 32

@@ -5,7 +5,7 @@
 #ifndef MQ_IDENTIFIERS_H
 #define MQ_IDENTIFIERS_H
 
-#include "layout/span.h"
+#include "tree/span.h"
 
 /* Whether an id of MQ_ID_SIZE bytes is all zeros. */
 bool mq_is_no_id(const uint8_t *id);

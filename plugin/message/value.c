@@ -7,8 +7,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "layout/clock.h"
-#include "layout/item.h"
+#include "tree/clock.h"
+#include "tree/item.h"
 
 mq_value_type_t mq_type_named(const char *dt)
 {

@@ -5,7 +5,7 @@
 #ifndef MQ_VALUE_H
 #define MQ_VALUE_H
 
-#include "layout/span.h"
+#include "tree/span.h"
 
 typedef enum {
     MQ_VALUE_NULL,

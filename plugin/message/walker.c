@@ -6,17 +6,17 @@
 
 #include <string.h>
 
-#include "layout/expert.h"
-#include "layout/identify.h"
-#include "message/body.h"
+#include "analysis/event.h"
+#include "analysis/tracking.h"
+#include "common/identify.h"
+#include "message/body/body.h"
+#include "message/body/handoff.h"
 #include "message/chain.h"
 #include "message/descriptor.h"
-#include "message/event.h"
-#include "message/exits.h"
-#include "message/handoff.h"
-#include "message/header.h"
-#include "message/logical.h"
-#include "message/tracking.h"
+#include "message/headers/header.h"
+#include "message/headers/publish_exit.h"
+#include "message/segmentation.h"
+#include "tree/expert.h"
 
 typedef struct {
     char format[MQ_FORMAT_SIZE + 1];

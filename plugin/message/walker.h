@@ -5,7 +5,7 @@
 #ifndef MQ_WALKER_H
 #define MQ_WALKER_H
 
-#include "message/record.h"
+#include "message/message.h"
 
 void mq_register_walker(void);
 

@@ -6,8 +6,8 @@
 
 #include <epan/export_object.h>
 
-#include "layout/label.h"
 #include "report/reports.h"
+#include "tree/label.h"
 
 #define LONGEST_NAME 64
 

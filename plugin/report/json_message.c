@@ -8,7 +8,7 @@
 
 #include <epan/to_str.h>
 
-#include "layout/secret.h"
+#include "tree/secret.h"
 
 static unsigned count_of(wmem_array_t *array)
 {

@@ -7,7 +7,7 @@
 
 #include <wsutil/json_dumper.h>
 
-#include "message/record.h"
+#include "message/message.h"
 
 void mq_dump_message(json_dumper *json, const mq_event_t *event);
 

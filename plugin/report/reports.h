@@ -1,4 +1,4 @@
-/* The reports. Each reads only the records of message/record.h.
+/* The reports. Each reads only the records of message/message.h.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -7,7 +7,7 @@
 
 #include <epan/tap.h>
 
-#include "message/record.h"
+#include "message/message.h"
 
 /* These two are registered with the protocol, */
 void mq_register_response_times(void);

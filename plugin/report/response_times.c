@@ -7,8 +7,8 @@
 
 #include <epan/srt_table.h>
 
-#include "layout/names.h"
 #include "report/reports.h"
+#include "tree/names.h"
 
 #define WAITING " (waiting)"
 

@@ -4,8 +4,8 @@
  */
 #include <epan/stats_tree.h>
 
-#include "layout/label.h"
 #include "report/reports.h"
+#include "tree/label.h"
 
 enum { MESSAGES, BYTES, FORMATS, FAILURES, DEAD_LETTERS, FAULTS, BRANCHES };
 

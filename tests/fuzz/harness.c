@@ -14,8 +14,8 @@
 #include <wsutil/filesystem.h>
 #include <wsutil/privileges.h>
 
-#include "layout/preferences.h"
 #include "report/json_message.h"
+#include "tree/preferences.h"
 
 /* Starting a session is slow, and epan keeps some megabytes of each until it exits. */
 #define INPUTS_PER_SESSION 20000

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
+#include "common/calendar.h"
 #include "fields/constants.h"
-#include "layout/calendar.h"
 
 #define MD_VERSION_1_LENGTH 324
 #define LARGEST_NUMBER 999999999

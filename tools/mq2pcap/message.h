@@ -7,8 +7,8 @@
 
 #include <glib.h>
 
-#include "layout/identify.h"
-#include "layout/places.h"
+#include "common/identify.h"
+#include "common/offsets.h"
 
 #define NAME_SIZE 48
 #define LONGEST_MD 364

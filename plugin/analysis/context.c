@@ -1,0 +1,79 @@
+/* Interns contexts and their names, so that a million puts to one queue share one.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "analysis/context.h"
+
+#include <string.h>
+
+/* Interned names are equal if their addresses are. This leaves out the padding. */
+#define COMPARED_SIZE (offsetof(mq_context_t, conversation) + sizeof(uint32_t))
+
+static wmem_map_t *names;
+static wmem_map_t *numbers;
+static wmem_array_t *contexts;
+
+static unsigned hash_context(const void *context)
+{
+    return wmem_strong_hash(context, COMPARED_SIZE);
+}
+
+static gboolean same_context(const void *left, const void *right)
+{
+    return memcmp(left, right, COMPARED_SIZE) == 0;
+}
+
+static uint32_t intern_context(const mq_context_t *context)
+{
+    void *number;
+
+    if (!wmem_map_lookup_extended(numbers, context, NULL, &number)) {
+        void *kept = wmem_memdup(wmem_file_scope(), context, sizeof *context);
+
+        number = GUINT_TO_POINTER(wmem_array_get_count(contexts));
+        wmem_array_append_one(contexts, kept);
+        wmem_map_insert(numbers, kept, number);
+    }
+    return GPOINTER_TO_UINT(number);
+}
+
+void mq_reset_contexts(void)
+{
+    names = wmem_map_new(wmem_file_scope(), g_str_hash, g_str_equal);
+    numbers = wmem_map_new(wmem_file_scope(), hash_context, same_context);
+    contexts = wmem_array_new(wmem_file_scope(), sizeof(void *));
+    intern_context(&(mq_context_t){0});
+}
+
+const mq_context_t *mq_context(uint32_t number)
+{
+    return *(const mq_context_t **)wmem_array_index(contexts, number);
+}
+
+static void change(const char **slot, const char *name)
+{
+    if (name == NULL || *name == '\0') {
+        return;
+    }
+    *slot = wmem_map_lookup(names, name);
+    if (*slot == NULL) {
+        char *kept = wmem_strdup(wmem_file_scope(), name);
+
+        wmem_map_insert(names, kept, kept);
+        *slot = kept;
+    }
+}
+
+uint32_t mq_context_with(uint32_t number, mq_context_t changes)
+{
+    mq_context_t context = *mq_context(number);
+
+    change(&context.qmgr, changes.qmgr);
+    change(&context.channel, changes.channel);
+    change(&context.appl, changes.appl);
+    change(&context.user, changes.user);
+    change(&context.queue, changes.queue);
+    change(&context.topic, changes.topic);
+    context.conversation = changes.conversation ? changes.conversation : context.conversation;
+    return intern_context(&context);
+}

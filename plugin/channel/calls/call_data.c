@@ -1,0 +1,79 @@
+/* The way from a segment into message/.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/calls/call_data.h"
+
+#include "message/descriptor.h"
+#include "message/identifiers.h"
+#include "message/walker.h"
+
+void mq_read_mph(mq_span_t *at)
+{
+    mq_struct_t mph;
+
+    if (mq_is_next(*at, MQMPH) && mq_read_all(at, MQMPH, &mph)) {
+        int64_t length = (int64_t)mq_int(&mph, MQMPH_StrucLength) - mph.length;
+        mq_span_t properties = mq_take_stated(at, &mph, MQMPH_StrucLength, length);
+
+        properties.tree = mph.span.tree;
+        mq_add_if_any(properties, MQMPH_PropertySet);
+        mq_end_subtree(mph.span, *at);
+    }
+}
+
+mq_span_t mq_take_data(mq_segment_t *segment, mq_span_t *at, proto_item *item, int32_t length)
+{
+    if (length > mq_left(*at) && segment->joined) {
+        mq_expert(*at, item, MQ_EXPERT_lost_segment,
+                  "The data should have %d bytes, but its segments hold %d", length, mq_left(*at));
+        at->pdu->partial = at->pdu->cut_reported = true;
+    } else if (length < 0 || mq_check_overrun(*at, length)) {
+        mq_expert(*at, item, MQ_EXPERT_length, "The data should have %d bytes, but %d are left",
+                  length, mq_left(*at));
+        length = mq_left(*at);
+    }
+    return mq_take(at, length);
+}
+
+void mq_note_truncation(mq_span_t at, proto_item *item, int32_t returned, int32_t length)
+{
+    at.pdu->partial = at.pdu->cut_reported = true;
+    mq_expert(at, item, MQ_EXPERT_truncated, "The get returns %d of the message's %d bytes",
+              returned, length);
+}
+
+void mq_carry(mq_segment_t *segment, const mq_struct_t *md, mq_span_t data, int32_t put_options)
+{
+    if (segment->unexpanded) {
+        return;
+    }
+    mq_origin_t origin = {
+        .context = mq_context_of(segment),
+        .verb = segment->event.verb,
+        .id_pending = put_options & MQPMO_NEW_MSG_ID || mq_is_no_id(mq_raw(md, MQMD_MsgId)),
+        .logical_order = put_options & MQPMO_LOGICAL_ORDER,
+    };
+    mq_message_t *message = mq_message_new(data.pdu, origin);
+
+    segment->event.message = message;
+    mq_describe(message, md);
+    mq_dissect_message(message, data);
+    if (message->transmission && origin.context->queue == NULL) {
+        mq_learn(segment, MQ_FOR_SEGMENT,
+                 (mq_context_t){.queue = mq_text(message->transmission, MQXQH_RemoteQName)});
+    }
+}
+
+int mq_async_data_offset(mq_span_t body)
+{
+    mq_struct_t header = mq_view(body, MQASYNC, mq_place(MQASYNC).size);
+    mq_span_t rest =
+        mq_from(body, MQ_PAD4(header.length + mq_int(&header, MQASYNC_ResolvedQNameLength)));
+
+    mq_take(&rest, mq_version_length(MQMD, mq_word(rest, MQ_STRUCID_SIZE), MQ_POINTERS_32));
+    if (mq_int(&header, MQASYNC_Status) & MQAMS_MPH) {
+        mq_take(&rest, mq_word(rest, mq_place(MQMPH_StrucLength).offset));
+    }
+    return rest.offset - body.offset;
+}

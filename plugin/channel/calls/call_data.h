@@ -1,0 +1,26 @@
+/* What the segments that carry a message have in common.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_CALL_DATA_H
+#define MQ_CALL_DATA_H
+
+#include "channel/calls/segment.h"
+
+/* Reads the binary properties that may stand before the data. */
+void mq_read_mph(mq_span_t *at);
+
+/* Takes the data of a message, whose length is in the item. Bytes that are missing from joined
+ * segments were lost; otherwise the length is wrong. */
+mq_span_t mq_take_data(mq_segment_t *segment, mq_span_t *at, proto_item *item, int32_t length);
+
+/* Notes that a get returns only so much of a message of that length. */
+void mq_note_truncation(mq_span_t at, proto_item *item, int32_t returned, int32_t length);
+
+/* Dissects the message. The options are those of a put, or 0. */
+void mq_carry(mq_segment_t *segment, const mq_struct_t *md, mq_span_t data, int32_t put_options);
+
+/* In the first segment of an asynchronous message, where the data starts. */
+int mq_async_data_offset(mq_span_t body);
+
+#endif

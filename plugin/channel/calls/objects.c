@@ -1,0 +1,138 @@
+/* The calls that open, subscribe to and close objects, and MQSTAT.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/calls/objects.h"
+
+#include "channel/calls/outcome.h"
+#include "message/pcf/pcf.h"
+
+void mq_bind_if_opened(const mq_segment_t *segment, int32_t hobj)
+{
+    if (segment->is_reply && !mq_has_failed(segment) && hobj > 0) {
+        mq_bind_handle(segment, hobj);
+    }
+}
+
+void mq_read_policy(const mq_segment_t *segment, mq_span_t base, const mq_struct_t *owner,
+                    mq_field_t offset_field, mq_extents_t *extents)
+{
+    int32_t offset = mq_int(owner, offset_field);
+    mq_span_t policy = mq_slice(base, offset, mq_int(owner, offset_field + 1));
+
+    if (!segment->is_reply || offset < owner->length || mq_left(policy) == 0) {
+        return;
+    }
+    mq_cover(extents, policy);
+    policy = mq_add_subtree(policy, MQPOLICY);
+    mq_read_loose_pcf(&policy);
+    mq_add_leftover(policy);
+}
+
+static void read_open_attributes(mq_segment_t *segment, mq_extents_t *later)
+{
+    mq_span_t *at = &segment->at;
+    mq_struct_t attributes;
+
+    if (mq_is_next(*at, MQFOPA) && mq_read_versioned(at, MQFOPA, &attributes)) {
+        int32_t length = mq_int(&attributes, MQFOPA_StrucLength);
+
+        if (at->pdu->adrift) {
+            mq_regain_track(at, MAX(length, attributes.length) - attributes.length);
+        }
+        mq_read_policy(segment, attributes.span, &attributes, MQFOPA_PolicyOffset, later);
+    }
+    if (mq_is_next(*at, MQFCMI)) {
+        mq_read_all(at, MQFCMI, &attributes);
+    }
+}
+
+void mq_read_open(mq_segment_t *segment)
+{
+    mq_span_t *at = &segment->at;
+    mq_extents_t later = {0};
+    mq_struct_t od;
+    int32_t options;
+
+    /* In a reply, the options keep the place they had before ResObjectString was filled in. */
+    bool whole = mq_read_od(segment, at, &od, segment->is_reply ? &later : NULL);
+
+    mq_bind_if_opened(segment, segment->hobj);
+    if (mq_int(&od, MQOD_ObjectType) != MQOT_Q && mq_int(&od, MQOD_ObjectType) != MQOT_TOPIC &&
+        whole) {
+        segment->detail = mq_name_of(MQOD_ObjectType, mq_int(&od, MQOD_ObjectType));
+    }
+    if (at->pdu->adrift) {
+        int distance = mq_distance_to(*at, MQFOPA);
+
+        mq_regain_track(at, (distance ? distance : mq_left(*at)) - MQ_WORD);
+    }
+    if (whole && mq_read_word(at, MQCALL_OpenOptions, &options)) {
+        read_open_attributes(segment, &later);
+        mq_take_covered(&later, at);
+    }
+}
+
+void mq_read_close(mq_segment_t *segment)
+{
+    mq_conversation_t *conversation = segment->conversation;
+    int32_t options;
+
+    if (!segment->is_reply) {
+        mq_read_word(&segment->at, MQCALL_CloseOptions, &options);
+    }
+    if (conversation && !segment->is_reply) {
+        conversation->closing = segment->hobj;
+    } else if (conversation && !mq_has_failed(segment) && segment->exchange->peer != MQ_NO_ENTRY) {
+        mq_release_handle(segment, conversation->closing);
+    }
+}
+
+void mq_read_subscribe(mq_segment_t *segment)
+{
+    int32_t subscription;
+    int32_t read_ahead;
+
+    if (mq_read_word(&segment->at, MQCALL_Hsub, &subscription) &&
+        mq_read_word(&segment->at, MQCALL_DefReadAhead, &read_ahead)) {
+        mq_read_sd(segment, &segment->at);
+        mq_bind_subscription(segment, subscription);
+    }
+}
+
+/* A queue of the application's own may get other messages too, so only a managed one, which has
+ * no name yet, takes on the topic. */
+void mq_bind_subscription(const mq_segment_t *segment, int32_t subscription)
+{
+    if (mq_context_of(segment)->queue == NULL) {
+        mq_bind_if_opened(segment, segment->hobj);
+    }
+    mq_bind_if_opened(segment, subscription);
+}
+
+void mq_read_subscription_request(mq_segment_t *segment)
+{
+    mq_struct_t options;
+    int32_t action;
+
+    if (mq_read_word(&segment->at, MQCALL_Action, &action)) {
+        mq_read_versioned(&segment->at, MQSRO, &options);
+    }
+}
+
+void mq_read_async_status(mq_segment_t *segment)
+{
+    wmem_allocator_t *pool = segment->at.pdu->pool;
+    mq_struct_t status;
+    int32_t type;
+
+    if (mq_read_word(&segment->at, MQCALL_StatusType, &type) &&
+        mq_read_with_strings(&segment->at, MQSTS, &status) && segment->is_reply &&
+        mq_int(&status, MQSTS_CompCode) == MQCC_FAILED) {
+        segment->detail = mq_named(pool, MQSTS_Reason, mq_int(&status, MQSTS_Reason));
+        mq_learn(segment, MQ_FOR_SEGMENT,
+                 (mq_context_t){.queue = mq_text(&status, MQSTS_ObjectName)});
+        mq_remark(&status, MQSTS_Reason, MQ_EXPERT_call_failed, "An earlier call failed: %s",
+                  segment->detail);
+    }
+}

@@ -1,0 +1,20 @@
+/* What MQOPEN and MQSUB share with their SPI forms.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_OBJECTS_H
+#define MQ_OBJECTS_H
+
+#include "channel/calls/mqi_structures.h"
+
+/* Gives the handle in a successful reply the segment's context. */
+void mq_bind_if_opened(const mq_segment_t *segment, int32_t hobj);
+
+/* The same for the two handles of a subscription. */
+void mq_bind_subscription(const mq_segment_t *segment, int32_t subscription);
+
+/* Shows the protection policy of a reply, at an offset from base, and enters it in the extents. */
+void mq_read_policy(const mq_segment_t *segment, mq_span_t base, const mq_struct_t *owner,
+                    mq_field_t offset_field, mq_extents_t *extents);
+
+#endif

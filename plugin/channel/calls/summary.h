@@ -1,0 +1,12 @@
+/* The line of the Info column for a segment.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_SUMMARY_H
+#define MQ_SUMMARY_H
+
+#include "channel/calls/segment.h"
+
+void mq_sum_up(const mq_segment_t *segment, mq_span_t root);
+
+#endif

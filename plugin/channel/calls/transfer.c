@@ -1,0 +1,73 @@
+/* A message between queue managers: an MSH, then the message of the transmission queue. No real
+ * traffic has confirmed the MSH, so its lengths are compared but not enforced.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/calls/segment.h"
+#include "message/chain.h"
+#include "message/walker.h"
+
+static void check_sequence(mq_segment_t *segment, const mq_struct_t *msh)
+{
+    mq_connection_t *connection = segment->connection;
+    int32_t sequence = mq_int(msh, MQMSH_SequenceNumber);
+    int32_t missed = 0;
+
+    if (connection) {
+        bool may_wrap =
+            connection->sequence_wrap <= 0 || connection->next_sequence > connection->sequence_wrap;
+
+        missed = sequence == connection->next_sequence || (sequence == 1 && may_wrap)
+                     ? 0
+                     : connection->next_sequence;
+        connection->next_sequence = sequence > 0 && sequence < INT32_MAX ? sequence + 1 : 0;
+    }
+    missed = mq_remember(segment, MQ_MEMO_SEQUENCE, missed);
+    if (missed != 0) {
+        mq_remark(msh, MQMSH_SequenceNumber, MQ_EXPERT_sequence_gap,
+                  "The sequence number is %d, but %d was next", sequence, missed);
+    }
+}
+
+static mq_span_t take_message(mq_span_t *at, const mq_struct_t *msh)
+{
+    int32_t length = mq_int(msh, MQMSH_MessageLength);
+    int64_t padding = (int64_t)mq_left(*at) - length;
+
+    if (length >= 0 && padding >= 0 && padding < MQ_WORD) {
+        return mq_take(at, length);
+    }
+    if (!at->pdu->partial) {
+        mq_remark(msh, MQMSH_MessageLength, MQ_EXPERT_lost_segment,
+                  "MessageLength is %d, but the segments hold %d bytes", length, mq_left(*at));
+    }
+    at->pdu->partial |= padding < 0;
+    return mq_take(at, mq_left(*at));
+}
+
+void mq_read_message_data(mq_segment_t *segment)
+{
+    mq_span_t *at = &segment->at;
+    mq_struct_t msh;
+
+    if (mq_captured(*at) >= MQ_STRUCID_SIZE && !mq_is_next(*at, MQMSH)) {
+        mq_give_up(at, "The MSH is not where it belongs");
+        return;
+    }
+    if (!mq_read_all(at, MQMSH, &msh)) {
+        return;
+    }
+    check_sequence(segment, &msh);
+    mq_span_t data = take_message(at, &msh);
+    mq_message_t *message = mq_message_new(
+        at->pdu, (mq_origin_t){.context = mq_context_of(segment), .verb = segment->event.verb});
+
+    mq_declare(message, "MQXMIT", data.form, 0, MQCCSI_INHERIT);
+    mq_dissect_message(message, data);
+    segment->event.message = message;
+    if (message->transmission) {
+        mq_learn(segment, MQ_FOR_SEGMENT,
+                 (mq_context_t){.queue = mq_text(message->transmission, MQXQH_RemoteQName),
+                                .qmgr = mq_text(message->transmission, MQXQH_RemoteQMgrName)});
+    }
+}

@@ -1,0 +1,90 @@
+/* The X/Open calls of a transaction manager.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/calls/segment.h"
+#include "tree/show.h"
+
+static bool read_xid(mq_span_t *at)
+{
+    mq_struct_t xid;
+
+    if (!mq_read_all(at, MQXID, &xid)) {
+        return false;
+    }
+    mq_span_t rest = mq_rest(&xid);
+
+    mq_add_if_any(
+        mq_take_stated(&rest, &xid, MQXID_GlobalIdLength, mq_int(&xid, MQXID_GlobalIdLength)),
+        MQXID_GlobalId);
+    mq_add_if_any(mq_take_stated(&rest, &xid, MQXID_BranchLength, mq_int(&xid, MQXID_BranchLength)),
+                  MQXID_Branch);
+    mq_take_padding(&rest, rest.offset - xid.span.offset);
+    mq_end_subtree(xid.span, rest);
+    at->offset = rest.offset;
+    return true;
+}
+
+/* The text may lie in an area of fixed size. */
+static void read_info(mq_span_t *at)
+{
+    mq_span_t length = mq_take(at, 1);
+
+    if (mq_captured(length) > 0) {
+        mq_add_number(length, MQXA_InfoLength, mq_bytes(length).data[0]);
+        mq_add_text(mq_take(at, mq_bytes(length).data[0]), MQXA_Info);
+        mq_add_if_any(mq_take(at, mq_left(*at)), MQ_padding);
+    }
+}
+
+static void read_recovery(mq_segment_t *segment)
+{
+    mq_span_t *at = &segment->at;
+    int32_t count;
+
+    if (!mq_read_word(at, MQCALL_XidCount, &count) || !segment->is_reply) {
+        return;
+    }
+    while (count-- > 0 && mq_within_limit(*at, MQ_LIMIT_RECORDS) && read_xid(at)) {
+    }
+}
+
+static void report_return_code(mq_segment_t *segment, const mq_struct_t *header)
+{
+    int32_t code = mq_int(header, MQXA_ReturnCode);
+
+    /* xa_recover returns a count. */
+    if (code == XA_OK || (code > 0 && segment->type == MQTST_XA_RECOVER)) {
+        return;
+    }
+    segment->detail = mq_named(header->span.pdu->pool, MQXA_ReturnCode, code);
+    if (code != XA_RDONLY) {
+        mq_remark(header, MQXA_ReturnCode, MQ_EXPERT_call_failed, "%s failed: %s",
+                  segment->event.verb, segment->detail);
+    }
+}
+
+void mq_read_xa(mq_segment_t *segment)
+{
+    mq_span_t *at = &segment->at;
+    mq_struct_t header;
+
+    if (!mq_read_all(at, MQXA, &header)) {
+        return;
+    }
+    if (segment->is_reply) {
+        report_return_code(segment, &header);
+    }
+    if (segment->is_reply && mq_left(*at) < MQ_WORD) {
+        return;
+    }
+    if (segment->type == MQTST_XA_OPEN || segment->type == MQTST_XA_CLOSE) {
+        read_info(at);
+    } else if (segment->type == MQTST_XA_RECOVER) {
+        read_recovery(segment);
+    } else if (segment->type == MQTST_XA_COMPLETE) {
+        mq_add_if_any(mq_take(at, mq_left(*at)), MQXA_Completion);
+    } else {
+        read_xid(at);
+    }
+}

@@ -1,0 +1,74 @@
+/* Run-length and zlib decoding. epan's tvb_uncompress has no bound, so zlib is called directly.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/stream/codecs.h"
+
+#include <string.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#define ESCAPE 0xAB
+#define FIRST_ROOM 4096
+
+static bool make_room(mq_buffer_t *buffer, int more)
+{
+    if (more > buffer->most - buffer->length) {
+        buffer->overflowed = true;
+        return false;
+    }
+    if (buffer->data == NULL || more > buffer->room - buffer->length) {
+        buffer->room =
+            CLAMP(buffer->room * 2, MAX(buffer->length + more, FIRST_ROOM), buffer->most);
+        buffer->data = wmem_realloc(buffer->pool, buffer->data, (size_t)buffer->room);
+    }
+    return true;
+}
+
+bool mq_append(mq_buffer_t *buffer, mq_bytes_t bytes)
+{
+    if (!make_room(buffer, bytes.length)) {
+        return false;
+    }
+    memcpy(buffer->data + buffer->length, bytes.data, (size_t)bytes.length);
+    buffer->length += bytes.length;
+    return true;
+}
+
+/* AB AB is one AB, and AB v n is n times v. An escape at the very end can only be padding. */
+bool mq_expand_runs(mq_buffer_t *buffer, mq_bytes_t bytes)
+{
+    for (int i = 0; i < bytes.length; i++) {
+        uint8_t value = bytes.data[i];
+        int count = 1;
+
+        if (value == ESCAPE && i + 1 < bytes.length && bytes.data[i + 1] == ESCAPE) {
+            i++;
+        } else if (value == ESCAPE && i + 2 < bytes.length) {
+            value = bytes.data[++i];
+            count = bytes.data[++i];
+        }
+        if (!make_room(buffer, count)) {
+            return false;
+        }
+        memset(buffer->data + buffer->length, value, (size_t)count);
+        buffer->length += count;
+    }
+    return true;
+}
+
+bool mq_inflate(mq_buffer_t *buffer, mq_bytes_t bytes)
+{
+    z_stream stream = {.next_in = bytes.data, .avail_in = (uInt)bytes.length};
+    int status = inflateInit(&stream);
+
+    while (status == Z_OK && make_room(buffer, 1)) {
+        stream.next_out = buffer->data + buffer->length;
+        stream.avail_out = (uInt)(buffer->room - buffer->length);
+        status = inflate(&stream, Z_NO_FLUSH);
+        buffer->length = buffer->room - (int)stream.avail_out;
+    }
+    inflateEnd(&stream);
+    return status == Z_STREAM_END;
+}

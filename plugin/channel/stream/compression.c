@@ -1,0 +1,152 @@
+/* Expands a segment: a plain prefix, then in a first segment a CSH and the header part, then the
+ * data part. Known from a description of one client, and never checked against real bytes.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/stream/compression.h"
+
+#include "channel/stream/codecs.h"
+#include "channel/stream/header_compression.h"
+
+#define PLAIN_TSH_SIZE 28
+
+/* Parts are kept until the file is closed, and MQ makes them of 32 KB. */
+#define MOST_EXPANDED (16 * 1024 * 1024)
+#define MOST_EXPANDED_IN_PART (1024 * 1024)
+
+typedef struct {
+    mq_segment_t *segment;
+    mq_buffer_t plain;
+    int flags;
+    int technique;
+} expansion_t;
+
+static int prefix_length(const mq_segment_t *segment)
+{
+    if (segment->type == MQTST_ASYNC_MESSAGE) {
+        return mq_place(MQASYNC_Reason).offset;
+    }
+    return segment->type >= MQTST_MQCONN && segment->flags & MQTCF_FIRST ? mq_place(MQAPI).size : 0;
+}
+
+static bool give_up(expansion_t *expansion, mq_span_t rest, const char *why)
+{
+    proto_item *item = mq_add(rest, MQ_compressed);
+
+    if (expansion->plain.overflowed) {
+        mq_limit_reached(rest, "expanded bytes in a segment", expansion->plain.most);
+    } else {
+        mq_expert(rest, item, MQ_EXPERT_not_expanded, "Not expanded: %s", why);
+    }
+    expansion->segment->unexpanded = true;
+    return false;
+}
+
+static bool expand_headers(expansion_t *expansion, mq_span_t headers, mq_span_t rest)
+{
+    mq_buffer_t *plain = &expansion->plain;
+    int start = plain->length;
+
+    if (!(expansion->flags & MQTCF2_HEADERS_COMPRESSED)) {
+        return mq_append(plain, mq_bytes(headers)) || give_up(expansion, rest, "");
+    }
+    if (mq_expand_runs(plain, mq_bytes(headers)) &&
+        mq_undo_history(expansion->segment, plain->data + start, plain->length - start)) {
+        mq_add(headers, MQ_compressed);
+        return true;
+    }
+    plain->length = start;
+    return give_up(expansion, rest, "the headers depend on earlier ones that were not captured");
+}
+
+static bool read_csh(expansion_t *expansion, mq_span_t *rest)
+{
+    mq_segment_t *segment = expansion->segment;
+    mq_struct_t csh;
+
+    if (!mq_read_all(rest, MQCSH, &csh)) {
+        segment->unexpanded = true;
+        return false;
+    }
+    int length =
+        mq_int(&csh, MQCSH_HeaderEnd) + segment->tsh.length - PLAIN_TSH_SIZE - rest->offset;
+    mq_span_t all = *rest;
+
+    expansion->technique = mq_int(&csh, MQCSH_Technique);
+    if (segment->connection && expansion->technique != MQTECH_NONE) {
+        segment->connection->technique = expansion->technique;
+    }
+    if (length < 0 || length > mq_captured(all)) {
+        return give_up(expansion, all, "the end of the headers lies outside the captured segment");
+    }
+    return expand_headers(expansion, mq_take(rest, length), all);
+}
+
+/* Without the start of the connection, a zlib stream still gives itself away. */
+static bool expand_data(expansion_t *expansion, mq_span_t data)
+{
+    mq_buffer_t *plain = &expansion->plain;
+    int technique = expansion->technique;
+    int start = plain->length;
+
+    if (!(expansion->flags & MQTCF2_DATA_COMPRESSED) || mq_left(data) == 0) {
+        return mq_append(plain, mq_bytes(data)) || give_up(expansion, data, "");
+    }
+    bool is_zlib = technique == MQTECH_ZLIBFAST || technique == MQTECH_ZLIBHIGH;
+
+    if (technique == MQTECH_RLE
+            ? mq_expand_runs(plain, mq_bytes(data))
+            : (is_zlib || technique == MQTECH_NONE) && mq_inflate(plain, mq_bytes(data))) {
+        mq_add(data, MQ_compressed);
+        return true;
+    }
+    plain->length = start;
+    return give_up(expansion, data,
+                   is_zlib ? "the zlib stream is damaged or cut"
+                   : technique == MQTECH_NONE
+                       ? "the technique was agreed before the capture starts"
+                       : wmem_strconcat(plain->pool, "the format of technique ",
+                                        mq_named(plain->pool, MQCSH_Technique, technique),
+                                        " is not known", NULL));
+}
+
+static void expand_body(expansion_t *expansion, mq_span_t rest)
+{
+    mq_segment_t *segment = expansion->segment;
+
+    if (segment->type < MQTST_MQCONN && segment->type != MQTST_ASYNC_MESSAGE) {
+        give_up(expansion, rest, "the layout is known only for calls and asynchronous messages");
+    } else if (!(segment->flags & MQTCF_FIRST)) {
+        expansion->technique = mq_remember(
+            segment, MQ_MEMO_TECHNIQUE, segment->connection ? segment->connection->technique : 0);
+        expand_data(expansion, rest);
+    } else if (read_csh(expansion, &rest)) {
+        expand_data(expansion, rest);
+    }
+}
+
+void mq_expand(mq_segment_t *segment)
+{
+    int flags = mq_int(&segment->tsh, MQTSH_Flags2);
+    bool whole = segment->flags & MQTCF_FIRST && segment->flags & MQTCF_LAST;
+    mq_span_t rest = segment->at;
+    mq_pdu_t *pdu = rest.pdu;
+
+    if (!(flags & (MQTCF2_HEADERS_COMPRESSED | MQTCF2_DATA_COMPRESSED)) &&
+        !(flags & MQTCF2_CSH_PRESENT && segment->flags & MQTCF_FIRST &&
+          prefix_length(segment) > 0)) {
+        return;
+    }
+    expansion_t expansion = {
+        segment, {pdu->pool, .most = whole ? MOST_EXPANDED : MOST_EXPANDED_IN_PART}, flags, 0};
+
+    mq_append(&expansion.plain, mq_bytes(mq_take(&rest, prefix_length(segment))));
+    expand_body(&expansion, rest);
+    pdu->cut_reported |= segment->unexpanded;
+    pdu->partial |= segment->unexpanded || mq_is_cut(rest);
+    segment->unexpanded |= mq_is_cut(rest) && !whole;
+    mq_bytes_t plain = {expansion.plain.data, expansion.plain.length};
+
+    segment->at = plain.length > 0 ? mq_span_derived(rest, plain, "Expanded MQ segment")
+                                   : mq_from(rest, mq_left(rest));
+}

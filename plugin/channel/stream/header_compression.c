@@ -1,0 +1,82 @@
+/* Keeps the previous structures of a conversation, in three sets shared by both directions.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/stream/header_compression.h"
+
+#include <string.h>
+
+#include "common/identify.h"
+
+#define LONGEST_STRUCTURE 364
+
+enum { PUT_SET, GET_SET, ASYNC_SET, SETS };
+
+struct mq_history {
+    uint8_t descriptor[SETS][LONGEST_STRUCTURE];
+    uint8_t options[SETS][LONGEST_STRUCTURE];
+};
+
+/* StrucId and Version are left plain. Returns the structure's length, or 0 if it is not here. */
+static int length_of(const uint8_t *bytes, int left, mq_field_t id)
+{
+    mq_identity_t identity;
+
+    if (!mq_identify_as(bytes, (size_t)left, id, &identity)) {
+        return 0;
+    }
+    int32_t version = mq_load_int32(bytes + MQ_STRUCID_SIZE, identity.little_endian);
+
+    return MIN(mq_version_length(id, version, MQ_POINTERS_32), left);
+}
+
+static void undo(uint8_t *bytes, int length, uint8_t *previous)
+{
+    for (int i = MQ_IDENTITY_SIZE; i < length; i++) {
+        bytes[i] ^= previous[i];
+    }
+    if (length > 0) {
+        memset(previous, 0, LONGEST_STRUCTURE);
+        memcpy(previous, bytes, (size_t)length);
+    }
+}
+
+static const uint8_t *undo_all(const mq_segment_t *segment, uint8_t *md, int left)
+{
+    mq_conversation_t *conversation = segment->conversation;
+    int set = segment->type == MQTST_MQGET           ? GET_SET
+              : segment->type == MQTST_ASYNC_MESSAGE ? ASYNC_SET
+                                                     : PUT_SET;
+    int length = length_of(md, left, MQMD);
+
+    if (conversation == NULL || !conversation->seen_from_start ||
+        conversation->losses_at_start != segment->connection->losses) {
+        return NULL;
+    }
+    if (conversation->history == NULL) {
+        conversation->history = wmem_new0(wmem_file_scope(), mq_history_t);
+    }
+    undo(md, length, conversation->history->descriptor[set]);
+    undo(md + length, length_of(md + length, left - length, set == GET_SET ? MQGMO : MQPMO),
+         conversation->history->options[set]);
+    return wmem_memdup(wmem_file_scope(), md, (size_t)MIN(left, 2 * LONGEST_STRUCTURE));
+}
+
+bool mq_undo_history(const mq_segment_t *segment, uint8_t *headers, int length)
+{
+    for (int offset = 0; offset < length; offset += MQ_WORD) {
+        uint8_t *md = headers + offset;
+        int left = length - offset;
+
+        if (length_of(md, left, MQMD) > 0) {
+            const uint8_t *plain =
+                mq_remember_pointer(segment, MQ_MEMO_HEADERS, undo_all(segment, md, left));
+
+            if (plain) {
+                memcpy(md, plain, (size_t)MIN(left, 2 * LONGEST_STRUCTURE));
+            }
+            return plain != NULL;
+        }
+    }
+    return true;
+}

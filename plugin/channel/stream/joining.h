@@ -1,0 +1,20 @@
+/* Calls and messages that take more than one segment.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_JOINING_H
+#define MQ_JOINING_H
+
+#include "channel/calls/segment.h"
+
+/* The First and Last flags mean something only for these. */
+static inline bool mq_may_span_segments(const mq_segment_t *segment)
+{
+    return segment->type >= MQTST_MQCONN || segment->type == MQTST_ASYNC_MESSAGE ||
+           segment->type == MQTST_MESSAGE_DATA;
+}
+
+/* Returns true if segment->at is a body to read: the segment's own, or all that it completes. */
+bool mq_gather(mq_segment_t *segment);
+
+#endif

@@ -1,0 +1,15 @@
+/* Keeps the fields of Wireshark's own MQ dissector, mq.* and mqpcf.*, working.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_STOCK_H
+#define MQ_STOCK_H
+
+#include "channel/calls/segment.h"
+
+void mq_find_stock(void);
+
+/* Lets stock dissect a segment, hidden, if its fields may be wanted. */
+void mq_add_stock_fields(const mq_segment_t *segment, mq_span_t bytes);
+
+#endif

@@ -1,0 +1,106 @@
+/* Recovers the channel name from the server name indication: DEV.APP is sent as
+ * dev2e-app.chl.mq.ibm.com.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/stream/tls.h"
+
+#include <string.h>
+
+#include "tree/item.h"
+#include "tree/label.h"
+
+#define SUFFIX ".chl.mq.ibm.com"
+#define LONGEST_LABEL 63
+#define LENGTH_SIZE 2
+#define FIRST_RECORD_TYPE 20
+#define HANDSHAKE 22
+#define LAST_RECORD_TYPE 23
+#define MAJOR_VERSION 3
+#define NEWEST_MINOR_VERSION 4
+#define RECORD_HEADER_SIZE 5
+#define CLIENT_HELLO 1
+
+bool mq_is_tls_record(mq_bytes_t bytes)
+{
+    return bytes.length >= RECORD_HEADER_SIZE && bytes.data[0] >= FIRST_RECORD_TYPE &&
+           bytes.data[0] <= LAST_RECORD_TYPE && bytes.data[1] == MAJOR_VERSION &&
+           bytes.data[2] <= NEWEST_MINOR_VERSION;
+}
+
+/* The part of the server name before the suffix, found by the length that precedes it. */
+static mq_bytes_t find_label(mq_bytes_t bytes)
+{
+    bool is_hello = bytes.length > RECORD_HEADER_SIZE && bytes.data[0] == HANDSHAKE &&
+                    bytes.data[RECORD_HEADER_SIZE] == CLIENT_HELLO;
+    const uint8_t *suffix =
+        is_hello ? ws_memmem(bytes.data, (size_t)bytes.length, SUFFIX, strlen(SUFFIX)) : NULL;
+
+    for (int length = 1; suffix && length <= MIN(LONGEST_LABEL, suffix - bytes.data - LENGTH_SIZE);
+         length++) {
+        const uint8_t *label = suffix - length;
+
+        if (label[-2] == 0 && label[-1] == length + strlen(SUFFIX)) {
+            return (mq_bytes_t){label, length};
+        }
+    }
+    return (mq_bytes_t){NULL, 0};
+}
+
+bool mq_names_channel(mq_bytes_t bytes)
+{
+    return find_label(bytes).length > 0;
+}
+
+static const char *channel_name(wmem_allocator_t *pool, mq_bytes_t label)
+{
+    const char *text = (const char *)label.data;
+    wmem_strbuf_t *name = wmem_strbuf_new(pool, "");
+
+    for (int i = 0; i < label.length; i++) {
+        int character = (uint8_t)g_ascii_toupper(text[i]);
+
+        if (i + 2 < label.length && text[i + 2] == '-' && g_ascii_isxdigit(text[i]) &&
+            g_ascii_isxdigit(text[i + 1])) {
+            character = g_ascii_xdigit_value(text[i]) << 4 | g_ascii_xdigit_value(text[i + 1]);
+            i += 2;
+        }
+        wmem_strbuf_append_c(name, (char)(g_ascii_isprint(character) ? character : '?'));
+    }
+    return wmem_strbuf_finalize(name);
+}
+
+static void add_channel(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
+{
+    int length = (int)tvb_captured_length(tvb);
+    mq_bytes_t bytes = {tvb_get_ptr(tvb, 0, length), length};
+    mq_bytes_t label = find_label(bytes);
+
+    if (label.length == 0) {
+        return;
+    }
+    const char *name = channel_name(pinfo->pool, label);
+    tvbuff_t *label_tvb = tvb_new_subset_length(tvb, (int)(label.data - bytes.data), label.length);
+    bool writable = col_get_writable(pinfo->cinfo, COL_PROTOCOL);
+
+    /* The packet stays one of TLS. */
+    col_set_writable(pinfo->cinfo, COL_PROTOCOL, false);
+    mq_span_t span = mq_begin(label_tvb, pinfo, tree);
+
+    col_set_writable(pinfo->cinfo, COL_PROTOCOL, writable);
+    proto_item_set_generated(mq_add_string(span, MQ_channel, name));
+    proto_item_append_text(span.tree, ", channel %s under TLS", name);
+    col_append_fstr(pinfo->cinfo, COL_INFO, ", MQ channel %s", name);
+}
+
+int mq_dissect_encrypted(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
+{
+    /* TLS stands in our place, so it may ask TCP for more as we could. */
+    pinfo->can_desegment = pinfo->saved_can_desegment;
+    int taken = call_dissector_only(find_dissector("tls"), tvb, pinfo, tree, data);
+
+    if (pinfo->desegment_len == 0) {
+        add_channel(tvb, pinfo, tree);
+    }
+    return taken;
+}

@@ -1,0 +1,131 @@
+/* The dissector ibmmq.file. A record is an MQFILE header and a part of: the property listing, the
+ * MQMD, the data. docs/message-files.md describes the format.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "file/message_file.h"
+
+#include "analysis/event.h"
+#include "message/descriptor.h"
+#include "message/properties/property.h"
+#include "message/walker.h"
+#include "tree/expert.h"
+#include "tree/ledger.h"
+#include "tree/reader.h"
+#include "tree/reassembly.h"
+
+static mq_run_t run;
+
+static const char *name_or_null(const mq_struct_t *header, mq_field_t field)
+{
+    const char *name = mq_text(header, field);
+
+    return *name ? name : NULL;
+}
+
+/* The listing is written like a JMS map. */
+static void read_listing(mq_message_t *message, mq_span_t listing)
+{
+    mq_document_t document;
+    mq_token_t token;
+
+    mq_document_open(&document, mq_add_subtree(listing, MQFILE_Properties));
+    while ((token = mq_scan(&document.scanner)).kind != MQ_TOKEN_END &&
+           mq_within_limit(listing, MQ_LIMIT_PROPERTIES)) {
+        mq_attributes_t attributes = mq_document_attributes(&document, &token);
+
+        if (token.kind != MQ_TOKEN_ELEMENT || attributes.name == NULL) {
+            continue;
+        }
+        mq_add_element(message, &document, &token, &attributes, attributes.name, false);
+        if (strcmp(attributes.name, "mcd.Msd") == 0) {
+            mq_set_domain(message, &document.scanner, token.value);
+        }
+    }
+}
+
+static const mq_message_t *read_message(const mq_struct_t *header, mq_span_t data,
+                                        const mq_context_t *context)
+{
+    mq_message_t *message = mq_message_new(data.pdu, (mq_origin_t){.context = context});
+    int32_t listing_length = mq_int(header, MQFILE_PropertiesLength);
+    mq_struct_t md;
+
+    data.pdu->partial = mq_int(header, MQFILE_MissingLength) != 0;
+    if (mq_int(header, MQFILE_MissingLength) > 0) {
+        mq_note_cut(data);
+    }
+    if (listing_length != 0) {
+        read_listing(message,
+                     mq_take_stated(&data, header, MQFILE_PropertiesLength, listing_length));
+    }
+    if (!(mq_int(header, MQFILE_Flags) & MQFILEF_DESCRIPTOR)) {
+        mq_declare_bare(message, data, mq_text(header, MQFILE_Format),
+                        mq_int(header, MQFILE_Encoding), mq_int(header, MQFILE_CodedCharSetId));
+    } else if (mq_read_md(&data, &md)) {
+        mq_describe(message, &md);
+    } else {
+        return NULL;
+    }
+    mq_dissect_message(message, data);
+    return message;
+}
+
+static void sum_up(mq_span_t root, const mq_struct_t *header, const mq_event_t *event)
+{
+    mq_line_t line;
+
+    if (!mq_line_begin(&line, root.pdu)) {
+        return;
+    }
+    mq_say_number(&line, "Message ", mq_int(header, MQFILE_Number), "");
+    mq_say(&line, " ", event->context->queue);
+    if (event->message) {
+        mq_say_message(&line, event->message);
+    } else {
+        mq_say(&line, " ", "[part]");
+    }
+    mq_say(&line, " ", root.pdu->cut_reported ? "[cut]" : NULL);
+    mq_line_end(&line, root);
+}
+
+static int dissect_file_record(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
+                               void *unused _U_)
+{
+    mq_span_t root = mq_begin(tvb, pinfo, tree);
+    mq_span_t context_tree = mq_add_subtree(mq_nowhere(root), MQCONTEXT);
+    mq_span_t data = root;
+    mq_struct_t header;
+
+    if (!mq_read_all(&data, MQFILE, &header)) {
+        return (int)tvb_captured_length(tvb);
+    }
+    mq_context_t *context = wmem_new0(pinfo->pool, mq_context_t);
+    mq_event_t event = {.pdu = root.pdu, .context = context};
+    int64_t growth = (int64_t)mq_int(&header, MQFILE_StrucLength) - header.length;
+    int32_t flags = mq_int(&header, MQFILE_Flags);
+    unsigned part =
+        (flags & MQFILEF_FIRST ? MQ_PART_FIRST : 0) | (flags & MQFILEF_LAST ? MQ_PART_LAST : 0);
+
+    context->queue = name_or_null(&header, MQFILE_QName);
+    context->qmgr = name_or_null(&header, MQFILE_QMgrName);
+    mq_add_if_any(mq_take_stated(&data, &header, MQFILE_StrucLength, growth), MQ_undecoded);
+    if (part == (MQ_PART_FIRST | MQ_PART_LAST) ||
+        mq_join(&data, mq_is_first_pass(root.pdu) ? &run : NULL, part)) {
+        event.message = read_message(&header, data, context);
+    }
+    mq_publish(context_tree, &event);
+    sum_up(root, &header, &event);
+    return (int)tvb_captured_length(tvb);
+}
+
+static void start_file(void)
+{
+    run = (mq_run_t){0};
+}
+
+void mq_register_file_records(void)
+{
+    register_dissector("ibmmq.file", dissect_file_record, mq_protocol);
+    register_init_routine(start_file);
+}

@@ -1,0 +1,107 @@
+/* IMS segments (LL, ZZ, data) and CICS program links (name, COMMAREA).
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "message/body/bridge.h"
+
+#include <string.h>
+
+#include "message/descriptor.h"
+#include "message/headers/header.h"
+#include "tree/expert.h"
+#include "tree/show.h"
+
+#define NAME_SIZE 8
+
+void mq_bridge_rest(mq_header_t *header)
+{
+    header->message->bridge = header->fixed;
+}
+
+static mq_struct_t segment_at(mq_span_t span)
+{
+    return mq_view(span, MQIMS, mq_place(MQIMS).size);
+}
+
+/* A reply may carry segments under any Format. */
+static bool is_all_segments(mq_span_t rest)
+{
+    while (mq_left(rest) > 0) {
+        mq_struct_t segment = segment_at(rest);
+        int32_t length = mq_int(&segment, MQIMS_LL);
+
+        if (length < segment.length || length > mq_left(rest)) {
+            return false;
+        }
+        mq_take(&rest, length);
+    }
+    return true;
+}
+
+static void add_transaction_code(mq_span_t data)
+{
+    mq_span_t code = mq_first(data, NAME_SIZE);
+    char *text = mq_span_text(code).text;
+
+    text[strcspn(text, " ")] = '\0';
+    if (*text) {
+        mq_add_string(mq_first(code, (int)g_utf8_strlen(text, -1)), MQIMS_TranCode, text);
+    }
+}
+
+static bool read_segment(mq_span_t *rest, bool has_code)
+{
+    mq_struct_t segment = segment_at(*rest);
+    int32_t length = mq_int(&segment, MQIMS_LL);
+    bool valid = length >= segment.length && !mq_check_overrun(*rest, length);
+
+    mq_show(&segment);
+    if (!valid && (mq_is_whole(&segment) || mq_check_overrun(*rest, segment.length))) {
+        mq_remark(&segment, MQIMS_LL, MQ_EXPERT_ims_segment, "LL is %d, not %d to %d", length,
+                  segment.length, mq_left(*rest));
+    }
+    mq_span_t data = mq_rest(&segment);
+
+    data = valid ? mq_first(data, length - segment.length) : data;
+    if (has_code) {
+        add_transaction_code(data);
+    }
+    if (mq_wants(data, MQIMS_Data)) {
+        mq_add_string(data, MQIMS_Data, mq_span_text(data).text);
+    }
+    rest->offset = data.end;
+    mq_end_subtree(segment.span, *rest);
+    return valid;
+}
+
+static void read_segments(mq_span_t rest, bool is_request)
+{
+    while (mq_captured(rest) > 0 && mq_within_limit(rest, MQ_LIMIT_RECORDS) &&
+           read_segment(&rest, is_request)) {
+        is_request = false;
+    }
+}
+
+/* An error reply has a message in place of the program name. */
+static bool is_program_link(const mq_struct_t *cih, mq_span_t body)
+{
+    return mq_int(cih, MQCIH_LinkType) == MQCLT_PROGRAM &&
+           mq_int(cih, MQCIH_ReturnCode) == MQCRC_OK && mq_captured(body) >= NAME_SIZE;
+}
+
+const char *mq_read_bridge_payload(const mq_message_t *message, mq_span_t body)
+{
+    mq_field_t bridge = message->bridge ? message->bridge->id : MQ_FIELD_COUNT;
+
+    if (bridge == MQCIH && is_program_link(message->bridge, body)) {
+        mq_add_text(mq_take(&body, NAME_SIZE), MQCICS_Program);
+        mq_add_if_any(body, MQCICS_Commarea);
+        return "CICS program link";
+    }
+    if (strcmp(message->next.format, "MQIMSVS") == 0 ||
+        (bridge == MQIIH && mq_left(body) > 0 && is_all_segments(body))) {
+        read_segments(body, mq_message_type(message) != MQMT_REPLY);
+        return "IMS segments";
+    }
+    return NULL;
+}

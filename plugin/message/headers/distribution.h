@@ -1,0 +1,26 @@
+/* The arrays of a distribution list, MQOR, MQPMR and MQRR, which an MQDH, MQOD or MQPMO finds by
+ * offset.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_DISTRIBUTION_H
+#define MQ_DISTRIBUTION_H
+
+#include "tree/extents.h"
+#include "tree/structure.h"
+
+typedef struct {
+    mq_struct_t *owner;
+    mq_span_t within; /* from the start of the owner to the end of where arrays may lie */
+    mq_field_t count_field;
+    int32_t reason;         /* of a fault; MQRC_NONE outside a message */
+    mq_span_t destinations; /* the MQOR array, once it is found */
+    mq_extents_t extents;
+} mq_records_t;
+
+/* Each shows the array that a field of the owner points to. An offset of 0 means none. */
+void mq_read_object_records(mq_records_t *records, mq_field_t offset);
+void mq_read_put_records(mq_records_t *records, mq_field_t offset, mq_field_t selection);
+void mq_read_response_records(mq_records_t *records, mq_field_t offset);
+
+#endif

@@ -1,0 +1,129 @@
+/* What is learned about a message and its call. Reports get it from the tap "ibmmq" as an
+ * mq_event_t, valid until the end of the frame.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_MESSAGE_H
+#define MQ_MESSAGE_H
+
+#include "message/value.h"
+#include "tree/structure.h"
+
+#define MQ_TAP "ibmmq"
+
+/* Each name is NULL where it is not known. */
+typedef struct {
+    const char *qmgr;
+    const char *channel;
+    const char *appl;
+    const char *user;
+    const char *queue;
+    const char *topic;
+    uint32_t conversation; /* 0 outside a connection */
+} mq_context_t;
+
+/* The topic, or else the queue; NULL if neither is known. */
+static inline const char *mq_object_of(const mq_context_t *context)
+{
+    return context->topic ? context->topic : context->queue;
+}
+
+/* What the carrier of a message knows about it. */
+typedef struct {
+    const mq_context_t *context;
+    const char *verb;
+    bool id_pending;    /* the MsgId comes only with the put's reply */
+    bool logical_order; /* the queue manager will fill in GroupId and Offset */
+} mq_origin_t;
+
+/* The Format, Encoding and CCSID that one structure declares for the next. */
+typedef struct {
+    const char *format;
+    mq_form_t form;
+    bool any_order;         /* Encoding leaves the byte order undefined */
+    mq_struct_t *announcer; /* NULL for bare data */
+    mq_field_t format_field;
+} mq_declared_t;
+
+/* The place of a message in its group: the five fields of MQMD version 2, or of an MQMDE. */
+typedef struct {
+    mq_struct_t *owner; /* NULL if all five have their defaults */
+    mq_field_t first_field;
+    const uint8_t *group_id;
+    int32_t sequence;
+    int32_t offset;
+    uint32_t flags;
+    int32_t original_length;
+} mq_placement_t;
+
+typedef enum { MQ_JMS_OTHER, MQ_JMS_TEXT, MQ_JMS_MAP, MQ_JMS_STREAM } mq_jms_body_t;
+
+typedef struct {
+    const char *kind; /* NULL if there is no body, as after PCF */
+    const char *format;
+    mq_span_t span;
+    bool is_text;
+    bool is_shown; /* by a dissector that a user entered in ibmmq.format */
+} mq_body_t;
+
+typedef struct {
+    const char *name;
+    mq_value_t value;
+    bool repeatable; /* an element of a folder that counts as data */
+} mq_named_value_t;
+
+typedef struct {
+    const char *name; /* NULL if the id has none */
+    int32_t id;
+    int32_t type;
+    int depth;            /* the number of groups around it */
+    wmem_array_t *values; /* of mq_value_t; NULL if none */
+} mq_parameter_t;
+
+typedef struct {
+    mq_origin_t origin;
+    mq_declared_t next;
+    mq_placement_t placement;
+    mq_body_t body;
+    mq_jms_body_t jms_body;
+    wmem_strbuf_t *chain;
+
+    /* Headers that matter beyond their own subtree; NULL if absent. */
+    mq_struct_t *descriptor; /* the innermost MQMD, which is the application's */
+    mq_struct_t *transmission;
+    mq_struct_t *dead_letter;
+    mq_struct_t *bridge;
+    mq_struct_t *pcf;
+
+    int data_length;       /* of its headers and body */
+    bool ended;            /* by a structure that leaves no body */
+    int own_header_length; /* of the headers that no queue manager added */
+    int rfh2_count;
+    bool has_domain;
+    bool had_mq_folder;
+    struct mq_owner *first_owner; /* the first property of each name */
+    wmem_map_t *more_owners;
+    uint32_t sighting; /* its entry in the tracking ledger */
+
+    /* Kept only while a report listens. */
+    bool recording;
+    wmem_array_t *structures; /* of mq_struct_t *: descriptors and headers */
+    wmem_array_t *properties; /* of mq_named_value_t, but those that lose to an earlier one */
+    wmem_array_t *parameters; /* of mq_parameter_t */
+} mq_message_t;
+
+/* One segment, or one message of a file. */
+typedef struct {
+    const mq_pdu_t *pdu;
+    const mq_context_t *context;
+    const char *verb;
+    const mq_message_t *message;
+    bool has_outcome;
+    int32_t compcode;
+    int32_t reason;
+    bool answers; /* a request, made at request_time */
+    bool waited;  /* that request was a get that may wait for a message */
+    nstime_t request_time;
+} mq_event_t;
+
+#endif

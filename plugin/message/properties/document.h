@@ -1,0 +1,69 @@
+/* Text in any character set, scanned as UTF-8, with the way back to its bytes.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_DOCUMENT_H
+#define MQ_DOCUMENT_H
+
+#include "message/properties/scanner.h"
+#include "message/value.h"
+#include "tree/span.h"
+
+typedef struct {
+    mq_span_t span;
+    mq_scanner_t scanner; /* over the text up to its first NUL */
+    int invalid_at;       /* in the span; MQ_ALL_VALID if nowhere */
+    bool has_escapes;
+    bool converted;
+    int mapped_text; /* an offset in the text, and the same place in the span */
+    int mapped_bytes;
+} mq_document_t;
+
+/* What the attributes say about an element. */
+typedef struct {
+    const char *type;
+    const char *name; /* from a name attribute; NULL if there is none */
+    bool nil;
+    bool declares_content;
+    bool declares_properties;
+    bool has_others; /* than dt */
+    bool malformed;
+} mq_attributes_t;
+
+#define MQ_NO_ATTRIBUTES ((mq_attributes_t){.type = "string"})
+
+void mq_document_open(mq_document_t *document, mq_span_t span);
+
+/* Where a range of converted text lies in the span. */
+mq_range_t mq_document_map(mq_document_t *document, mq_range_t range);
+
+/* The bytes of a range of the text. */
+static inline mq_span_t mq_document_span(mq_document_t *document, mq_range_t range)
+{
+    range = document->converted ? mq_document_map(document, range) : range;
+    return mq_slice(document->span, range.offset, range.length);
+}
+
+/* Text that was taken from the document, as a valid C string. */
+char *mq_document_copy(const mq_document_t *document, const char *text, int length);
+
+/* A range as it is written. */
+static inline char *mq_document_text(const mq_document_t *document, mq_range_t range)
+{
+    return mq_document_copy(document, document->scanner.text + range.offset, range.length);
+}
+
+/* The same with its escapes resolved. */
+const char *mq_document_value(const mq_document_t *document, mq_range_t range);
+
+mq_attributes_t mq_document_attributes(const mq_document_t *document, const mq_token_t *token);
+
+/* What is malformed in a token, its attributes or its escapes; NULL if nothing is. */
+const char *mq_document_problem(const mq_document_t *document, const mq_token_t *token,
+                                const mq_attributes_t *attributes);
+
+/* Warns about a problem, unless it comes from a cut. */
+void mq_document_warn(mq_document_t *document, proto_item *item, const mq_token_t *token,
+                      const char *problem);
+
+#endif

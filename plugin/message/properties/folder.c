@@ -1,0 +1,176 @@
+/* Turns the tokens of a folder into a tree of properties.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "message/properties/folder.h"
+
+#include "common/identify.h"
+#include "message/properties/folder_rules.h"
+#include "tree/expert.h"
+#include "tree/show.h"
+
+/* A long name costs memory for each of its properties, so it counts as several. */
+#define NAME_BYTES_PER_PROPERTY 256
+
+typedef struct {
+    mq_span_t span;
+    int path_length;
+} level_t;
+
+typedef struct {
+    mq_folder_t rules;
+    mq_document_t document;
+    bool wanted;
+    char path[MQ_LONGEST_PROPERTY_NAME + 2]; /* "folder.group." */
+    level_t levels[MQ_MOST_NESTING + 1];
+} reader_t;
+
+static level_t *innermost(reader_t *reader)
+{
+    return &reader->levels[reader->document.scanner.depth];
+}
+
+/* Writes a name after the path of a level, and returns the whole length; -1 if it is too long. */
+static int extend_path(reader_t *reader, const level_t *level, mq_range_t name)
+{
+    if (name.length > MQ_LONGEST_PROPERTY_NAME - level->path_length) {
+        mq_name_too_long(&reader->rules, level->span);
+        return -1;
+    }
+    if (reader->wanted) {
+        memcpy(reader->path + level->path_length, reader->document.scanner.text + name.offset,
+               (size_t)name.length);
+    }
+    return level->path_length + name.length;
+}
+
+static mq_span_t show_opening(reader_t *reader, const mq_token_t *token, bool is_folder)
+{
+    mq_document_t *document = &reader->document;
+    mq_field_t field = is_folder ? mq_folder_field(&reader->rules) : MQFOLDER_Group;
+    const char *name = mq_document_text(document, token->name);
+    mq_span_t span = mq_document_span(document, token->whole);
+
+    span.end = document->span.end;
+    span = mq_under(span, mq_add_string(span, field, name), field);
+    if (!is_folder && reader->rules.is_response && strcmp(name, "Response") == 0) {
+        mq_add_string(mq_first(span, 0), MQPSCR_Response, "");
+    }
+    return span;
+}
+
+static bool open_level(reader_t *reader, const mq_token_t *token, const mq_attributes_t *attributes)
+{
+    level_t *level = innermost(reader);
+    bool is_folder = level == &reader->levels[1];
+    int length = extend_path(reader, level - 1, token->name);
+
+    if (is_folder) {
+        mq_classify_folder(&reader->rules, token, attributes);
+    }
+    if (length < 0 || (!is_folder && !mq_within_limit(level[-1].span, MQ_LIMIT_FOLDERS))) {
+        return false;
+    }
+    reader->path[length] = '.';
+    level->path_length = length + 1;
+    level->span = reader->wanted ? show_opening(reader, token, is_folder) : level[-1].span;
+    mq_check_opening(&reader->rules, token, attributes, level->span);
+    return true;
+}
+
+static bool read_element(reader_t *reader, const mq_token_t *token,
+                         const mq_attributes_t *attributes, mq_span_t *shown)
+{
+    mq_document_t *document = &reader->document;
+    mq_message_t *message = reader->rules.header->message;
+    int length = extend_path(reader, innermost(reader), token->name);
+
+    for (int counted = 0; counted <= length; counted += NAME_BYTES_PER_PROPERTY) {
+        if (!mq_within_limit(*shown, MQ_LIMIT_PROPERTIES)) {
+            return false;
+        }
+    }
+    if (length < 0) {
+        return false;
+    }
+    if (reader->wanted) {
+        const char *name = mq_document_copy(document, reader->path, length);
+
+        *shown = mq_add_element(message, document, token, attributes, name,
+                                reader->rules.counts_as != MQ_COUNTS_AS_PROPERTIES);
+    }
+    mq_check_element(&reader->rules, token, attributes, *shown);
+    return true;
+}
+
+static bool read_junk(reader_t *reader, const mq_token_t *token, mq_span_t *shown)
+{
+    if (reader->rules.counts_as == MQ_COUNTS_AS_UNREAD) {
+        mq_name_unreadable(&reader->rules, token, *shown);
+    }
+    return mq_within_limit(*shown, MQ_LIMIT_FOLDERS);
+}
+
+static bool read_token(reader_t *reader, const mq_token_t *token)
+{
+    mq_document_t *document = &reader->document;
+    mq_attributes_t attributes =
+        token->attributes.length > 0 ? mq_document_attributes(document, token) : MQ_NO_ATTRIBUTES;
+    mq_span_t shown = document->span;
+    bool going = false;
+
+    if (token->kind == MQ_TOKEN_ELEMENT) {
+        going = read_element(reader, token, &attributes, &shown);
+    } else if (token->kind == MQ_TOKEN_OPEN) {
+        going = open_level(reader, token, &attributes);
+    } else if (token->kind == MQ_TOKEN_JUNK) {
+        going = read_junk(reader, token, &shown);
+    } else {
+        mq_limit_reached(shown, "nested groups", MQ_MOST_NESTING);
+    }
+    const char *problem = going ? mq_document_problem(document, token, &attributes) : NULL;
+
+    if (problem && reader->rules.counts_as != MQ_COUNTS_AS_UNREAD) {
+        mq_document_warn(document, shown.tree, token, problem);
+    }
+    return going;
+}
+
+static bool read_tokens(reader_t *reader)
+{
+    mq_document_t *document = &reader->document;
+
+    for (;;) {
+        mq_token_t token = mq_scan(&document->scanner);
+
+        if (token.kind == MQ_TOKEN_END) {
+            return true;
+        }
+        if (token.kind != MQ_TOKEN_CLOSE && !read_token(reader, &token)) {
+            return false;
+        }
+        if (token.kind == MQ_TOKEN_CLOSE && document->span.pdu->visible) {
+            mq_end_subtree(innermost(reader)[1].span, mq_document_span(document, token.whole));
+        }
+        if (reader->wanted) {
+            document->span.tree = innermost(reader)->span.tree;
+        }
+    }
+}
+
+bool mq_read_folder(mq_header_t *header, mq_span_t data, bool wanted)
+{
+    reader_t reader;
+
+    if (mq_captured(data) == 0) {
+        return true;
+    }
+    mq_document_open(&reader.document, data);
+    if (mq_wants(data, MQRFH2_NameValueData) || reader.document.invalid_at != MQ_ALL_VALID) {
+        mq_add_text(data, MQRFH2_NameValueData);
+    }
+    reader.rules = (mq_folder_t){.header = header, .document = &reader.document};
+    reader.wanted = wanted;
+    reader.levels[0] = (level_t){reader.document.span, 0};
+    return read_tokens(&reader);
+}

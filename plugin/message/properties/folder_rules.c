@@ -1,0 +1,292 @@
+/* The rules for folders: which hold properties, which names are valid, and what <mq> forbids.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "message/properties/folder_rules.h"
+
+#include "message/properties/property.h"
+#include "tree/expert.h"
+#include "tree/label.h"
+
+#define SAFE_DIGITS 18
+
+enum {
+    NO_GROUPS = 0x01,
+    FIRST_HEADER_ONLY = 0x02,
+    RESTRICTED = 0x04,
+    USR = 0x08,
+    MCD = 0x10,
+    JMS = 0x20,
+};
+
+static const struct {
+    const char *name;
+    unsigned traits;
+} property_folders[] = {
+    {"mcd", MCD},
+    {"jms", JMS},
+    {"usr", USR | NO_GROUPS},
+    {"mq_usr", 0},
+    {"sib", FIRST_HEADER_ONLY},
+    {"sib_context", FIRST_HEADER_ONLY},
+    {"sib_usr", FIRST_HEADER_ONLY},
+    {"ibm", NO_GROUPS},
+    {"mq", RESTRICTED},
+    {"mqema", NO_GROUPS},
+    {"mqext", NO_GROUPS},
+    {"mqps", NO_GROUPS},
+    {"mq_svc", NO_GROUPS},
+    {"mqtt", NO_GROUPS},
+};
+
+static const char *start_of(const mq_folder_t *folder, mq_range_t range)
+{
+    return folder->document->scanner.text + range.offset;
+}
+
+static const char *quoted(const mq_folder_t *folder, mq_range_t range)
+{
+    return mq_printable(folder->document->span.pdu->pool,
+                        mq_document_text(folder->document, range));
+}
+
+static bool holds_any(const mq_folder_t *folder, mq_range_t range, const char *characters)
+{
+    for (; *characters; characters++) {
+        if (memchr(start_of(folder, range), *characters, (size_t)range.length)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void mq_classify_folder(mq_folder_t *folder, const mq_token_t *token,
+                        const mq_attributes_t *attributes)
+{
+    const mq_scanner_t *scanner = &folder->document->scanner;
+    mq_message_t *message = folder->header->message;
+
+    folder->traits = 0;
+    folder->is_response = mq_range_is(scanner, token->name, "pscr");
+    folder->counts_as =
+        attributes->declares_properties ? MQ_COUNTS_AS_PROPERTIES : MQ_COUNTS_AS_DATA;
+    for (size_t i = 0; i < G_N_ELEMENTS(property_folders); i++) {
+        if (*start_of(folder, token->name) == property_folders[i].name[0] &&
+            mq_range_is(scanner, token->name, property_folders[i].name)) {
+            folder->traits = property_folders[i].traits;
+            folder->counts_as = MQ_COUNTS_AS_PROPERTIES;
+            break;
+        }
+    }
+    if ((folder->traits & RESTRICTED && message->had_mq_folder) ||
+        (folder->traits & FIRST_HEADER_ONLY && message->rfh2_count > 1)) {
+        folder->counts_as = MQ_COUNTS_AS_NOTHING;
+        folder->traits = 0;
+    }
+    message->had_mq_folder |= folder->traits & RESTRICTED;
+}
+
+mq_field_t mq_folder_field(const mq_folder_t *folder)
+{
+    return folder->counts_as == MQ_COUNTS_AS_PROPERTIES ? MQFOLDER_Properties
+           : folder->counts_as == MQ_COUNTS_AS_DATA     ? MQFOLDER_Data
+                                                        : MQFOLDER_Ignored;
+}
+
+/* Bytes beyond ASCII pass: which of those characters are letters is for MQ to say. */
+static bool is_valid_name(const char *name, int length)
+{
+    for (int i = 0; i < length; i++) {
+        char c = name[i];
+        bool may_start = g_ascii_isalpha(c) || c == '_' || (uint8_t)c >= 0x80;
+
+        if (!may_start && (i == 0 || !(g_ascii_isdigit(c) || c == '-' || c == '.'))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void check_name(mq_folder_t *folder, const mq_token_t *token, mq_span_t shown)
+{
+    mq_range_t name = token->name;
+
+    if (folder->counts_as != MQ_COUNTS_AS_PROPERTIES ||
+        (token->has_plain_name && !g_ascii_isdigit(*start_of(folder, name)))) {
+        return;
+    }
+    if (!is_valid_name(start_of(folder, name), name.length)) {
+        mq_fault_on(
+            folder->header->fixed, shown.tree, MQPROPERTY_Name, MQ_EXPERT_syntax,
+            MQRC_PROPERTY_NAME_ERROR,
+            "The name \"%s\" must start with a letter or '_', and go on with those, digits, "
+            "'-' or '.'",
+            quoted(folder, name));
+    } else if (holds_any(folder, name, ".")) {
+        mq_expert(shown, NULL, MQ_EXPERT_property, "\"%s\" has a dot, so it is no property",
+                  quoted(folder, name));
+    }
+}
+
+static const char *broken_restriction(const mq_folder_t *folder, const mq_token_t *token,
+                                      const mq_attributes_t *attributes)
+{
+    const mq_scanner_t *scanner = &folder->document->scanner;
+    bool is_folder = token->kind == MQ_TOKEN_OPEN && scanner->depth == 1;
+    mq_range_t all = {token->whole.offset, scanner->length - token->whole.offset};
+
+    if (token->kind == MQ_TOKEN_OPEN && !is_folder) {
+        return "groups";
+    }
+    if (attributes->nil || attributes->declares_content) {
+        return attributes->nil ? "null values" : "a content attribute";
+    }
+    if (is_folder && holds_any(folder, all, "\t\r\n")) {
+        return "white space other than blanks";
+    }
+    if (mq_family(folder->document->span.form) == MQ_FAMILY_UTF8 &&
+        !mq_is_ascii((const uint8_t *)start_of(folder, token->name), token->name.length)) {
+        return "names beyond ASCII";
+    }
+    return holds_any(folder, token->value, "&") ? "escapes" : NULL;
+}
+
+static void check_restrictions(mq_folder_t *folder, const mq_token_t *token,
+                               const mq_attributes_t *attributes, mq_span_t shown)
+{
+    const char *broken =
+        folder->traits & RESTRICTED ? broken_restriction(folder, token, attributes) : NULL;
+
+    if (broken) {
+        mq_fault_on(folder->header->fixed, shown.tree, MQRFH2_NameValueData, MQ_EXPERT_syntax,
+                    MQRC_RFH_RESTRICTED_FORMAT_ERR, "The mq folder may not have %s", broken);
+    }
+}
+
+void mq_check_opening(mq_folder_t *folder, const mq_token_t *token,
+                      const mq_attributes_t *attributes, mq_span_t shown)
+{
+    const mq_scanner_t *scanner = &folder->document->scanner;
+
+    check_restrictions(folder, token, attributes, shown);
+    if (scanner->depth > 1 || attributes->declares_properties) {
+        check_name(folder, token, shown);
+    }
+    if (scanner->depth > 1 && folder->traits & NO_GROUPS) {
+        mq_expert(shown, NULL, MQ_EXPERT_property, "This folder may not have groups");
+    } else if (scanner->depth == 1 && attributes->declares_properties &&
+               (mq_range_is(scanner, token->name, "Root") ||
+                mq_range_is(scanner, token->name, "Body"))) {
+        mq_fault_on(folder->header->fixed, shown.tree, MQRFH2_NameValueData, MQ_EXPERT_syntax,
+                    MQRC_PROPERTY_NAME_ERROR, "Property names may not start with Root or Body");
+    }
+}
+
+static bool is_reserved_in_usr(const char *name, int length)
+{
+    static const char *const keywords[] = {"NULL",    "TRUE", "FALSE", "NOT", "AND",   "OR",
+                                           "BETWEEN", "LIKE", "IN",    "IS",  "ESCAPE"};
+    char initial = (char)(name[0] & ~('a' ^ 'A'));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++) {
+        if (keywords[i][0] == initial && strlen(keywords[i]) == (size_t)length &&
+            g_ascii_strncasecmp(name, keywords[i], (size_t)length) == 0) {
+            return true;
+        }
+    }
+    return length >= 3 && memcmp(name, "JMS", 3) == 0;
+}
+
+/* Most typed values are small numbers, which need not be parsed. */
+static bool is_surely_of(mq_value_type_t type, const char *text, int length)
+{
+    bool digits = length > 0 && length <= SAFE_DIGITS;
+
+    for (int i = 0; digits && i < length; i++) {
+        digits = g_ascii_isdigit(text[i]);
+    }
+    return type == MQ_VALUE_BOOLEAN ? digits && length == 1 && *text <= '1'
+                                    : digits && type != MQ_VALUE_BYTES;
+}
+
+static void check_type(const mq_folder_t *folder, const mq_token_t *token,
+                       const mq_attributes_t *attributes, mq_span_t shown)
+{
+    mq_value_type_t type = mq_type_named(attributes->type);
+    wmem_allocator_t *pool = shown.pdu->pool;
+
+    if (type != MQ_VALUE_TEXT && !attributes->nil && !token->problem &&
+        !is_surely_of(type, start_of(folder, token->value), token->value.length) &&
+        mq_parse_value(pool, type, mq_document_value(folder->document, token->value)).type !=
+            type) {
+        mq_expert(shown, NULL, MQ_EXPERT_property, "\"%s\" is not a value of type %s",
+                  quoted(folder, token->value), mq_printable(pool, attributes->type));
+    }
+}
+
+/* "ID:" and 48 hex digits stand for 24 bytes, and so fit. */
+static void check_correlation_id(const mq_folder_t *folder, const mq_token_t *token,
+                                 mq_span_t shown)
+{
+    const char *id = mq_document_value(folder->document, token->value);
+    size_t length = strlen(id);
+
+    if (g_str_has_prefix(id, "ID:")) {
+        length = (length - strlen("ID:") + 1) / 2;
+    }
+    if (length > MQ_ID_SIZE) {
+        mq_expert(shown, NULL, MQ_EXPERT_long_correlation_id,
+                  "jms.Cid has %zu bytes, but CorrelId holds only the first %d: a get by CorrelId "
+                  "cannot tell such ids apart",
+                  length, MQ_ID_SIZE);
+    }
+}
+
+void mq_check_element(mq_folder_t *folder, const mq_token_t *token,
+                      const mq_attributes_t *attributes, mq_span_t shown)
+{
+    const mq_scanner_t *scanner = &folder->document->scanner;
+
+    check_restrictions(folder, token, attributes, shown);
+    check_name(folder, token, shown);
+    if (token->attributes.length > 0) {
+        check_type(folder, token, attributes, shown);
+    }
+    if (scanner->depth > 1) {
+        return;
+    }
+    if (folder->traits & USR &&
+        is_reserved_in_usr(start_of(folder, token->name), token->name.length)) {
+        mq_expert(shown, NULL, MQ_EXPERT_property,
+                  "\"%s\" is reserved in usr, so it is no property", quoted(folder, token->name));
+    } else if (folder->traits & MCD && mq_range_is(scanner, token->name, "Msd")) {
+        mq_set_domain(folder->header->message, scanner, token->value);
+    } else if (folder->traits & JMS && mq_range_is(scanner, token->name, "Cid")) {
+        check_correlation_id(folder, token, shown);
+    }
+}
+
+void mq_name_unreadable(mq_folder_t *folder, const mq_token_t *token, mq_span_t shown)
+{
+    mq_range_t rest = {token->whole.offset, folder->document->scanner.length - token->whole.offset};
+
+    if (!folder->unreadable && !mq_may_be_cut(folder->document->span)) {
+        folder->unreadable = true;
+        rest.length = MIN(rest.length, MQ_ID_SIZE);
+        mq_fault_on(folder->header->fixed, mq_last_item(shown), MQRFH2_NameValueData,
+                    MQ_EXPERT_syntax, MQRC_RFH_FORMAT_ERROR,
+                    "The folder starts with \"%s\", not with a tag that names it",
+                    quoted(folder, rest));
+    }
+}
+
+void mq_name_too_long(mq_folder_t *folder, mq_span_t shown)
+{
+    if (folder->counts_as == MQ_COUNTS_AS_PROPERTIES) {
+        mq_fault_on(folder->header->fixed, shown.tree, MQPROPERTY_Name, MQ_EXPERT_syntax,
+                    MQRC_PROPERTY_NAME_ERROR, "A property name is longer than %d bytes",
+                    MQ_LONGEST_PROPERTY_NAME);
+    } else {
+        mq_limit_reached(shown, "bytes in a name", MQ_LONGEST_PROPERTY_NAME);
+    }
+}

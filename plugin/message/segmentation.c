@@ -1,0 +1,222 @@
+/* Joins segments in Offset order, whatever order they come in.
+ *
+ * It is not confirmed whether the headers of a segment count towards Offset, so the next segment
+ * is looked for both ways. That is why epan's reassembly, which needs the offsets, is not used.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "message/segmentation.h"
+
+#include <string.h>
+
+#include "analysis/tracking.h"
+#include "message/descriptor.h"
+#include "tree/expert.h"
+#include "tree/ledger.h"
+#include "tree/reassembly.h"
+
+typedef struct piece {
+    struct piece *next;
+    const uint8_t *bytes;
+    int length;
+    int header_length;
+    uint32_t offset;
+    uint32_t frame;
+    bool last;
+} piece_t;
+
+/* A message that is put, sent on and got is joined three times. */
+typedef struct {
+    uint8_t group_id[MQ_ID_SIZE];
+    int32_t sequence;
+    uint32_t carrier;
+} logical_key_t;
+
+typedef struct {
+    wmem_map_t *pieces; /* by Offset */
+    piece_t *first;
+    piece_t *reached; /* the end of the run that has no gaps from the first */
+    int length;       /* of that run */
+    uint32_t next_in_order;
+    mq_declared_t declared;
+    mq_jms_body_t jms_body;
+    uint32_t completed_by; /* a sighting */
+    uint32_t completed_in; /* its frame */
+    bool too_large;
+} logical_t;
+
+static wmem_map_t *open_messages; /* logical_key_t -> logical_t */
+static wmem_map_t *by_sighting;
+
+static unsigned hash_key(const void *key)
+{
+    return wmem_strong_hash(key, sizeof(logical_key_t));
+}
+
+static gboolean same_key(const void *left, const void *right)
+{
+    return memcmp(left, right, sizeof(logical_key_t)) == 0;
+}
+
+void mq_register_logical_messages(void)
+{
+    open_messages =
+        wmem_map_new_autoreset(wmem_epan_scope(), wmem_file_scope(), hash_key, same_key);
+    by_sighting =
+        wmem_map_new_autoreset(wmem_epan_scope(), wmem_file_scope(), g_direct_hash, g_direct_equal);
+}
+
+bool mq_is_segment(const mq_message_t *message)
+{
+    const mq_placement_t *placement = &message->placement;
+    bool last = placement->flags & MQMF_LAST_SEGMENT;
+
+    if (!last && !(placement->flags & MQMF_SEGMENT)) {
+        return false;
+    }
+    return mq_message_type(message) != MQMT_REPORT &&
+           (!last || placement->offset != 0 || message->origin.logical_order);
+}
+
+static logical_key_t key_of(const mq_message_t *message)
+{
+    const mq_origin_t *origin = &message->origin;
+    const char *channel = origin->context->channel;
+    logical_key_t key = {.carrier = g_str_hash(origin->verb ? origin->verb : "") * 31 +
+                                    g_str_hash(channel ? channel : "")};
+
+    if (origin->logical_order) {
+        key.sequence = -(int32_t)origin->context->conversation;
+    } else {
+        key.sequence = message->placement.sequence;
+        memcpy(key.group_id, message->placement.group_id, MQ_ID_SIZE);
+    }
+    return key;
+}
+
+static logical_t *find_or_open(const logical_key_t *key)
+{
+    logical_t *logical = wmem_map_lookup(open_messages, key);
+
+    if (logical == NULL) {
+        logical = wmem_new0(wmem_file_scope(), logical_t);
+        logical->pieces = wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
+        wmem_map_insert(open_messages, wmem_memdup(wmem_file_scope(), key, sizeof *key), logical);
+    }
+    return logical;
+}
+
+static piece_t *piece_after(const logical_t *logical, const piece_t *piece)
+{
+    uint32_t end = piece->offset + (uint32_t)piece->length;
+    piece_t *next = wmem_map_lookup(logical->pieces, GUINT_TO_POINTER(end));
+
+    if (next == NULL || next == piece) {
+        next = wmem_map_lookup(logical->pieces,
+                               GUINT_TO_POINTER(end + (uint32_t)piece->header_length));
+    }
+    return next && next->offset > piece->offset ? next : NULL;
+}
+
+static void extend_run(logical_t *logical)
+{
+    piece_t *next = logical->reached ? piece_after(logical, logical->reached) : logical->first;
+
+    while (next && !(logical->reached && logical->reached->last)) {
+        if (next->length > MQ_MOST_JOINED_BYTES - logical->length) {
+            logical->too_large = true;
+            return;
+        }
+        if (logical->reached) {
+            logical->reached->next = next;
+        }
+        logical->reached = next;
+        logical->length += next->length;
+        next = piece_after(logical, next);
+    }
+}
+
+static void add_piece(logical_t *logical, const mq_message_t *message, mq_span_t data)
+{
+    mq_bytes_t bytes = mq_bytes(data);
+    piece_t piece = {
+        .bytes = wmem_memdup(wmem_file_scope(), bytes.data, (size_t)bytes.length),
+        .length = bytes.length,
+        .header_length = message->own_header_length,
+        .offset = message->origin.logical_order ? logical->next_in_order
+                                                : (uint32_t)message->placement.offset,
+        .frame = data.pdu->pinfo->num,
+        .last = message->placement.flags & MQMF_LAST_SEGMENT,
+    };
+    piece_t *kept = wmem_memdup(wmem_file_scope(), &piece, sizeof piece);
+
+    logical->next_in_order += (uint32_t)bytes.length;
+    wmem_map_insert(logical->pieces, GUINT_TO_POINTER(piece.offset), kept);
+    if (piece.offset == 0 && logical->first == NULL) {
+        logical->first = kept;
+        logical->jms_body = message->jms_body;
+        logical->declared = message->next;
+        logical->declared.format = wmem_strdup(wmem_file_scope(), message->next.format);
+        logical->declared.announcer = NULL;
+    }
+    extend_run(logical);
+}
+
+static void enter(const mq_message_t *message, mq_span_t data, uint32_t sighting)
+{
+    logical_key_t key = key_of(message);
+    logical_t *logical = find_or_open(&key);
+
+    wmem_map_insert(by_sighting, GUINT_TO_POINTER(sighting), logical);
+    add_piece(logical, message, data);
+    logical->too_large |= wmem_map_size(logical->pieces) > MQ_MOST_PARTS;
+    if (logical->too_large || (logical->reached && logical->reached->last)) {
+        logical->completed_by = sighting;
+        logical->completed_in = data.pdu->pinfo->num;
+        wmem_map_remove(open_messages, &key);
+    }
+}
+
+static mq_span_t joined(const logical_t *logical, mq_span_t last)
+{
+    uint8_t *bytes = wmem_alloc(last.pdu->pool, (size_t)logical->length + 1);
+    mq_span_t list = mq_add_subtree(mq_nowhere(last), MQLOGICAL);
+    int length = 0;
+
+    mq_add(last, MQPARTS_Data);
+    for (const piece_t *piece = logical->first; piece; piece = piece->next) {
+        if (piece->length > 0) {
+            memcpy(bytes + length, piece->bytes, (size_t)piece->length);
+        }
+        length += piece->length;
+        mq_add_link(list, MQLOGICAL_Segment, piece->frame);
+        mq_depend_on_frame(last.pdu->pinfo, piece->frame);
+    }
+    return mq_span_derived(last, (mq_bytes_t){bytes, length}, "Logical message");
+}
+
+bool mq_join_segment(mq_message_t *message, mq_span_t *data)
+{
+    uint32_t sighting = mq_sighting_of(message, data->pdu);
+
+    if (mq_is_first_pass(data->pdu) && !mq_is_cut(*data) && !data->pdu->partial) {
+        enter(message, *data, sighting);
+    }
+    const logical_t *logical = wmem_map_lookup(by_sighting, GUINT_TO_POINTER(sighting));
+
+    if (logical == NULL) {
+        return false;
+    }
+    if (logical->completed_by != sighting) {
+        mq_add_link(*data, MQLOGICAL_joined_in, logical->too_large ? 0 : logical->completed_in);
+        return false;
+    }
+    if (logical->too_large) {
+        mq_limit_reached(*data, "segments, or 128 MiB, in a logical message", MQ_MOST_PARTS);
+        return false;
+    }
+    message->next = logical->declared;
+    message->jms_body = logical->jms_body;
+    *data = joined(logical, *data);
+    return true;
+}

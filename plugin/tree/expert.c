@@ -1,0 +1,172 @@
+/* Registers the expert items of fields/experts.def, and adds them.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "tree/expert.h"
+
+#include <epan/expert.h>
+
+#include "tree/label.h"
+
+static expert_field experts[MQ_EXPERT_COUNT];
+
+static const struct {
+    const char *what;
+    int most;
+    int items;
+} limits[] = {
+#define LIMIT(name, what, most, items) {what, most, items},
+#include "fields/limits.def"
+#undef LIMIT
+};
+
+void mq_register_experts(void)
+{
+    static ei_register_info entries[] = {
+#define EXPERT(name, group, severity, summary)                                                     \
+    {&experts[MQ_EXPERT_##name],                                                                   \
+     {"ibmmq.expert." #name, PI_##group, PI_##severity, summary, EXPFILL}},
+#include "fields/experts.def"
+#undef EXPERT
+    };
+
+    for (int i = 0; i < MQ_EXPERT_COUNT; i++) {
+        experts[i] = (expert_field)EI_INIT;
+    }
+    expert_register_field_array(expert_register_protocol(mq_protocol), entries, MQ_EXPERT_COUNT);
+}
+
+static void add(mq_span_t span, proto_item *item, mq_expert_t expert, const char *text)
+{
+    expert_add_info_format(span.pdu->pinfo, item ? item : span.tree, &experts[expert], "%s", text);
+}
+
+void mq_limit_reached(mq_span_t span, const char *what, int most)
+{
+    if (!span.pdu->limited) {
+        span.pdu->limited = true;
+        add(span, NULL, MQ_EXPERT_limit,
+            wmem_strdup_printf(span.pdu->pool, "More than %d %s: the rest is not decoded", most,
+                               what));
+    }
+}
+
+bool mq_within_limit(mq_span_t span, mq_limit_t limit)
+{
+    mq_pdu_t *pdu = span.pdu;
+
+    if (pdu->counts[limit] >= limits[limit].most) {
+        mq_limit_reached(span, limits[limit].what, limits[limit].most);
+        return false;
+    }
+    if (pdu->frame->items_left < limits[limit].items) {
+        mq_limit_reached(span, "tree items in one frame", MQ_ITEMS_PER_FRAME);
+        return false;
+    }
+    pdu->counts[limit]++;
+    pdu->frame->items_left -= limits[limit].items;
+    return true;
+}
+
+static void add_formatted(mq_span_t span, proto_item *item, mq_expert_t expert, const char *format,
+                          va_list arguments)
+{
+    if (mq_within_limit(span, MQ_LIMIT_EXPERTS)) {
+        add(span, item, expert, wmem_strdup_vprintf(span.pdu->pool, format, arguments));
+    }
+}
+
+void mq_expert(mq_span_t span, proto_item *item, mq_expert_t expert, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    add_formatted(span, item, expert, format, arguments);
+    va_end(arguments);
+}
+
+void mq_remark(const mq_struct_t *structure, mq_field_t field, mq_expert_t expert,
+               const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    add_formatted(structure->span, mq_item_of(structure, field), expert, format, arguments);
+    va_end(arguments);
+}
+
+static void add_fault(mq_struct_t *structure, proto_item *item, mq_field_t field,
+                      mq_expert_t expert, int32_t reason, const char *text)
+{
+    mq_span_t span = structure->span;
+    mq_fault_t fault = {reason, mq_info(field)->abbrev, text};
+    bool is_fault = expert != MQ_EXPERT_suspect && reason != MQRC_NONE;
+
+    /* The first fault of a message is never lost to a limit: a CI gate relies on it. */
+    if (!mq_within_limit(span, MQ_LIMIT_EXPERTS) && (span.pdu->faults || !is_fault)) {
+        return;
+    }
+    if (reason != MQRC_NONE) {
+        text = wmem_strconcat(span.pdu->pool, text, is_fault ? ": " : ": expect ",
+                              mq_named(span.pdu->pool, MQFAULT_Reason, reason), NULL);
+    }
+    add(span, item, expert, text);
+    if (is_fault && !structure->faulted) {
+        structure->faulted = true;
+        mq_add_number(mq_nowhere(span), MQFAULT_Reason, reason);
+        mq_collect(span.pdu, &span.pdu->faults, &fault, sizeof fault);
+    }
+}
+
+void mq_fault(mq_struct_t *structure, mq_field_t field, mq_expert_t expert, int32_t reason,
+              const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *text = wmem_strdup_vprintf(structure->span.pdu->pool, format, arguments);
+
+    va_end(arguments);
+    add_fault(structure, mq_item_of(structure, field), field, expert, reason, text);
+}
+
+void mq_fault_on(mq_struct_t *structure, proto_item *item, mq_field_t field, mq_expert_t expert,
+                 int32_t reason, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *text = wmem_strdup_vprintf(structure->span.pdu->pool, format, arguments);
+
+    va_end(arguments);
+    add_fault(structure, item, field, expert, reason, text);
+}
+
+void mq_note_cut(mq_span_t span)
+{
+    if (!span.pdu->cut_reported) {
+        span.pdu->cut_reported = true;
+        add(span, NULL, MQ_EXPERT_cut,
+            span.pdu->partial ? "Cut short: only the start of the message is here"
+                              : "Cut short by the capture");
+    }
+}
+
+bool mq_check_overrun(mq_span_t span, int64_t length)
+{
+    if (length > mq_left(span) && !span.pdu->partial) {
+        return true;
+    }
+    if (length > mq_captured(span)) {
+        mq_note_cut(span);
+    }
+    return false;
+}
+
+void mq_check_ccsid(mq_span_t span, proto_item *item)
+{
+    if (!mq_is_known(span.form)) {
+        mq_expert(span, item, MQ_EXPERT_unknown_ccsid, "CCSID %d is unknown: text is read as %s",
+                  span.form.ccsid, mq_is_ebcdic(span.form) ? "CCSID 500" : "UTF-8");
+    }
+}

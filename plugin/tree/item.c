@@ -1,0 +1,120 @@
+/* Adds our fields to epan's tree.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "tree/item.h"
+
+#include "common/offsets.h"
+
+/* The arguments that epan takes for the bytes of an item. */
+#define RANGE(span) tvb_of(span), start_of(span), mq_captured(span)
+
+static tvbuff_t *tvb_of(mq_span_t span)
+{
+    return span.end == 0 ? NULL : span.source->tvb;
+}
+
+static int start_of(mq_span_t span)
+{
+    return MIN(span.offset, span.source->captured);
+}
+
+static proto_item *marked(mq_span_t span, proto_item *item)
+{
+    if (span.end == 0) {
+        proto_item_set_generated(item);
+    }
+    return item;
+}
+
+bool mq_wants_any(mq_span_t span, mq_field_t first, mq_field_t last)
+{
+    const hf_register_info *end = mq_registered[last + 1].entry;
+    unsigned references = HF_REF_TYPE_NONE;
+
+    if (span.tree == NULL || span.pdu->visible) {
+        return span.tree != NULL;
+    }
+    for (const hf_register_info *entry = mq_registered[first].entry; entry < end; entry++) {
+        references |= entry->hfinfo.ref_type;
+    }
+    return references != HF_REF_TYPE_NONE;
+}
+
+static proto_item *put_number(mq_span_t span, const header_field_info *info, int64_t value)
+{
+    switch (info->type) {
+    case FT_INT32:
+        return proto_tree_add_int(span.tree, info->id, RANGE(span), (int32_t)value);
+    case FT_INT64:
+        return proto_tree_add_int64(span.tree, info->id, RANGE(span), value);
+    case FT_UINT64:
+        return proto_tree_add_uint64(span.tree, info->id, RANGE(span), (uint64_t)value);
+    case FT_BOOLEAN:
+        return proto_tree_add_boolean(span.tree, info->id, RANGE(span), (uint32_t)value);
+    default:
+        return proto_tree_add_uint(span.tree, info->id, RANGE(span), (uint32_t)value);
+    }
+}
+
+proto_item *mq_put_number(mq_span_t span, const header_field_info *info, int64_t value)
+{
+    return marked(span, put_number(span, info, value));
+}
+
+proto_item *mq_put_string(mq_span_t span, const header_field_info *info, const char *text)
+{
+    return marked(span, proto_tree_add_string(span.tree, info->id, RANGE(span), text));
+}
+
+proto_item *mq_put_real(mq_span_t span, const header_field_info *info, double value)
+{
+    return marked(span, proto_tree_add_double(span.tree, info->id, RANGE(span), value));
+}
+
+proto_item *mq_put_time(mq_span_t span, const header_field_info *info, nstime_t time)
+{
+    return marked(span, proto_tree_add_time(span.tree, info->id, RANGE(span), &time));
+}
+
+proto_item *mq_put_bytes(mq_span_t span, const header_field_info *info, mq_bytes_t bytes)
+{
+    return marked(span, proto_tree_add_bytes_with_length(span.tree, info->id, RANGE(span),
+                                                         bytes.data, bytes.length));
+}
+
+proto_item *mq_put_span(mq_span_t span, const header_field_info *info)
+{
+    return marked(span, proto_tree_add_item(span.tree, info->id, span.source->tvb, start_of(span),
+                                            mq_captured(span), ENC_NA));
+}
+
+void mq_add_flags(mq_span_t span, mq_field_t field, uint32_t flags)
+{
+    const hf_register_info *end = mq_registered[field + 1].entry;
+
+    span = mq_under(span, mq_add_number(span, field, flags), field);
+    for (const hf_register_info *bit = mq_registered[field].entry + 1; flags && bit < end; bit++) {
+        if (flags & bit->hfinfo.bitmask && mq_wants_info(span, &bit->hfinfo)) {
+            put_number(span, &bit->hfinfo, flags);
+        }
+    }
+}
+
+void mq_end_subtree(mq_span_t opened, mq_span_t next)
+{
+    if (opened.pdu->visible) {
+        opened.end = MAX(next.offset, opened.offset);
+        proto_item_set_len(opened.tree, mq_captured(opened));
+    }
+}
+
+void mq_add_leftover(mq_span_t span)
+{
+    mq_add_if_any(span, mq_left(span) < MQ_WORD ? MQ_padding : MQ_undecoded);
+}
+
+void mq_take_padding(mq_span_t *span, int length)
+{
+    mq_add_if_any(mq_take(span, -length & (MQ_WORD - 1)), MQ_padding);
+}

@@ -1,0 +1,46 @@
+/* Keeps the state of a frame in its packet pool.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "tree/pdu.h"
+
+#include <epan/proto_data.h>
+
+#include "tree/registry.h"
+
+#define ITEMS_PER_PDU 60
+
+mq_frame_t *mq_frame(packet_info *pinfo)
+{
+    mq_frame_t *frame = p_get_proto_data(pinfo->pool, pinfo, mq_protocol, 0);
+
+    if (frame == NULL) {
+        frame = wmem_new(pinfo->pool, mq_frame_t);
+        *frame = (mq_frame_t){.items_left = MQ_ITEMS_PER_FRAME};
+        p_add_proto_data(pinfo->pool, pinfo, mq_protocol, 0, frame);
+    }
+    return frame;
+}
+
+mq_pdu_t *mq_pdu_new(packet_info *pinfo, proto_tree *top)
+{
+    mq_pdu_t *pdu = wmem_new(pinfo->pool, mq_pdu_t);
+
+    *pdu = (mq_pdu_t){
+        .pinfo = pinfo,
+        .pool = pinfo->pool,
+        .frame = mq_frame(pinfo),
+        .top = top,
+        .visible = top && PTREE_DATA(top)->visible,
+    };
+    pdu->frame->items_left -= ITEMS_PER_PDU;
+    return pdu;
+}
+
+void mq_collect(const mq_pdu_t *pdu, wmem_array_t **array, const void *element, size_t size)
+{
+    if (*array == NULL) {
+        *array = wmem_array_new(pdu->pool, size);
+    }
+    wmem_array_append(*array, element, 1);
+}

@@ -1,0 +1,57 @@
+/* Masks secrets, and remembers their bytes so that stock's fields can be masked too.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "tree/secret.h"
+
+#include <string.h>
+
+#include <epan/to_str.h>
+
+#include "tree/expert.h"
+#include "tree/preferences.h"
+
+static const char *plain_text(mq_span_t span, mq_secrecy_t secrecy)
+{
+    mq_bytes_t bytes = mq_bytes(span);
+
+    if (secrecy == MQ_SECRET_CLEAR) {
+        return mq_span_text(span).text;
+    }
+    char *hex = wmem_alloc(span.pdu->pool, (size_t)bytes.length * 2 + 1);
+
+    *bytes_to_hexstr(hex, bytes.data, (size_t)bytes.length) = '\0';
+    return hex;
+}
+
+const char *mq_secret_text(mq_span_t span, mq_secrecy_t secrecy)
+{
+    const char *text = plain_text(span, secrecy);
+
+    return *text && !mq_preferences.show_secrets ? MQ_MASK : text;
+}
+
+static bool travelled_in_clear(const mq_pdu_t *pdu)
+{
+    return pdu->on_wire && !proto_is_frame_protocol(pdu->pinfo->layers, "tls");
+}
+
+proto_item *mq_add_secret(mq_span_t span, mq_field_t field, mq_secrecy_t secrecy)
+{
+    const char *text = plain_text(span, secrecy);
+    proto_item *item = mq_add_string(span, field, mq_secret_text(span, secrecy));
+
+    /* Traces, and people who share captures, leave asterisks where a password was. */
+    if (text[strspn(text, "*")] == '\0') {
+        return item;
+    }
+    mq_bytes_t bytes = mq_bytes(span);
+    mq_secret_t secret = {bytes.data, bytes.length};
+
+    mq_collect(span.pdu, &span.pdu->secrets, &secret, sizeof secret);
+    if (secrecy == MQ_SECRET_CLEAR && travelled_in_clear(span.pdu)) {
+        mq_expert(span, item, MQ_EXPERT_clear_secret, "%s was sent in clear: use TLS",
+                  mq_info(field)->name);
+    }
+    return item;
+}

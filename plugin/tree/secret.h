@@ -1,0 +1,24 @@
+/* Passwords, tokens and authenticators.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_SECRET_H
+#define MQ_SECRET_H
+
+#include "fields/schema.h"
+#include "tree/span.h"
+
+#define MQ_MASK "********"
+
+typedef enum {
+    MQ_SECRET_CLEAR, /* text that anyone on the path can read */
+    MQ_SECRET_OPAQUE /* ciphertext, or bytes of an unknown kind */
+} mq_secrecy_t;
+
+/* What to show for a secret: nothing if it is blank, and the mask unless the user asked for it. */
+const char *mq_secret_text(mq_span_t span, mq_secrecy_t secrecy);
+
+/* Adds a secret as text, and warns if it travelled in clear. */
+proto_item *mq_add_secret(mq_span_t span, mq_field_t field, mq_secrecy_t secrecy);
+
+#endif

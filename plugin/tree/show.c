@@ -1,0 +1,245 @@
+/* One loop over a structure's rows turns it into a tree.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "tree/show.h"
+
+#include <string.h>
+
+#include "tree/expert.h"
+#include "tree/names.h"
+#include "tree/secret.h"
+
+#define LONGEST_PLAIN_TEXT 256
+
+static void note_invalid(mq_span_t span, proto_item *item, mq_field_t field, int invalid_at)
+{
+    mq_expert(span, item, MQ_EXPERT_invalid_character,
+              "%s: byte 0x%02x at offset %d is not valid in CCSID %d", mq_info(field)->name,
+              mq_bytes(span).data[invalid_at], invalid_at, span.form.ccsid);
+}
+
+static proto_item *put_text(mq_span_t span, mq_field_t field, const char *text)
+{
+    const mq_constant_t *names = mq_registered[field].text_names;
+    proto_item *item = mq_add_string(span, field, text);
+    const char *name = names && span.pdu->visible ? mq_text_name(names, text) : NULL;
+
+    if (name) {
+        proto_item_set_text(item, "%s: %s (%s)", mq_info(field)->name, text, name);
+    }
+    return item;
+}
+
+proto_item *mq_add_text(mq_span_t span, mq_field_t field)
+{
+    mq_bytes_t bytes = mq_bytes(span);
+
+    if (!mq_wants(span, field) && mq_is_surely_valid(bytes.data, bytes.length, span.form)) {
+        return NULL;
+    }
+    mq_decoded_t decoded = mq_decode_field(span.pdu->pool, bytes.data, bytes.length, span.form);
+    proto_item *item = put_text(span, field, decoded.text);
+
+    if (decoded.invalid_at != MQ_ALL_VALID && !mq_may_be_cut(span)) {
+        note_invalid(span, item, field, decoded.invalid_at);
+    }
+    return item;
+}
+
+static void show_numbers(mq_span_t span, mq_field_t field, const uint8_t *bytes)
+{
+    const mq_row_t *row = &mq_rows[field];
+    int size = row->times ? row->size : mq_left(span);
+
+    for (; mq_left(span) > 0; bytes += size) {
+        mq_add_number(mq_take(&span, size), field,
+                      mq_load(bytes, size, row, span.form.little_endian));
+    }
+}
+
+static void show_value(mq_span_t span, mq_field_t field, const uint8_t *bytes)
+{
+    const mq_row_t *row = &mq_rows[field];
+
+    switch (row->kind) {
+    case MQ_KIND_FLAGS:
+        mq_add_flags(span, field,
+                     (uint32_t)mq_load(bytes, row->size, row, span.form.little_endian));
+        break;
+    case MQ_KIND_SECRET:
+        mq_add_secret(span, field, MQ_SECRET_CLEAR);
+        break;
+    case MQ_KIND_BYTES:
+        mq_add(span, field);
+        break;
+    default:
+        show_numbers(span, field, bytes);
+    }
+}
+
+void mq_show_field(mq_span_t span, mq_field_t field)
+{
+    mq_span_t place = mq_first(span, mq_rows[field].size);
+    mq_bytes_t bytes = mq_bytes(place);
+
+    if (span.tree && bytes.length == mq_rows[field].size) {
+        show_value(place, field, bytes.data);
+    }
+}
+
+static void show_charv(const mq_struct_t *owner, mq_field_t field)
+{
+    mq_struct_t charv = mq_charv(owner, field);
+    mq_span_t string = mq_charv_string(owner, field);
+
+    if (mq_wants(string, field)) {
+        proto_item *item = mq_put_string(charv.span, mq_info(field), mq_span_text(string).text);
+
+        charv.span = mq_under(charv.span, item, field);
+    }
+    for (mq_field_t part = MQCHARV_VSPtr; part <= MQCHARV_VSCCSID; part++) {
+        mq_add_number(mq_field_span(&charv, part), part, mq_long(&charv, part));
+    }
+    if (mq_left(string) > 0) {
+        string.tree = charv.span.tree;
+        mq_check_ccsid(string, mq_add_text(string, MQCHARV_String));
+    }
+}
+
+/* What is worked out once about each structure. */
+typedef struct {
+    uint64_t *text_mask; /* over its bytes: the top bit of those that hold text */
+    int text_end;
+    bool always_visited; /* it has a secret or a string, which may earn an expert item */
+} plan_t;
+
+static const plan_t *plan_of(mq_field_t id)
+{
+    static plan_t plans[MQ_FIELD_COUNT];
+    plan_t *plan = &plans[id];
+
+    if (plan->text_mask) {
+        return plan;
+    }
+    plan->text_mask = wmem_alloc0(wmem_epan_scope(), mq_place(id).size + sizeof(uint64_t));
+    for (mq_field_t field = id + 1; field < mq_end_of(id); field++) {
+        plan->always_visited |= mq_rows[field].kind >= MQ_KIND_SECRET;
+        if (mq_rows[field].kind == MQ_KIND_TEXT) {
+            plan->text_end = mq_place(field).offset + mq_place(field).size;
+            memset((uint8_t *)plan->text_mask + mq_place(field).offset, 0x80, mq_place(field).size);
+        }
+    }
+    return plan;
+}
+
+/* Whether a text field may be invalid. Nearly all are ASCII, which is quickly seen. */
+static bool has_doubtful_text(const mq_struct_t *structure, const plan_t *plan)
+{
+    size_t length = MIN(structure->present, plan->text_end);
+    size_t words = length / sizeof(uint64_t);
+    uint64_t seen = 0;
+
+    if (length == 0 || mq_is_total(structure->span.form)) {
+        return false;
+    }
+    for (size_t i = 0; i < words; i++) {
+        uint64_t word;
+
+        memcpy(&word, structure->bytes + i * sizeof word, sizeof word);
+        seen |= word & plan->text_mask[i];
+    }
+    for (size_t i = words * sizeof(uint64_t); i < length; i++) {
+        seen |= structure->bytes[i] & ((const uint8_t *)plan->text_mask)[i];
+    }
+    return seen != 0 || !mq_keeps_ascii(structure->span.form);
+}
+
+static void show_field(const mq_struct_t *structure, mq_field_t field)
+{
+    mq_span_t span = mq_field_span(structure, field);
+
+    if (mq_rows[field].kind == MQ_KIND_TEXT) {
+        mq_add_text(span, field);
+    } else if (mq_rows[field].kind == MQ_KIND_CHARV) {
+        show_charv(structure, field);
+    } else {
+        show_value(span, field, mq_raw(structure, field));
+    }
+}
+
+/* The short way for most fields: wanted, captured, and with nothing to check or to explain. */
+static inline bool put_simple(const mq_struct_t *structure, const mq_row_t *row, int id,
+                              mq_place_t place)
+{
+    const mq_span_t *span = &structure->span;
+    tvbuff_t *tvb = span->source->tvb;
+    int offset = span->offset + place.offset;
+    const uint8_t *bytes = structure->bytes + place.offset;
+
+    if (row->kind == MQ_KIND_INT) {
+        return proto_tree_add_int(span->tree, id, tvb, offset, MQ_WORD,
+                                  mq_load_int32(bytes, span->form.little_endian));
+    }
+    if (row->kind == MQ_KIND_TEXT) {
+        char text[LONGEST_PLAIN_TEXT];
+
+        return place.size < sizeof text &&
+               mq_copy_plain_field(text, bytes, place.size, span->form) &&
+               (row->names == NULL || *text == '\0') &&
+               proto_tree_add_string(span->tree, id, tvb, offset, place.size, text);
+    }
+    if (row->kind == MQ_KIND_UINT || row->kind == MQ_KIND_FLAGS) {
+        uint32_t value = (uint32_t)mq_load(bytes, row->size, row, span->form.little_endian);
+        bool has_bits = row->kind == MQ_KIND_FLAGS && value != 0 && !row->terse;
+
+        return !has_bits && !row->times &&
+               proto_tree_add_uint(span->tree, id, tvb, offset, place.size, value);
+    }
+    return row->kind == MQ_KIND_BYTES &&
+           proto_tree_add_bytes(span->tree, id, tvb, offset, place.size, bytes);
+}
+
+static void show_every_field(const mq_struct_t *structure)
+{
+    const mq_place_t *place = structure->places + 1;
+    mq_field_t end = mq_end_of(structure->id);
+
+    for (size_t field = structure->id + 1; field < end; field++, place++) {
+        if (place->size > 0 && place->offset + place->size <= structure->present &&
+            !put_simple(structure, &mq_rows[field], mq_info(field)->id, *place)) {
+            show_field(structure, field);
+        }
+    }
+}
+
+/* Expert items must not depend on the tree, so fields that may earn one are always visited. */
+static void show_needed_fields(mq_struct_t *structure)
+{
+    mq_field_t id = structure->id;
+    mq_field_t end = mq_end_of(id);
+    const plan_t *plan = plan_of(id);
+    bool visit_all = plan->always_visited || has_doubtful_text(structure, plan);
+
+    if (!visit_all && !mq_wants_any(structure->span, id, end - 1)) {
+        return;
+    }
+    structure->span.tree = mq_add_subtree(mq_first(structure->span, structure->length), id).tree;
+    for (mq_field_t field = id + 1; field < end; field++) {
+        if ((visit_all || mq_wants_any(structure->span, field, field)) &&
+            mq_has(structure, field)) {
+            show_field(structure, field);
+        }
+    }
+}
+
+void mq_show(mq_struct_t *structure)
+{
+    if (structure->span.pdu->visible) {
+        structure->span.tree =
+            mq_add_subtree(mq_first(structure->span, structure->length), structure->id).tree;
+        show_every_field(structure);
+    } else {
+        show_needed_fields(structure);
+    }
+}
