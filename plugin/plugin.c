@@ -9,11 +9,9 @@
 #include "channel/calls/state.h"
 #include "channel/stream/framing.h"
 #include "channel/stream/stock.h"
+#include "file/bare_data.h"
 #include "file/message_file.h"
 #include "message/body/handoff.h"
-#include "message/headers/header.h"
-#include "message/headers/publish_exit.h"
-#include "message/pcf/pcf.h"
 #include "message/pcf/pcf_fields.h"
 #include "message/properties/user_fields.h"
 #include "message/segmentation.h"
@@ -30,10 +28,8 @@ WS_DLL_PUBLIC_DEF void plugin_register(void);
 static void register_messages(module_t *preferences)
 {
     mq_register_walker();
-    mq_register_headers();
-    mq_register_pcf();
+    mq_register_bare_dissectors();
     mq_register_pcf_fields();
-    mq_register_blocks();
     mq_register_user_fields(preferences);
     mq_register_handoff(preferences);
     mq_register_logical_messages();

@@ -5,7 +5,24 @@
 #ifndef MQ_CONTEXT_H
 #define MQ_CONTEXT_H
 
-#include "message/message.h"
+#include "compat.h"
+
+/* Each name is NULL where it is not known. */
+typedef struct {
+    const char *qmgr;
+    const char *channel;
+    const char *appl;
+    const char *user;
+    const char *queue;
+    const char *topic;
+    uint32_t conversation; /* 0 outside a connection */
+} mq_context_t;
+
+/* The topic, or else the queue; NULL if neither is known. */
+static inline const char *mq_object_of(const mq_context_t *context)
+{
+    return context->topic ? context->topic : context->queue;
+}
 
 void mq_reset_contexts(void);
 

@@ -76,12 +76,9 @@ void mq_register_tracking(void)
     register_cleanup_routine(end_file);
 }
 
-uint32_t mq_sighting_of(mq_message_t *message, const mq_pdu_t *pdu)
+uint32_t mq_next_sighting(const mq_pdu_t *pdu)
 {
-    if (message->sighting == MQ_NO_ENTRY) {
-        message->sighting = mq_ledger_next(&ledger, pdu);
-    }
-    return message->sighting;
+    return mq_ledger_next(&ledger, pdu);
 }
 
 static void enter_request(uint32_t number, const mq_struct_t *md)
@@ -165,19 +162,20 @@ static void link_to_original(sighting_t *answer, const mq_struct_t *md)
     }
 }
 
-static void enter(uint32_t number, const mq_message_t *message)
+static void enter(uint32_t number, const mq_message_t *message, uint32_t conversation,
+                  bool id_pending)
 {
     const mq_struct_t *md = message->descriptor;
     int32_t type = mq_message_type(message);
     sighting_t *seen = sighting(number);
 
     seen->time = mq_frame_time(md->span.pdu->pinfo);
-    seen->conversation = message->origin.context->conversation;
+    seen->conversation = conversation;
     seen->entry.flags = NAMELESS | (type == MQMT_REPORT ? IS_REPORT : 0) |
                         (type == MQMT_REQUEST ? IS_REQUEST | WANTS_REPLY : 0) |
                         (mq_is_blank(md, MQMD_ReplyToQ) ? 0 : WANTS_REPLY);
     link_to_original(seen, md);
-    if (message->origin.id_pending) {
+    if (id_pending) {
         enter_request(number, md);
     } else {
         mq_name_sighting(number, md);
@@ -206,19 +204,17 @@ static void add_links(mq_span_t tree, uint32_t number, bool named_later)
     }
 }
 
-void mq_track(mq_message_t *message, mq_span_t tree)
+void mq_track(const mq_message_t *message, mq_span_t tree, uint32_t conversation, bool id_pending)
 {
     if (message->descriptor == NULL) {
         return;
     }
-    uint32_t number = mq_sighting_of(message, tree.pdu);
+    uint32_t number = message->origin.number;
 
     if (mq_is_first_pass(tree.pdu)) {
-        enter(number, message);
+        enter(number, message, conversation, id_pending);
     }
     if (mq_wants_any(tree, MQ_reply_in, MQ_seen_in)) {
-        add_links(tree, number,
-                  message->origin.id_pending ||
-                      mq_is_no_id(mq_raw(message->descriptor, MQMD_MsgId)));
+        add_links(tree, number, id_pending || mq_is_no_id(mq_raw(message->descriptor, MQMD_MsgId)));
     }
 }

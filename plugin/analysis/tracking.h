@@ -9,11 +9,11 @@
 
 void mq_register_tracking(void);
 
-/* The message's number in the ledger, the same in every pass. */
-uint32_t mq_sighting_of(mq_message_t *message, const mq_pdu_t *pdu);
+/* The number of the frame's next message, the same in every pass. */
+uint32_t mq_next_sighting(const mq_pdu_t *pdu);
 
 /* Links a message to its earlier sighting, its request or reply, and its original or report. */
-void mq_track(mq_message_t *message, mq_span_t tree);
+void mq_track(const mq_message_t *message, mq_span_t tree, uint32_t conversation, bool id_pending);
 
 /* On the first pass, gives a sighting the ids in an MQMD: its own, or that of the reply to its put,
  * where the queue manager has filled them in. */

@@ -6,8 +6,10 @@
 #include "file/message_file.h"
 
 #include "analysis/event.h"
+#include "analysis/tracking.h"
 #include "message/descriptor.h"
 #include "message/properties/property.h"
+#include "message/summary.h"
 #include "message/walker.h"
 #include "tree/expert.h"
 #include "tree/ledger.h"
@@ -47,7 +49,8 @@ static void read_listing(mq_message_t *message, mq_span_t listing)
 static const mq_message_t *read_message(const mq_struct_t *header, mq_span_t data,
                                         const mq_context_t *context)
 {
-    mq_message_t *message = mq_message_new(data.pdu, (mq_origin_t){.context = context});
+    mq_origin_t origin = {context->queue, mq_next_sighting(data.pdu), .for_report = mq_is_tapped()};
+    mq_message_t *message = mq_message_new(data.pdu, origin);
     int32_t listing_length = mq_int(header, MQFILE_PropertiesLength);
     mq_struct_t md;
 
@@ -68,6 +71,7 @@ static const mq_message_t *read_message(const mq_struct_t *header, mq_span_t dat
         return NULL;
     }
     mq_dissect_message(message, data);
+    mq_track(message, data, 0, false);
     return message;
 }
 

@@ -73,9 +73,17 @@ void mq_announce_format(mq_message_t *message, mq_struct_t *announcer, mq_field_
     declare_by(message, announcer, format, little ? MQENC_REVERSED : MQENC_NORMAL, MQCCSI_INHERIT);
 }
 
-mq_span_t mq_announced_span(const mq_message_t *message, tvbuff_t *tvb)
+void mq_check_byte_order(const mq_message_t *message, mq_struct_t *structure, mq_field_t evidence,
+                         bool confirmed, int32_t reason)
 {
-    return mq_span_over(message->body.span, tvb);
+    bool little = structure->span.form.little_endian;
+
+    if (little != message->next.form.little_endian && !message->next.any_order) {
+        mq_fault(structure, evidence, confirmed ? MQ_EXPERT_byte_order : MQ_EXPERT_suspect, reason,
+                 "The %s is valid only in the other byte order: it is %s-endian, but the Encoding "
+                 "before it says %s-endian",
+                 mq_rows[structure->id].name, little ? "little" : "big", little ? "big" : "little");
+    }
 }
 
 static const char *start_of(mq_span_t data)

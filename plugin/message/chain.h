@@ -7,6 +7,15 @@
 
 #include "message/message.h"
 
+/* A header whose fixed part has been read. */
+typedef struct {
+    mq_message_t *message;
+    mq_struct_t *fixed;
+    mq_span_t rest; /* what is still unread of the header */
+    int32_t reason; /* the code of its faults */
+    bool end_known; /* if not, StrucLength is wrong and rest reaches to the end of the data */
+} mq_header_t;
+
 /* Adds a structure to the chain, and returns a copy that lasts as long as the message. */
 mq_struct_t *mq_keep(mq_message_t *message, const mq_struct_t *structure);
 
@@ -20,8 +29,9 @@ void mq_announce(mq_message_t *message, mq_struct_t *announcer, mq_field_t encod
 /* The same for a bridge header, after which only the Format changes. */
 void mq_announce_format(mq_message_t *message, mq_struct_t *announcer, mq_field_t format);
 
-/* For a dissector that the walker called: its tvb, in the declared form. */
-mq_span_t mq_announced_span(const mq_message_t *message, tvbuff_t *tvb);
+/* Reports a structure that is valid only in the other byte order than was declared. */
+void mq_check_byte_order(const mq_message_t *message, mq_struct_t *structure, mq_field_t evidence,
+                         bool confirmed, int32_t reason);
 
 /* Reports a fault of a header that is not there, on the Format that announced it. */
 void mq_fault_absent(mq_message_t *message, mq_span_t data, mq_field_t id, bool confirmed,

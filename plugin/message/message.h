@@ -1,5 +1,4 @@
-/* What is learned about a message and its call. Reports get it from the tap "ibmmq" as an
- * mq_event_t, valid until the end of the frame.
+/* What is learned about a message while it is dissected. It lasts until the end of the frame.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -9,31 +8,13 @@
 #include "message/value.h"
 #include "tree/structure.h"
 
-#define MQ_TAP "ibmmq"
-
-/* Each name is NULL where it is not known. */
-typedef struct {
-    const char *qmgr;
-    const char *channel;
-    const char *appl;
-    const char *user;
-    const char *queue;
-    const char *topic;
-    uint32_t conversation; /* 0 outside a connection */
-} mq_context_t;
-
-/* The topic, or else the queue; NULL if neither is known. */
-static inline const char *mq_object_of(const mq_context_t *context)
-{
-    return context->topic ? context->topic : context->queue;
-}
-
 /* What the carrier of a message knows about it. */
 typedef struct {
-    const mq_context_t *context;
-    const char *verb;
-    bool id_pending;    /* the MsgId comes only with the put's reply */
+    const char *queue;  /* NULL if it is not known */
+    uint32_t number;    /* the same in every pass, and different for each message; or 0 */
+    uint32_t route;     /* tells the hops of one message apart */
     bool logical_order; /* the queue manager will fill in GroupId and Offset */
+    bool for_report;    /* a report listens, and wants the structures and values kept */
 } mq_origin_t;
 
 /* The Format, Encoding and CCSID that one structure declares for the next. */
@@ -103,7 +84,6 @@ typedef struct {
     bool had_mq_folder;
     struct mq_owner *first_owner; /* the first property of each name */
     wmem_map_t *more_owners;
-    uint32_t sighting; /* its entry in the tracking ledger */
 
     /* Kept only while a report listens. */
     bool recording;
@@ -111,19 +91,5 @@ typedef struct {
     wmem_array_t *properties; /* of mq_named_value_t, but those that lose to an earlier one */
     wmem_array_t *parameters; /* of mq_parameter_t */
 } mq_message_t;
-
-/* One segment, or one message of a file. */
-typedef struct {
-    const mq_pdu_t *pdu;
-    const mq_context_t *context;
-    const char *verb;
-    const mq_message_t *message;
-    bool has_outcome;
-    int32_t compcode;
-    int32_t reason;
-    bool answers; /* a request, made at request_time */
-    bool waited;  /* that request was a get that may wait for a message */
-    nstime_t request_time;
-} mq_event_t;
 
 #endif

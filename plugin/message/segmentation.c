@@ -9,7 +9,6 @@
 
 #include <string.h>
 
-#include "analysis/tracking.h"
 #include "message/descriptor.h"
 #include "tree/expert.h"
 #include "tree/ledger.h"
@@ -81,12 +80,10 @@ bool mq_is_segment(const mq_message_t *message)
 static logical_key_t key_of(const mq_message_t *message)
 {
     const mq_origin_t *origin = &message->origin;
-    const char *channel = origin->context->channel;
-    logical_key_t key = {.carrier = g_str_hash(origin->verb ? origin->verb : "") * 31 +
-                                    g_str_hash(channel ? channel : "")};
+    logical_key_t key = {.carrier = origin->route};
 
     if (origin->logical_order) {
-        key.sequence = -(int32_t)origin->context->conversation;
+        key.sequence = -1;
     } else {
         key.sequence = message->placement.sequence;
         memcpy(key.group_id, message->placement.group_id, MQ_ID_SIZE);
@@ -197,7 +194,7 @@ static mq_span_t joined(const logical_t *logical, mq_span_t last)
 
 bool mq_join_segment(mq_message_t *message, mq_span_t *data)
 {
-    uint32_t sighting = mq_sighting_of(message, data->pdu);
+    uint32_t sighting = message->origin.number;
 
     if (mq_is_first_pass(data->pdu) && !mq_is_cut(*data) && !data->pdu->partial) {
         enter(message, *data, sighting);

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#include "analysis/event.h"
-#include "analysis/tracking.h"
 #include "common/identify.h"
 #include "message/body/body.h"
 #include "message/body/handoff.h"
@@ -15,16 +13,20 @@
 #include "message/descriptor.h"
 #include "message/headers/header.h"
 #include "message/headers/publish_exit.h"
+#include "message/pcf/pcf.h"
 #include "message/segmentation.h"
 #include "tree/expert.h"
 
+/* What reads a Format: one of our structures, a user's dissector, or nothing. */
 typedef struct {
     char format[MQ_FORMAT_SIZE + 1];
-    dissector_handle_t handle;
-} recent_t;
+    mq_field_t ours; /* MQ if it is not ours */
+    dissector_handle_t theirs;
+} step_t;
 
 static dissector_table_t formats;
-static recent_t recent[16];
+static wmem_map_t *our_handles; /* handle -> the structure that it reads */
+static step_t recent[16];
 
 static void forget_recent(void)
 {
@@ -33,20 +35,17 @@ static void forget_recent(void)
 
 void mq_register_walker(void)
 {
+    mq_prepare_headers();
     register_init_routine(forget_recent);
+    our_handles = wmem_map_new(wmem_epan_scope(), g_direct_hash, g_direct_equal);
     formats = register_dissector_table("ibmmq.format", "IBM MQ Format name", mq_protocol, FT_STRING,
                                        BASE_NONE);
 }
 
-dissector_handle_t mq_register_step(mq_field_t structure, dissector_cb_t dissect, const void *data)
-{
-    return register_dissector_with_data(mq_info(structure)->abbrev, dissect, mq_inner_protocol,
-                                        (void *)data);
-}
-
-void mq_add_format(const char *format, dissector_handle_t handle)
+void mq_add_format(const char *format, mq_field_t structure, dissector_handle_t handle)
 {
     dissector_add_string("ibmmq.format", format, handle);
+    wmem_map_insert(our_handles, handle, GINT_TO_POINTER(structure));
 }
 
 mq_message_t *mq_message_new(const mq_pdu_t *pdu, mq_origin_t origin)
@@ -55,7 +54,7 @@ mq_message_t *mq_message_new(const mq_pdu_t *pdu, mq_origin_t origin)
 
     message->origin = origin;
     message->chain = wmem_strbuf_new(pdu->pool, "");
-    message->recording = mq_is_tapped();
+    message->recording = origin.for_report;
     return message;
 }
 
@@ -75,51 +74,33 @@ void mq_declare_bare(mq_message_t *message, mq_span_t data, const char *format, 
     }
 }
 
-mq_message_t *mq_message_of(packet_info *pinfo, void *data)
-{
-    return data && data == mq_frame(pinfo)->walk ? data : NULL;
-}
-
-static dissector_handle_t look_up(const char *format)
+static step_t look_up(const char *format)
 {
     dissector_handle_t handle = dissector_get_string_handle(formats, format);
+    step_t step = {.ours = GPOINTER_TO_INT(wmem_map_lookup(our_handles, handle))};
 
-    return handle == NULL && g_str_has_prefix(format, "MQH") ? mq_unknown_header : handle;
+    g_strlcpy(step.format, format, sizeof step.format);
+    if (handle == NULL && g_str_has_prefix(format, "MQH")) {
+        step.ours = MQHDR;
+    }
+    step.theirs = step.ours == MQ ? handle : NULL;
+    return step;
 }
 
 /* epan copies a string to look it up, and most captures use only a few Formats. */
-static dissector_handle_t dissector_for(const char *format)
+static step_t step_for(const char *format)
 {
     size_t length = strlen(format);
 
     if (length == 0 || length > MQ_FORMAT_SIZE) {
-        return length == 0 ? NULL : look_up(format);
+        return length == 0 ? (step_t){.ours = MQ} : look_up(format);
     }
-    recent_t *slot = &recent[(length + (uint8_t)format[length - 1]) % G_N_ELEMENTS(recent)];
+    step_t *slot = &recent[(length + (uint8_t)format[length - 1]) % G_N_ELEMENTS(recent)];
 
     if (strcmp(slot->format, format) != 0) {
-        memcpy(slot->format, format, length + 1);
-        slot->handle = look_up(format);
+        *slot = look_up(format);
     }
-    return slot->handle;
-}
-
-static bool is_ours(dissector_handle_t handle)
-{
-    return dissector_handle_get_protocol_index(handle) == mq_inner_protocol;
-}
-
-/* Returns how many bytes the header takes; 0 if it is not there. */
-static int call_ours(mq_message_t *message, dissector_handle_t handle, mq_span_t data)
-{
-    mq_frame_t *frame = data.pdu->frame;
-
-    message->body.span = data;
-    frame->walk = message;
-    int length = call_dissector_only(handle, mq_tvb(data), data.pdu->pinfo, data.tree, message);
-
-    frame->walk = NULL;
-    return length;
+    return *slot;
 }
 
 /* A user's dissector shows a header if it takes just what a standard StrucLength says. Otherwise
@@ -140,16 +121,27 @@ static int call_theirs(mq_message_t *message, dissector_handle_t handle, mq_span
     return length;
 }
 
+/* Returns how many bytes the header takes; 0 if it is not there. */
+static int take_step(mq_message_t *message, step_t step, mq_span_t data)
+{
+    if (step.theirs) {
+        return call_theirs(message, step.theirs, data);
+    }
+    return step.ours == MQCFH ? mq_read_pcf(message, data)
+                              : mq_read_header(message, data, step.ours);
+}
+
 /* Walks the headers, and returns what follows them. */
 static mq_span_t walk(mq_message_t *message, mq_span_t data, bool whole)
 {
     int length = 1;
 
     while (length > 0 && !message->ended) {
-        dissector_handle_t handle = dissector_for(message->next.format);
+        step_t step = step_for(message->next.format);
 
         data.form = message->next.form;
-        if (handle == NULL || (!whole && mq_is_segment(message) && !mq_starts_with_header(data))) {
+        if ((step.ours == MQ && step.theirs == NULL) ||
+            (!whole && mq_is_segment(message) && !mq_starts_with_header(data))) {
             break;
         }
         if (!mq_within_limit(data, MQ_LIMIT_HEADERS)) {
@@ -157,7 +149,7 @@ static mq_span_t walk(mq_message_t *message, mq_span_t data, bool whole)
             message->ended = true;
             break;
         }
-        length = (is_ours(handle) ? call_ours : call_theirs)(message, handle, data);
+        length = take_step(message, step, data);
         mq_take(&data, length);
     }
     return data;
@@ -192,23 +184,4 @@ void mq_dissect_message(mq_message_t *message, mq_span_t data)
         mq_show_segment_body(message, rest);
     }
     mq_add_string(mq_nowhere(data), MQ_chain, wmem_strbuf_get_str(message->chain));
-    mq_track(message, data);
-}
-
-int mq_dissect_alone(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, const char *format)
-{
-    static const mq_context_t no_context;
-    mq_span_t data = mq_begin(tvb, pinfo, tree);
-    mq_message_t *message = mq_message_new(data.pdu, (mq_origin_t){.context = &no_context});
-    mq_line_t line;
-
-    mq_declare_bare(message, data, format, 0, 0);
-    mq_dissect_message(message, data);
-    mq_publish(data, &(mq_event_t){.pdu = data.pdu, .context = &no_context, .message = message});
-    if (mq_line_begin(&line, data.pdu)) {
-        mq_say(&line, "", "Message");
-        mq_say_message(&line, message);
-        mq_line_end(&line, data);
-    }
-    return (int)tvb_captured_length(tvb);
 }

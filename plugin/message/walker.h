@@ -9,11 +9,9 @@
 
 void mq_register_walker(void);
 
-/* Registers a dissector as ibmmq.<struct>. */
-dissector_handle_t mq_register_step(mq_field_t structure, dissector_cb_t dissect, const void *data);
-
-/* Enters a dissector in the table ibmmq.format. */
-void mq_add_format(const char *format, dissector_handle_t handle);
+/* Enters a Format of ours in the table ibmmq.format. The walker reads that structure itself; the
+ * handle is for other dissectors that use the table. */
+void mq_add_format(const char *format, mq_field_t structure, dissector_handle_t handle);
 
 mq_message_t *mq_message_new(const mq_pdu_t *pdu, mq_origin_t origin);
 
@@ -23,11 +21,5 @@ void mq_declare_bare(mq_message_t *message, mq_span_t data, const char *format, 
 
 /* Dissects the headers and the body, as the descriptor or mq_declare_bare declared them. */
 void mq_dissect_message(mq_message_t *message, mq_span_t data);
-
-/* For the dissectors of ibmmq.format: the message they were called for by the walker, or NULL. */
-mq_message_t *mq_message_of(packet_info *pinfo, void *data);
-
-/* For the same, when anybody else calls them: dissects a tvb as a message of that Format. */
-int mq_dissect_alone(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, const char *format);
 
 #endif

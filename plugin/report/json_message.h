@@ -7,7 +7,7 @@
 
 #include <wsutil/json_dumper.h>
 
-#include "message/message.h"
+#include "analysis/event.h"
 
 void mq_dump_message(json_dumper *json, const mq_event_t *event);
 

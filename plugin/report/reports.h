@@ -7,7 +7,7 @@
 
 #include <epan/tap.h>
 
-#include "message/message.h"
+#include "analysis/event.h"
 
 /* These two are registered with the protocol, */
 void mq_register_response_times(void);

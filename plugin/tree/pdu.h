@@ -32,7 +32,6 @@ typedef struct {
     int items_left; /* keeps the tree below the size at which epan gives up on a frame */
     int lines;      /* in the Info column */
     int nesting;
-    void *walk; /* the message whose headers are being dispatched */
 } mq_frame_t;
 
 typedef struct {

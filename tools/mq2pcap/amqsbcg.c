@@ -3,9 +3,9 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include <string.h>
+#include "amqsbcg.h"
 
-#include "readers.h"
+#include <string.h>
 
 #define OFFSET_DIGITS 8
 

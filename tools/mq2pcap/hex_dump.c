@@ -2,10 +2,11 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+#include "hex_dump.h"
+
 #include <string.h>
 
 #include "hex_line.h"
-#include "readers.h"
 #include "trace.h"
 
 #define FDC_LINE_BYTES 16

@@ -138,6 +138,14 @@ static bool has_version_2_tail(const GByteArray *data, bool little)
            within(md, MQMD_OriginalLength, little, MQOL_UNDEFINED, LONGEST_DATA);
 }
 
+bool starts_known_data(const uint8_t *bytes, size_t length)
+{
+    mq_identity_t identity;
+
+    return mq_identify_header(bytes, length, &identity) ||
+           mq_identify_block(bytes, length, &identity);
+}
+
 bool message_split_descriptor(message_t *message)
 {
     GByteArray *data = message->data;

@@ -47,6 +47,9 @@ const char *message_append_hex(message_t *message, const char *text);
 void message_add_property(message_t *message, const char *name, const char *type,
                           const char *value);
 
+/* Whether bytes start with a header or block that the plugin will know. */
+bool starts_known_data(const uint8_t *bytes, size_t length);
+
 /* Takes a binary MQMD off the start of the data, if there is one. False if it is cut short. */
 bool message_split_descriptor(message_t *message);
 

@@ -2,9 +2,9 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include <string.h>
+#include "qload.h"
 
-#include "readers.h"
+#include <string.h>
 
 #define KEY_SIZE 3
 #define HEX_DIGITS "0123456789ABCDEFabcdef"

@@ -6,15 +6,12 @@
 
 #include <string.h>
 
+#include "amqsbcg.h"
+#include "binary.h"
+#include "hex_dump.h"
+#include "qload.h"
+
 typedef void (*reader_t)(input_t *input);
-
-bool starts_known_data(const uint8_t *bytes, size_t length)
-{
-    mq_identity_t identity;
-
-    return mq_identify_header(bytes, length, &identity) ||
-           mq_identify_block(bytes, length, &identity);
-}
 
 /* amqsbcg's output has hex dumps in it, so those count only if nothing else is found. */
 static reader_t text_reader(input_t *input)

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#include "readers.h"
-
 void trace_thread_init(trace_thread_t *thread, job_t *job)
 {
     *thread = (trace_thread_t){.job = job};

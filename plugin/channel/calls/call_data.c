@@ -4,6 +4,7 @@
  */
 #include "channel/calls/call_data.h"
 
+#include "analysis/tracking.h"
 #include "message/descriptor.h"
 #include "message/identifiers.h"
 #include "message/walker.h"
@@ -43,23 +44,37 @@ void mq_note_truncation(mq_span_t at, proto_item *item, int32_t returned, int32_
               returned, length);
 }
 
+mq_message_t *mq_new_carried_message(mq_segment_t *segment, bool logical_order)
+{
+    const mq_context_t *context = mq_context_of(segment);
+    mq_origin_t origin = {
+        .queue = context->queue,
+        .number = mq_next_sighting(segment->at.pdu),
+        .route = logical_order
+                     ? context->conversation
+                     : g_str_hash(context->channel ? context->channel : "") + segment->type,
+        .logical_order = logical_order,
+        .for_report = mq_is_tapped(),
+    };
+    mq_message_t *message = mq_message_new(segment->at.pdu, origin);
+
+    segment->event.message = message;
+    return message;
+}
+
 void mq_carry(mq_segment_t *segment, const mq_struct_t *md, mq_span_t data, int32_t put_options)
 {
     if (segment->unexpanded) {
         return;
     }
-    mq_origin_t origin = {
-        .context = mq_context_of(segment),
-        .verb = segment->event.verb,
-        .id_pending = put_options & MQPMO_NEW_MSG_ID || mq_is_no_id(mq_raw(md, MQMD_MsgId)),
-        .logical_order = put_options & MQPMO_LOGICAL_ORDER,
-    };
-    mq_message_t *message = mq_message_new(data.pdu, origin);
+    const mq_context_t *context = mq_context_of(segment);
+    mq_message_t *message = mq_new_carried_message(segment, put_options & MQPMO_LOGICAL_ORDER);
 
-    segment->event.message = message;
     mq_describe(message, md);
     mq_dissect_message(message, data);
-    if (message->transmission && origin.context->queue == NULL) {
+    mq_track(message, data, context->conversation,
+             put_options & MQPMO_NEW_MSG_ID || mq_is_no_id(mq_raw(md, MQMD_MsgId)));
+    if (message->transmission && context->queue == NULL) {
         mq_learn(segment, MQ_FOR_SEGMENT,
                  (mq_context_t){.queue = mq_text(message->transmission, MQXQH_RemoteQName)});
     }

@@ -46,7 +46,7 @@ void mq_read_put_data(mq_segment_t *segment, const mq_transfer_t *put, mq_span_t
 {
     mq_carry(segment, &put->md, mq_take_data(segment, at, item, length), put->options);
     if (segment->conversation && segment->event.message && !segment->unanswered) {
-        segment->conversation->put_sighting = segment->event.message->sighting;
+        segment->conversation->put_sighting = segment->event.message->origin.number;
     }
 }
 

@@ -5,9 +5,9 @@
 #include "channel/calls/segment.h"
 
 #include "analysis/event.h"
+#include "channel/calls/info.h"
 #include "channel/calls/outcome.h"
 #include "channel/calls/pairing.h"
-#include "channel/calls/summary.h"
 #include "channel/stream/compression.h"
 #include "channel/stream/joining.h"
 #include "channel/stream/stock.h"

@@ -8,7 +8,7 @@
 #ifndef MQ_STATE_H
 #define MQ_STATE_H
 
-#include "message/message.h"
+#include "analysis/event.h"
 #include "tree/ledger.h"
 #include "tree/reassembly.h"
 

@@ -3,6 +3,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+#include "analysis/tracking.h"
+#include "channel/calls/call_data.h"
 #include "channel/calls/segment.h"
 #include "message/chain.h"
 #include "message/walker.h"
@@ -59,12 +61,11 @@ void mq_read_message_data(mq_segment_t *segment)
     }
     check_sequence(segment, &msh);
     mq_span_t data = take_message(at, &msh);
-    mq_message_t *message = mq_message_new(
-        at->pdu, (mq_origin_t){.context = mq_context_of(segment), .verb = segment->event.verb});
+    mq_message_t *message = mq_new_carried_message(segment, false);
 
     mq_declare(message, "MQXMIT", data.form, 0, MQCCSI_INHERIT);
     mq_dissect_message(message, data);
-    segment->event.message = message;
+    mq_track(message, data, mq_context_of(segment)->conversation, false);
     if (message->transmission) {
         mq_learn(segment, MQ_FOR_SEGMENT,
                  (mq_context_t){.queue = mq_text(message->transmission, MQXQH_RemoteQName),

@@ -7,16 +7,10 @@
 #include <string.h>
 
 #include "message/descriptor.h"
-#include "message/headers/header.h"
 #include "tree/expert.h"
 #include "tree/show.h"
 
 #define NAME_SIZE 8
-
-void mq_bridge_rest(mq_header_t *header)
-{
-    header->message->bridge = header->fixed;
-}
 
 static mq_struct_t segment_at(mq_span_t span)
 {

@@ -109,7 +109,7 @@ bool mq_has_takers(void)
 bool mq_offer_body(const mq_message_t *message, mq_span_t body)
 {
     const char *queue = message->transmission ? mq_text(message->transmission, MQXQH_RemoteQName)
-                                              : message->origin.context->queue;
+                                              : message->origin.queue;
     const char *name = mq_route(queue ? queue : "", message->body.format);
     dissector_handle_t handle = name ? find_dissector(name) : NULL;
 

@@ -4,7 +4,6 @@
  */
 #include "message/headers/distribution.h"
 
-#include "message/headers/header.h"
 #include "tree/expert.h"
 #include "tree/label.h"
 #include "tree/show.h"

@@ -6,6 +6,7 @@
 #ifndef MQ_DISTRIBUTION_H
 #define MQ_DISTRIBUTION_H
 
+#include "message/chain.h"
 #include "tree/extents.h"
 #include "tree/structure.h"
 
@@ -22,5 +23,7 @@ typedef struct {
 void mq_read_object_records(mq_records_t *records, mq_field_t offset);
 void mq_read_put_records(mq_records_t *records, mq_field_t offset, mq_field_t selection);
 void mq_read_response_records(mq_records_t *records, mq_field_t offset);
+
+void mq_dh_rest(mq_header_t *header);
 
 #endif

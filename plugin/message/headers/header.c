@@ -1,4 +1,4 @@
-/* The dissector of every chained header: identifies it, shows and checks its fixed part, and steps
+/* Reads any chained header: identifies it, shows and checks its fixed part, and steps
  * over it. A header that is valid only in another form than was declared is read in that form.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
@@ -7,7 +7,14 @@
 
 #include "common/identify.h"
 #include "message/chain.h"
-#include "message/walker.h"
+#include "message/headers/distribution.h"
+#include "message/headers/dlh.h"
+#include "message/headers/mde.h"
+#include "message/headers/rfh.h"
+#include "message/headers/rfh2.h"
+#include "message/headers/rmh.h"
+#include "message/headers/xqh.h"
+#include "message/pcf/pcf.h"
 #include "tree/expert.h"
 #include "tree/label.h"
 #include "tree/reader.h"
@@ -23,7 +30,6 @@ enum {
 };
 
 typedef struct {
-    const char *format;
     void (*read_rest)(mq_header_t *header);
     mq_field_t id;
     int32_t oldest;
@@ -34,9 +40,13 @@ typedef struct {
     mq_field_t encoding_field;
 } kind_t;
 
+static void note_bridge(mq_header_t *header)
+{
+    header->message->bridge = header->fixed;
+}
+
 #define HEADER(structure, name, first, last, code, its_traits, rest)                               \
     {.id = (structure),                                                                            \
-     .format = (name),                                                                             \
      .oldest = (first),                                                                            \
      .newest = (last),                                                                             \
      .reason = (code),                                                                             \
@@ -46,8 +56,6 @@ static kind_t kinds[] = {
 #include "fields/formats.def"
     HEADER(MQHDR, "MQH", 1, 1, MQRC_HEADER_ERROR, VARIABLE | ANY_IDENTITY, NULL)};
 #undef HEADER
-
-dissector_handle_t mq_unknown_header;
 
 static const kind_t *kind_of(mq_field_t id)
 {
@@ -117,19 +125,6 @@ static bool find_form(mq_span_t *data, const kind_t *kind)
         return true;
     }
     return spelling != MQ_NOT_SPELLED;
-}
-
-void mq_check_byte_order(const mq_message_t *message, mq_struct_t *structure, mq_field_t evidence,
-                         bool confirmed, int32_t reason)
-{
-    bool little = structure->span.form.little_endian;
-
-    if (little != message->next.form.little_endian && !message->next.any_order) {
-        mq_fault(structure, evidence, confirmed ? MQ_EXPERT_byte_order : MQ_EXPERT_suspect, reason,
-                 "The %s is valid only in the other byte order: it is %s-endian, but the Encoding "
-                 "before it says %s-endian",
-                 mq_rows[structure->id].name, little ? "little" : "big", little ? "big" : "little");
-    }
 }
 
 static void check_form(const mq_message_t *message, mq_struct_t *fixed, const kind_t *kind)
@@ -228,8 +223,10 @@ static int read_after_fixed(mq_message_t *message, mq_struct_t *fixed, const kin
         mq_add_leftover(mq_take(&header.rest, mq_left(header.rest)));
     }
     mq_end_subtree(fixed->span, header.rest);
-    message->own_header_length += kind->traits & TRANSPORT ? 0 : header.rest.offset;
-    return header.rest.offset;
+    int length = header.rest.offset - fixed->span.offset;
+
+    message->own_header_length += kind->traits & TRANSPORT ? 0 : length;
+    return length;
 }
 
 static int read_header(mq_message_t *message, mq_span_t data, const kind_t *kind)
@@ -264,40 +261,26 @@ static bool is_as_announced(mq_span_t data, const kind_t *kind)
            (mq_is_next(data, kind->id) && looks_like_header(data, kind));
 }
 
-static int dissect_header(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data,
-                          void *registered)
+int mq_read_header(mq_message_t *message, mq_span_t data, mq_field_t announced)
 {
-    const kind_t *kind = registered;
-    mq_message_t *message = mq_message_of(pinfo, data);
-
-    if (message == NULL) {
-        return mq_dissect_alone(tvb, pinfo, tree, kind->format);
-    }
-    mq_span_t span = mq_announced_span(message, tvb);
-    const kind_t *found = is_as_announced(span, kind) ? NULL : recognise(span);
+    const kind_t *kind = kind_of(announced);
+    const kind_t *found = is_as_announced(data, kind) ? NULL : recognise(data);
 
     if (found && found != kind) {
-        mq_fault_absent(message, span, kind->id, !(kind->traits & UNCONFIRMED), kind->reason);
+        mq_fault_absent(message, data, kind->id, !(kind->traits & UNCONFIRMED), kind->reason);
         kind = found;
     }
-    if (!find_form(&span, kind)) {
-        mq_fault_absent(message, span, kind->id, !(kind->traits & UNCONFIRMED), kind->reason);
+    if (!find_form(&data, kind)) {
+        mq_fault_absent(message, data, kind->id, !(kind->traits & UNCONFIRMED), kind->reason);
         return 0;
     }
-    return read_header(message, span, kind);
+    return read_header(message, data, kind);
 }
 
-void mq_register_headers(void)
+void mq_prepare_headers(void)
 {
     for (kind_t *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
-        dissector_handle_t handle = mq_register_step(kind->id, dissect_header, kind);
-
         kind->length_field = mq_field_named(kind->id, "StrucLength");
         kind->encoding_field = mq_field_named(kind->id, "Encoding");
-        if (kind->id == MQHDR) {
-            mq_unknown_header = handle;
-        } else {
-            mq_add_format(kind->format, handle);
-        }
     }
 }

@@ -7,7 +7,6 @@
 
 #include "common/identify.h"
 #include "message/chain.h"
-#include "message/walker.h"
 #include "tree/expert.h"
 #include "tree/label.h"
 #include "tree/preferences.h"
@@ -211,20 +210,5 @@ void mq_read_blocks(mq_message_t *message, mq_span_t *data)
         }
         data->offset = block.offset;
         message->ended = true;
-    }
-}
-
-static int dissect_block(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data _U_,
-                         void *unused _U_)
-{
-    return mq_dissect_alone(tvb, pinfo, tree, "");
-}
-
-void mq_register_blocks(void)
-{
-    static const mq_field_t blocks[] = {MQPSXP, MQPBC, MQSBC, MQTMC2};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
-        register_dissector_with_data(mq_info(blocks[i])->abbrev, dissect_block, mq_protocol, NULL);
     }
 }

@@ -8,8 +8,6 @@
 
 #include "message/message.h"
 
-void mq_register_blocks(void);
-
 /* Reads those that the data starts with. */
 void mq_read_blocks(mq_message_t *message, mq_span_t *data);
 

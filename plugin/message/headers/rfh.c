@@ -2,7 +2,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "message/headers/header.h"
+#include "message/headers/rfh.h"
+
 #include "message/properties/property.h"
 #include "tree/expert.h"
 #include "tree/label.h"

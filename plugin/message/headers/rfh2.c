@@ -2,6 +2,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+#include "message/headers/rfh2.h"
+
 #include "common/identify.h"
 #include "message/properties/folder.h"
 #include "tree/expert.h"

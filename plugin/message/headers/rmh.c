@@ -2,7 +2,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "message/headers/header.h"
+#include "message/headers/rmh.h"
+
 #include "tree/expert.h"
 #include "tree/extents.h"
 #include "tree/show.h"

@@ -1,9 +1,10 @@
-/* The headers that a queue manager adds on the way: MQXQH, MQDLH and MQMDE.
+/* Reads the MQMD inside an MQXQH, which is the application's own.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+#include "message/headers/xqh.h"
+
 #include "message/descriptor.h"
-#include "message/headers/header.h"
 #include "tree/expert.h"
 #include "tree/label.h"
 #include "tree/show.h"
@@ -32,37 +33,4 @@ void mq_xqh_rest(mq_header_t *header)
         header->message->ended = true;
     }
     mq_take(rest, mq_is_whole(&md) ? md.length : mq_left(*rest));
-}
-
-static bool means_too_long(int32_t reason)
-{
-    return reason == MQRC_MSG_TOO_BIG_FOR_Q || reason == MQRC_MSG_TOO_BIG_FOR_Q_MGR ||
-           reason == MQRC_MSG_TOO_BIG_FOR_CHANNEL;
-}
-
-void mq_dlh_rest(mq_header_t *header)
-{
-    mq_struct_t *dlh = header->fixed;
-    mq_pdu_t *pdu = dlh->span.pdu;
-    int32_t reason = mq_int(dlh, MQDLH_Reason);
-    const char *name = mq_named(pdu->pool, MQDLH_Reason, reason);
-
-    if (header->message->dead_letter == NULL) {
-        header->message->dead_letter = dlh;
-    }
-    mq_label(dlh->span, name);
-    mq_add_put_time(dlh, MQDLH_PutDate, MQDLH_PutTimestamp);
-    mq_remark(dlh, MQDLH_Reason, MQ_EXPERT_dead_letter, "Dead-lettered on its way to %s: %s",
-              mq_printable(pdu->pool, mq_text(dlh, MQDLH_DestQName)), name);
-
-    /* The data may have been cut to fit the dead-letter queue. */
-    pdu->partial |= means_too_long(reason);
-}
-
-void mq_mde_rest(mq_header_t *header)
-{
-    /* A descriptor that has a place of its own leaves the MQMDE as mere data. */
-    if (header->message->placement.owner == NULL) {
-        mq_place_in_group(header->message, header->fixed, MQMDE_GroupId);
-    }
 }

@@ -6,9 +6,7 @@
 
 #include "common/identify.h"
 #include "message/chain.h"
-#include "message/headers/header.h"
 #include "message/pcf/pcf_parameters.h"
-#include "message/walker.h"
 #include "tree/expert.h"
 #include "tree/label.h"
 #include "tree/reader.h"
@@ -113,15 +111,9 @@ static bool may_be_header(mq_span_t data)
            mq_plausible_version(mq_word(data, mq_place(MQCFH_StrucLength).offset));
 }
 
-static int dissect_pcf(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data,
-                       void *unused _U_)
+int mq_read_pcf(mq_message_t *message, mq_span_t at)
 {
-    mq_message_t *message = mq_message_of(pinfo, data);
-
-    if (message == NULL) {
-        return mq_dissect_alone(tvb, pinfo, tree, "MQPCF");
-    }
-    mq_span_t at = mq_announced_span(message, tvb);
+    int start = at.offset;
 
     if (!adopt_byte_order(&at) && !may_be_header(at)) {
         mq_fault_absent(message, at, MQCFH, true, MQRC_CFH_ERROR);
@@ -137,11 +129,11 @@ static int dissect_pcf(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void
     if (mq_left(at) > 0 && !pcf.stopped && !pcf.damaged) {
         mq_fault(cfh, MQCFH_ParameterCount, MQ_EXPERT_length, MQRC_PCF_ERROR,
                  "The %d parameters end at offset %d, but the data has %d bytes",
-                 mq_int(cfh, MQCFH_ParameterCount), at.offset, at.end);
+                 mq_int(cfh, MQCFH_ParameterCount), at.offset - start, at.end - start);
     }
     mq_add_if_any(at, MQ_undecoded);
     message->ended = true;
-    return at.end;
+    return at.end - start;
 }
 
 void mq_eph_rest(mq_header_t *header)
@@ -174,13 +166,4 @@ void mq_read_loose_pcf(mq_span_t *at)
         mq_read_parameters(&(mq_pcf_t){NULL, &cfh, &cfh, .length_reason = MQRC_NONE}, &span);
     }
     at->offset = span.offset;
-}
-
-void mq_register_pcf(void)
-{
-    dissector_handle_t handle = mq_register_step(MQCFH, dissect_pcf, NULL);
-
-    mq_add_format("MQADMIN", handle);
-    mq_add_format("MQEVENT", handle);
-    mq_add_format("MQPCF", handle);
 }

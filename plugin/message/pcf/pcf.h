@@ -5,9 +5,12 @@
 #ifndef MQ_PCF_H
 #define MQ_PCF_H
 
-#include "message/message.h"
+#include "message/chain.h"
 
-void mq_register_pcf(void);
+/* Reads the rest of a message as PCF. Returns its length, or 0 if there is no MQCFH. */
+int mq_read_pcf(mq_message_t *message, mq_span_t at);
+
+void mq_eph_rest(mq_header_t *header);
 
 /* Shows PCF that is part of a call and no message, in whichever byte order it is valid. */
 void mq_read_loose_pcf(mq_span_t *at);

@@ -5,7 +5,7 @@
 #ifndef MQ_FOLDER_H
 #define MQ_FOLDER_H
 
-#include "message/headers/header.h"
+#include "message/chain.h"
 #include "message/properties/property.h"
 
 /* Checks a folder, and shows it if properties are wanted. False if a limit was reached. */

@@ -5,7 +5,7 @@
 #ifndef MQ_FOLDER_RULES_H
 #define MQ_FOLDER_RULES_H
 
-#include "message/headers/header.h"
+#include "message/chain.h"
 #include "message/properties/document.h"
 
 #define MQ_LONGEST_PROPERTY_NAME 4095

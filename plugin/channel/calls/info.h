@@ -2,8 +2,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#ifndef MQ_SUMMARY_H
-#define MQ_SUMMARY_H
+#ifndef MQ_INFO_H
+#define MQ_INFO_H
 
 #include "channel/calls/segment.h"
 

@@ -2,10 +2,10 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "channel/calls/summary.h"
+#include "channel/calls/info.h"
 
-#include "analysis/event.h"
 #include "channel/calls/outcome.h"
+#include "message/summary.h"
 
 static void say_type(mq_line_t *line, const mq_segment_t *segment)
 {

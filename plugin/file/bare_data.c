@@ -1,0 +1,55 @@
+/* Other dissectors call these by name or through the table ibmmq.format.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "file/bare_data.h"
+
+#include "analysis/event.h"
+#include "analysis/tracking.h"
+#include "message/summary.h"
+#include "message/walker.h"
+
+static int dissect_bare(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *unused _U_,
+                        void *format)
+{
+    static const mq_context_t no_context;
+    mq_span_t data = mq_begin(tvb, pinfo, tree);
+    mq_origin_t origin = {.number = mq_next_sighting(data.pdu), .for_report = mq_is_tapped()};
+    mq_message_t *message = mq_message_new(data.pdu, origin);
+    mq_line_t line;
+
+    mq_declare_bare(message, data, format, 0, 0);
+    mq_dissect_message(message, data);
+    mq_track(message, data, 0, false);
+    mq_publish(data, &(mq_event_t){.pdu = data.pdu, .context = &no_context, .message = message});
+    if (mq_line_begin(&line, data.pdu)) {
+        mq_say(&line, "", "Message");
+        mq_say_message(&line, message);
+        mq_line_end(&line, data);
+    }
+    return (int)tvb_captured_length(tvb);
+}
+
+static dissector_handle_t register_bare(mq_field_t structure, const char *format, int protocol)
+{
+    return register_dissector_with_data(mq_info(structure)->abbrev, dissect_bare, protocol,
+                                        (void *)format);
+}
+
+void mq_register_bare_dissectors(void)
+{
+    static const mq_field_t blocks[] = {MQPSXP, MQPBC, MQSBC, MQTMC2};
+    dissector_handle_t pcf = register_bare(MQCFH, "MQPCF", mq_inner_protocol);
+
+#define HEADER(structure, format, ...)                                                             \
+    mq_add_format(format, structure, register_bare(structure, format, mq_inner_protocol));
+#include "fields/formats.def"
+#undef HEADER
+    mq_add_format("MQADMIN", MQCFH, pcf);
+    mq_add_format("MQEVENT", MQCFH, pcf);
+    mq_add_format("MQPCF", MQCFH, pcf);
+    register_bare(MQHDR, "MQH", mq_inner_protocol);
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
+        register_bare(blocks[i], "", mq_protocol);
+    }
+}

@@ -1,0 +1,58 @@
+/* Sums up a message for the Info column.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "message/summary.h"
+
+static void say_dead_letter(mq_line_t *line, const mq_struct_t *header)
+{
+    mq_say_named(line, ", dead-lettered: ", MQDLH_Reason, mq_int(header, MQDLH_Reason));
+    mq_say(line, " for ", mq_text(header, MQDLH_DestQName));
+    mq_say(line, " on ", mq_text(header, MQDLH_DestQMgrName));
+}
+
+static void say_pcf(mq_line_t *line, const mq_struct_t *header)
+{
+    int32_t type = mq_int(header, MQCFH_Type);
+    int32_t reason = mq_int(header, MQCFH_Reason);
+
+    mq_say(line, ", ", mq_name_of(MQCFH_Type, type));
+    if (type == MQCFT_USER) {
+        mq_say_number(line, " command ", mq_int(header, MQCFH_Command), "");
+    } else {
+        mq_say_named(line, " ", MQCFH_Command, mq_int(header, MQCFH_Command));
+    }
+    if (reason != MQRC_NONE) {
+        mq_say_named(line, " ", MQCFH_Reason, reason);
+    }
+}
+
+static void say_body(mq_line_t *line, const mq_body_t *body)
+{
+    int length = mq_left(body->span);
+
+    mq_say(line, ", ", body->format);
+    mq_say(line, *body->format ? " " : ", ", body->kind);
+    mq_say_number(line, " ", length, length == 1 ? " byte" : " bytes");
+}
+
+void mq_say_message(mq_line_t *line, const mq_message_t *message)
+{
+    const mq_pdu_t *pdu = message->body.span.pdu;
+
+    mq_say(line, " ", wmem_strbuf_get_str(message->chain));
+    if (message->dead_letter) {
+        say_dead_letter(line, message->dead_letter);
+    }
+    if (message->pcf) {
+        say_pcf(line, message->pcf);
+    }
+    if (message->body.kind) {
+        say_body(line, &message->body);
+    }
+    if (pdu->faults) {
+        const mq_fault_t *first = wmem_array_index(pdu->faults, 0);
+
+        mq_say_named(line, ", fault: ", MQFAULT_Reason, first->reason);
+    }
+}
