@@ -3,6 +3,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+#include "channel/calls/consumer.h"
+
 #include "channel/calls/call_data.h"
 #include "channel/calls/outcome.h"
 #include "channel/calls/pairing.h"

@@ -2,7 +2,7 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "channel/calls/segment.h"
+#include "channel/calls/control.h"
 
 static const char *meaning_of_flags(int flags)
 {

@@ -2,6 +2,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+#include "channel/calls/handshake.h"
+
 #include <string.h>
 
 #include "channel/calls/outcome.h"

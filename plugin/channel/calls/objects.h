@@ -17,4 +17,10 @@ void mq_bind_subscription(const mq_segment_t *segment, int32_t subscription);
 void mq_read_policy(const mq_segment_t *segment, mq_span_t base, const mq_struct_t *owner,
                     mq_field_t offset_field, mq_extents_t *extents);
 
+void mq_read_open(mq_segment_t *segment);
+void mq_read_close(mq_segment_t *segment);
+void mq_read_subscribe(mq_segment_t *segment);
+void mq_read_subscription_request(mq_segment_t *segment);
+void mq_read_async_status(mq_segment_t *segment);
+
 #endif

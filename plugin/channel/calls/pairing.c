@@ -14,7 +14,7 @@ static uint32_t *request_slot(const mq_segment_t *segment)
     int index = segment->type % (MQ_CALL_TYPES / 2);
 
     return &segment->conversation
-                ->requests[segment->type >= MQTST_XA_START ? MQ_CALL_TYPES / 2 + index : index];
+                ->requests[segment->traits & MQ_IS_XA ? MQ_CALL_TYPES / 2 + index : index];
 }
 
 void mq_await_reply(mq_segment_t *segment)

@@ -23,4 +23,8 @@ void mq_read_put_data(mq_segment_t *segment, const mq_transfer_t *put, mq_span_t
 void mq_read_got_data(mq_segment_t *segment, const mq_transfer_t *get, mq_span_t *at,
                       proto_item *item, int32_t length);
 
+void mq_read_put(mq_segment_t *segment);
+void mq_read_put1(mq_segment_t *segment);
+void mq_read_get(mq_segment_t *segment);
+
 #endif

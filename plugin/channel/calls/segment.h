@@ -1,4 +1,4 @@
-/* One transmission segment while it is dissected, and the readers of its body.
+/* One transmission segment while it is dissected.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -10,12 +10,22 @@
 #include "tree/label.h"
 #include "tree/reader.h"
 
+/* The traits of a segment type. */
+enum {
+    MQ_IS_CALL = 0x01, /* it starts with an API header, and has a reply */
+    MQ_IS_XA = 0x02,   /* that header has the fields of X/Open */
+    MQ_IS_REPLY = 0x04,
+    MQ_MAY_BE_SPLIT = 0x08, /* the flags First and Last have a meaning */
+    MQ_USES_HANDLE = 0x10,  /* its Hobj names an open object */
+};
+
 struct mq_segment {
     mq_span_t at; /* what is still unread of the body */
     mq_struct_t tsh;
     int type;
     const char *type_name; /* NULL if the type is unknown */
     int flags;
+    unsigned traits;
     bool is_reply;
     bool joined;     /* the body was made of several segments */
     bool is_part;    /* the body is not complete yet */
@@ -38,52 +48,5 @@ struct mq_segment {
     proto_item *reason_item;
     const char *detail; /* for the Info column */
 };
-
-void mq_dissect_segment(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
-                        mq_connection_t *connection);
-
-/* For bytes between segments: the rest of one whose start was missed, or a wrong header. */
-void mq_dissect_stray_bytes(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
-                            mq_connection_t *connection);
-
-/* Each reads what it can from segment->at. */
-typedef void (*mq_reader_t)(mq_segment_t *segment);
-
-/* handshake.c */
-void mq_read_initial_data(mq_segment_t *segment);
-void mq_read_user_id(mq_segment_t *segment);
-void mq_read_authentication(mq_segment_t *segment);
-void mq_read_security_data(mq_segment_t *segment);
-void mq_read_connect(mq_segment_t *segment);
-
-/* control.c */
-void mq_read_status(mq_segment_t *segment);
-void mq_read_ping(mq_segment_t *segment);
-void mq_read_reset(mq_segment_t *segment);
-void mq_read_resync(mq_segment_t *segment);
-void mq_read_socket_action(mq_segment_t *segment);
-
-/* consumer.c */
-void mq_read_request_for_messages(mq_segment_t *segment);
-void mq_read_async_message(mq_segment_t *segment);
-void mq_read_notification(mq_segment_t *segment);
-
-/* objects.c */
-void mq_read_open(mq_segment_t *segment);
-void mq_read_close(mq_segment_t *segment);
-void mq_read_subscribe(mq_segment_t *segment);
-void mq_read_subscription_request(mq_segment_t *segment);
-void mq_read_async_status(mq_segment_t *segment);
-
-/* put_get.c */
-void mq_read_put(mq_segment_t *segment);
-void mq_read_put1(mq_segment_t *segment);
-void mq_read_get(mq_segment_t *segment);
-
-/* One file each. */
-void mq_read_attributes(mq_segment_t *segment);
-void mq_read_message_data(mq_segment_t *segment);
-void mq_read_spi(mq_segment_t *segment);
-void mq_read_xa(mq_segment_t *segment);
 
 #endif

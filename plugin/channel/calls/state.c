@@ -153,16 +153,9 @@ mq_handle_t *mq_handle_of(const mq_segment_t *segment)
 
 void mq_use_handle(mq_segment_t *segment)
 {
-    /* The field is there in every call, but means nothing in those that name no object. */
-    static const bool by_handle[] = {
-        [MQTST_ASYNC_MESSAGE] = true, [MQTST_REQUEST_MSGS] = true, [MQTST_NOTIFICATION] = true,
-        [MQTST_MQCLOSE] = true,       [MQTST_MQGET] = true,        [MQTST_MQPUT] = true,
-        [MQTST_MQSET] = true,         [MQTST_MQINQ] = true,        [MQTST_SPI] = true,
-        [MQTST_MQSUB] = true,         [MQTST_MQSUBRQ] = true,
-    };
     const mq_handle_t *handle = find_handle(segment);
 
-    if (handle && segment->type < (int)G_N_ELEMENTS(by_handle) && by_handle[segment->type]) {
+    if (handle && segment->traits & MQ_USES_HANDLE) {
         segment->exchange->context = handle->context;
     }
 }

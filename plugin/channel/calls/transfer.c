@@ -3,9 +3,10 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+#include "channel/calls/transfer.h"
+
 #include "analysis/tracking.h"
 #include "channel/calls/call_data.h"
-#include "channel/calls/segment.h"
 #include "message/chain.h"
 #include "message/walker.h"
 

@@ -2,7 +2,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "channel/calls/segment.h"
+#include "channel/calls/xa.h"
+
 #include "tree/show.h"
 
 static bool read_xid(mq_span_t *at)
@@ -26,8 +27,9 @@ static bool read_xid(mq_span_t *at)
 }
 
 /* The text may lie in an area of fixed size. */
-static void read_info(mq_span_t *at)
+void mq_read_xa_info(mq_segment_t *segment)
 {
+    mq_span_t *at = &segment->at;
     mq_span_t length = mq_take(at, 1);
 
     if (mq_captured(length) > 0) {
@@ -37,7 +39,7 @@ static void read_info(mq_span_t *at)
     }
 }
 
-static void read_recovery(mq_segment_t *segment)
+void mq_read_xa_recovery(mq_segment_t *segment)
 {
     mq_span_t *at = &segment->at;
     int32_t count;
@@ -64,27 +66,25 @@ static void report_return_code(mq_segment_t *segment, const mq_struct_t *header)
     }
 }
 
-void mq_read_xa(mq_segment_t *segment)
+bool mq_read_xa_header(mq_segment_t *segment)
 {
-    mq_span_t *at = &segment->at;
     mq_struct_t header;
 
-    if (!mq_read_all(at, MQXA, &header)) {
-        return;
+    if (!mq_read_all(&segment->at, MQXA, &header)) {
+        return false;
     }
     if (segment->is_reply) {
         report_return_code(segment, &header);
     }
-    if (segment->is_reply && mq_left(*at) < MQ_WORD) {
-        return;
-    }
-    if (segment->type == MQTST_XA_OPEN || segment->type == MQTST_XA_CLOSE) {
-        read_info(at);
-    } else if (segment->type == MQTST_XA_RECOVER) {
-        read_recovery(segment);
-    } else if (segment->type == MQTST_XA_COMPLETE) {
-        mq_add_if_any(mq_take(at, mq_left(*at)), MQXA_Completion);
-    } else {
-        read_xid(at);
-    }
+    return !segment->is_reply || mq_left(segment->at) >= MQ_WORD;
+}
+
+void mq_read_xa_branch(mq_segment_t *segment)
+{
+    read_xid(&segment->at);
+}
+
+void mq_read_xa_completion(mq_segment_t *segment)
+{
+    mq_add_if_any(mq_take(&segment->at, mq_left(segment->at)), MQXA_Completion);
 }

@@ -26,7 +26,7 @@ static int prefix_length(const mq_segment_t *segment)
     if (segment->type == MQTST_ASYNC_MESSAGE) {
         return mq_place(MQASYNC_Reason).offset;
     }
-    return segment->type >= MQTST_MQCONN && segment->flags & MQTCF_FIRST ? mq_place(MQAPI).size : 0;
+    return segment->traits & MQ_IS_CALL && segment->flags & MQTCF_FIRST ? mq_place(MQAPI).size : 0;
 }
 
 static bool give_up(expansion_t *expansion, mq_span_t rest, const char *why)
@@ -114,7 +114,7 @@ static void expand_body(expansion_t *expansion, mq_span_t rest)
 {
     mq_segment_t *segment = expansion->segment;
 
-    if (segment->type < MQTST_MQCONN && segment->type != MQTST_ASYNC_MESSAGE) {
+    if (!(segment->traits & MQ_IS_CALL) && segment->type != MQTST_ASYNC_MESSAGE) {
         give_up(expansion, rest, "the layout is known only for calls and asynchronous messages");
     } else if (!(segment->flags & MQTCF_FIRST)) {
         expansion->technique = mq_remember(

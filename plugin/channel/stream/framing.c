@@ -9,7 +9,7 @@
 #include <epan/dissectors/packet-tcp.h>
 #include <epan/dissectors/packet-tls.h>
 
-#include "channel/calls/segment.h"
+#include "channel/stream/dissect.h"
 #include "channel/stream/tls.h"
 #include "channel/stream/tsh.h"
 

@@ -108,7 +108,7 @@ bool mq_gather(mq_segment_t *segment)
     bool is_first = flags & MQ_PART_FIRST;
     mq_span_t part;
 
-    if (!mq_may_span_segments(segment)) {
+    if (!(segment->traits & MQ_MAY_BE_SPLIT)) {
         return true;
     }
     if (flags == (MQ_PART_FIRST | MQ_PART_LAST) || segment->unexpanded ||

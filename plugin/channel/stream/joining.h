@@ -7,13 +7,6 @@
 
 #include "channel/calls/segment.h"
 
-/* The First and Last flags mean something only for these. */
-static inline bool mq_may_span_segments(const mq_segment_t *segment)
-{
-    return segment->type >= MQTST_MQCONN || segment->type == MQTST_ASYNC_MESSAGE ||
-           segment->type == MQTST_MESSAGE_DATA;
-}
-
 /* Returns true if segment->at is a body to read: the segment's own, or all that it completes. */
 bool mq_gather(mq_segment_t *segment);
 

@@ -163,7 +163,7 @@ static void hide_after(const proto_node *ours)
 void mq_add_stock_fields(const mq_segment_t *segment, mq_span_t bytes)
 {
     const mq_pdu_t *pdu = bytes.pdu;
-    bool is_part = (segment->type == MQTST_ASYNC_MESSAGE || segment->type >= MQTST_MQCONN) &&
+    bool is_part = (segment->type == MQTST_ASYNC_MESSAGE || segment->traits & MQ_IS_CALL) &&
                    (segment->flags & (MQTCF_FIRST | MQTCF_LAST)) != (MQTCF_FIRST | MQTCF_LAST);
 
     if (!mq_preferences.stock_fields || stock == NULL || !(is_part || is_wanted(pdu)) ||

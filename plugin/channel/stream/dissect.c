@@ -2,12 +2,14 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "channel/calls/segment.h"
+#include "channel/stream/dissect.h"
 
 #include "analysis/event.h"
 #include "channel/calls/info.h"
 #include "channel/calls/outcome.h"
 #include "channel/calls/pairing.h"
+#include "channel/calls/segment_types.h"
+#include "channel/calls/xa.h"
 #include "channel/stream/compression.h"
 #include "channel/stream/joining.h"
 #include "channel/stream/stock.h"
@@ -16,39 +18,12 @@
 
 #define UNSHARED_CONVERSATION 1
 
-/* Types that are missing here have no body. */
-static const mq_reader_t readers[] = {
-    [MQTST_INITIAL_DATA] = mq_read_initial_data,
-    [MQTST_RESYNC] = mq_read_resync,
-    [MQTST_RESET] = mq_read_reset,
-    [MQTST_MESSAGE_DATA] = mq_read_message_data,
-    [MQTST_STATUS] = mq_read_status,
-    [MQTST_SECURITY_DATA] = mq_read_security_data,
-    [MQTST_PING] = mq_read_ping,
-    [MQTST_USERID] = mq_read_user_id,
-    [MQTST_CONAUTH] = mq_read_authentication,
-    [MQTST_SOCKET_ACTION] = mq_read_socket_action,
-    [MQTST_ASYNC_MESSAGE] = mq_read_async_message,
-    [MQTST_REQUEST_MSGS] = mq_read_request_for_messages,
-    [MQTST_NOTIFICATION] = mq_read_notification,
-    [MQTST_MQCONN] = mq_read_connect,
-    [MQTST_MQOPEN] = mq_read_open,
-    [MQTST_MQCLOSE] = mq_read_close,
-    [MQTST_MQGET] = mq_read_get,
-    [MQTST_MQPUT] = mq_read_put,
-    [MQTST_MQPUT1] = mq_read_put1,
-    [MQTST_MQSET] = mq_read_attributes,
-    [MQTST_MQINQ] = mq_read_attributes,
-    [MQTST_SPI] = mq_read_spi,
-    [MQTST_MQSTAT] = mq_read_async_status,
-    [MQTST_MQSUB] = mq_read_subscribe,
-    [MQTST_MQSUBRQ] = mq_read_subscription_request,
-};
-
 static void read_typed_body(mq_segment_t *segment)
 {
-    if (segment->type < (int)G_N_ELEMENTS(readers) && readers[segment->type]) {
-        readers[segment->type](segment);
+    const mq_segment_type_t *type = mq_segment_type((uint8_t)segment->type);
+
+    if (type->read) {
+        type->read(segment);
     }
 }
 
@@ -83,10 +58,10 @@ static void read_call(mq_segment_t *segment)
     if (segment->is_reply) {
         mq_pair_reply(segment);
     }
-    if (segment->type >= MQTST_XA_START) {
-        mq_read_xa(segment);
-    } else {
+    if (!(segment->traits & MQ_IS_XA)) {
         read_mqi_call(segment);
+    } else if (mq_read_xa_header(segment)) {
+        read_typed_body(segment);
     }
     if (!segment->is_reply && !segment->unanswered) {
         mq_await_reply(segment);
@@ -95,16 +70,14 @@ static void read_call(mq_segment_t *segment)
 
 static void classify(mq_segment_t *segment)
 {
-    int type = mq_int(&segment->tsh, MQTSH_Type);
+    const mq_segment_type_t *type = mq_segment_type((uint8_t)mq_int(&segment->tsh, MQTSH_Type));
 
     segment->flags = mq_int(&segment->tsh, MQTSH_Flags1);
-    segment->is_reply = type >= MQTST_MQCONN && type & MQTST_REPLY_BIT;
-    segment->type = segment->is_reply ? type - MQTST_REPLY_BIT : type;
-    segment->type_name = mq_name_of(MQTSH_Type, type);
-    if (mq_may_span_segments(segment)) {
-        segment->event.verb =
-            segment->is_reply ? mq_name_of(MQTSH_Type, segment->type) : segment->type_name;
-    }
+    segment->traits = type->traits;
+    segment->is_reply = type->traits & MQ_IS_REPLY;
+    segment->type = type->request_type;
+    segment->type_name = type->name;
+    segment->event.verb = type->traits & MQ_MAY_BE_SPLIT ? type->name : NULL;
 }
 
 static void read_body(mq_segment_t *segment)
@@ -125,7 +98,7 @@ static void read_body(mq_segment_t *segment)
     if (!mq_gather(segment)) {
         return;
     }
-    if (segment->type >= MQTST_MQCONN) {
+    if (segment->traits & MQ_IS_CALL) {
         read_call(segment);
     } else {
         read_typed_body(segment);

@@ -1,0 +1,30 @@
+/* Two rows for one type are an error of the build.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/calls/segment_types.h"
+
+#include "channel/calls/attributes.h"
+#include "channel/calls/consumer.h"
+#include "channel/calls/control.h"
+#include "channel/calls/handshake.h"
+#include "channel/calls/objects.h"
+#include "channel/calls/put_get.h"
+#include "channel/calls/spi.h"
+#include "channel/calls/transfer.h"
+#include "channel/calls/xa.h"
+
+#define SEGMENT(name, type, read, traits) [type] = {#name, type, traits, read},
+#define CALL(name, type, read, traits)                                                             \
+    SEGMENT(name, type, read, MQ_IS_CALL | MQ_MAY_BE_SPLIT | (traits))                             \
+    [(type) + MQTST_REPLY_BIT] = {#name, type,                                                     \
+                                  MQ_IS_CALL | MQ_MAY_BE_SPLIT | MQ_IS_REPLY | (traits), read},
+
+static const mq_segment_type_t types[UINT8_MAX + 1] = {
+#include "fields/segments.def"
+};
+
+const mq_segment_type_t *mq_segment_type(uint8_t type)
+{
+    return &types[type];
+}

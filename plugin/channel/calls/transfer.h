@@ -1,0 +1,12 @@
+/* Messages between queue managers.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_TRANSFER_H
+#define MQ_TRANSFER_H
+
+#include "channel/calls/segment.h"
+
+void mq_read_message_data(mq_segment_t *segment);
+
+#endif
