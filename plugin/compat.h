@@ -18,8 +18,12 @@
     (WIRESHARK_VERSION_MAJOR > (major) ||                                                          \
      (WIRESHARK_VERSION_MAJOR == (major) && WIRESHARK_VERSION_MINOR >= (minor)))
 
-/* The flag behind tcp.analysis.lost_segment. It is in no header, so a test watches over it. */
-#define MQ_TCP_FOLLOWS_GAP 0x0002
+/* internals.h reads structures that any release may change, so an untested one is refused. */
+#if WIRESHARK_VERSION_MAJOR != 4 ||                                                                \
+    (WIRESHARK_VERSION_MINOR != 0 && WIRESHARK_VERSION_MINOR != 4 && WIRESHARK_VERSION_MINOR != 6)
+#error                                                                                             \
+    "ibmmq knows Wireshark 4.0, 4.4 and 4.6. For another release, review compat.h and internals.h"
+#endif
 
 #if MQ_WIRESHARK_AT_LEAST(4, 4)
 

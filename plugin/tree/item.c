@@ -30,15 +30,15 @@ static proto_item *marked(mq_span_t span, proto_item *item)
 bool mq_wants_any(mq_span_t span, mq_field_t first, mq_field_t last)
 {
     const hf_register_info *end = mq_registered[last + 1].entry;
-    unsigned references = HF_REF_TYPE_NONE;
+    bool referenced = false;
 
     if (span.tree == NULL || span.pdu->visible) {
         return span.tree != NULL;
     }
     for (const hf_register_info *entry = mq_registered[first].entry; entry < end; entry++) {
-        references |= entry->hfinfo.ref_type;
+        referenced |= mq_is_referenced(&entry->hfinfo);
     }
-    return references != HF_REF_TYPE_NONE;
+    return referenced;
 }
 
 static proto_item *put_number(mq_span_t span, const header_field_info *info, int64_t value)

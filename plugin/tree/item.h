@@ -8,12 +8,13 @@
 #ifndef MQ_ITEM_H
 #define MQ_ITEM_H
 
+#include "internals.h"
 #include "tree/registry.h"
 #include "tree/span.h"
 
 static inline bool mq_wants_info(mq_span_t span, const header_field_info *info)
 {
-    return span.tree && (span.pdu->visible || info->ref_type != HF_REF_TYPE_NONE);
+    return span.tree && (span.pdu->visible || mq_is_referenced(info));
 }
 
 static inline bool mq_wants(mq_span_t span, mq_field_t field)
@@ -84,7 +85,7 @@ static inline mq_span_t mq_add_subtree(mq_span_t span, mq_field_t field)
 /* The item that was added last to the span's tree, or else that tree. */
 static inline proto_item *mq_last_item(mq_span_t span)
 {
-    return span.pdu->visible && span.tree->last_child ? span.tree->last_child : span.tree;
+    return span.pdu->visible && mq_last_child(span.tree) ? mq_last_child(span.tree) : span.tree;
 }
 
 /* Makes the item of an opened span end where another span starts. */

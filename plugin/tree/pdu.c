@@ -6,6 +6,7 @@
 
 #include <epan/proto_data.h>
 
+#include "internals.h"
 #include "tree/registry.h"
 
 #define ITEMS_PER_PDU 60
@@ -31,7 +32,7 @@ mq_pdu_t *mq_pdu_new(packet_info *pinfo, proto_tree *top)
         .pool = pinfo->pool,
         .frame = mq_frame(pinfo),
         .top = top,
-        .visible = top && PTREE_DATA(top)->visible,
+        .visible = mq_tree_is_visible(top),
     };
     pdu->frame->items_left -= ITEMS_PER_PDU;
     return pdu;

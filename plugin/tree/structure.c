@@ -74,8 +74,8 @@ proto_item *mq_item_of(const mq_struct_t *structure, mq_field_t field)
     proto_tree *tree = structure->span.tree;
 
     if (structure->span.pdu->visible) {
-        for (proto_node *child = tree->first_child; child; child = child->next) {
-            if (PNODE_FINFO(child) && PNODE_FINFO(child)->hfinfo == mq_info(field)) {
+        for (proto_item *child = mq_first_child(tree); child; child = mq_next_sibling(child)) {
+            if (mq_item_is(child, mq_info(field))) {
                 return child;
             }
         }

@@ -4,11 +4,9 @@
  */
 #include "channel/calls/state.h"
 
-#include <epan/conversation.h>
-#include <epan/dissectors/packet-tcp.h>
-
 #include "analysis/context.h"
 #include "channel/calls/segment.h"
+#include "internals.h"
 #include "tree/clock.h"
 
 static mq_ledger_t ledger = {.id = MQ_LEDGER_SEGMENTS, .entry_size = sizeof(mq_exchange_t)};
@@ -63,12 +61,10 @@ mq_connection_t *mq_connection_of(packet_info *pinfo)
     }
     /* epan's search costs a tenth of a segment's dissection. TCP has just made it, and stamped the
      * stream with this frame, so the connection that last had these ports is tried first. */
-    if (*slot == NULL || (*slot)->stream->last_frame != pinfo->num) {
+    if (*slot == NULL || mq_last_frame_of((*slot)->stream) != pinfo->num) {
         *slot = find_or_add_connection(pinfo);
     }
-    const struct tcp_analysis *tcp = (*slot)->tcp;
-
-    (*slot)->losses += tcp && tcp->ta && tcp->ta->flags & MQ_TCP_FOLLOWS_GAP;
+    (*slot)->losses += mq_tcp_follows_gap((*slot)->tcp);
     return *slot;
 }
 

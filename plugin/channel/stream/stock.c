@@ -9,6 +9,7 @@
 
 #include <epan/exceptions.h>
 
+#include "internals.h"
 #include "tree/preferences.h"
 
 /* Stock makes several items for each PCF parameter, which takes 16 bytes or more. */
@@ -35,7 +36,7 @@ void mq_find_stock(void)
 static bool is_wanted(const mq_pdu_t *pdu)
 {
     for (size_t i = 0; pdu->top && i < G_N_ELEMENTS(protocols); i++) {
-        if (pdu->visible || (protocols[i] && protocols[i]->ref_type != HF_REF_TYPE_NONE)) {
+        if (pdu->visible || (protocols[i] && mq_is_referenced(protocols[i]))) {
             return true;
         }
     }
@@ -83,7 +84,7 @@ static void call_and_catch(tvbuff_t *tvb, packet_info *sandbox, proto_tree *tree
 {
     TRY
     {
-        stock->dissector(tvb, sandbox, tree, NULL);
+        mq_call_heuristic(stock, tvb, sandbox, tree);
     }
     CATCH_ALL
     {
@@ -92,46 +93,20 @@ static void call_and_catch(tvbuff_t *tvb, packet_info *sandbox, proto_tree *tree
     ENDTRY;
 }
 
-static packet_info *new_sandbox(const packet_info *pinfo)
-{
-    packet_info *sandbox = wmem_memdup(pinfo->pool, pinfo, sizeof *pinfo);
-
-    sandbox->cinfo = NULL;
-    sandbox->data_src = NULL;
-    sandbox->layers = wmem_list_new(pinfo->pool);
-    sandbox->proto_layers = NULL;
-    sandbox->flags.in_error_pkt = true; /* which taps pass over */
-    return sandbox;
-}
-
-/* A whole segment needs no history, so stock sees it as new, in a frame 0 of no connection. epan
- * drops the expert items of that frame. */
-static packet_info *new_blank_sandbox(const packet_info *pinfo)
-{
-    packet_info *sandbox = new_sandbox(pinfo);
-
-    sandbox->fd = wmem_memdup(pinfo->pool, pinfo->fd, sizeof *pinfo->fd);
-    sandbox->fd->visited = false;
-    sandbox->num = sandbox->srcport = sandbox->destport = 0;
-    sandbox->ptype = PT_NONE;
-    clear_address(&sandbox->src);
-    clear_address(&sandbox->dst);
-    return sandbox;
-}
-
 static void call_in_sandbox(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool is_part)
 {
-    packet_info *blank = new_blank_sandbox(pinfo);
-    packet_info *sandbox = is_part ? new_sandbox(pinfo) : blank;
+    packet_info *blank = mq_copy_packet(pinfo);
+    packet_info *sandbox = is_part ? mq_copy_packet(pinfo) : blank;
 
+    mq_detach_packet(blank);
     if (tree) {
-        PTREE_DATA(tree)->pinfo = blank;
+        mq_set_packet_of(tree, blank);
     }
     call_and_catch(tvb, sandbox, tree);
     if (tree) {
-        PTREE_DATA(tree)->pinfo = pinfo;
+        mq_set_packet_of(tree, pinfo);
     }
-    g_slist_free(sandbox->data_src);
+    mq_release_packet(sandbox);
 }
 
 /* Stock joins one run in each direction of a socket. Parts of any other would be spliced into it,
@@ -155,7 +130,7 @@ static bool would_confuse(const mq_segment_t *segment)
 
 static void hide_after(const proto_node *ours)
 {
-    for (proto_node *item = ours->next; item; item = item->next) {
+    for (proto_node *item = mq_next_sibling(ours); item; item = mq_next_sibling(item)) {
         proto_item_set_hidden(item);
     }
 }
@@ -176,7 +151,7 @@ void mq_add_stock_fields(const mq_segment_t *segment, mq_span_t bytes)
     }
     tvbuff_t *tvb = masked(bytes);
     proto_tree *tree = tvb && is_wanted(pdu) && has_room(pdu) ? pdu->top : NULL;
-    const proto_node *ours = tree ? tree->last_child : NULL;
+    const proto_node *ours = tree ? mq_last_child(tree) : NULL;
 
     /* Stock's reassembly needs every part on the first pass, whoever asks later. */
     if (tree || (is_part && segment->connection)) {
