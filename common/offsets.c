@@ -6,11 +6,10 @@
 
 #include <string.h>
 
-#define MOST_VERSIONS 4
 #define WIDE_POINTER 8
 
 typedef struct {
-    uint16_t lengths[MQ_POINTER_WIDTHS][MOST_VERSIONS];
+    uint16_t lengths[MQ_POINTER_WIDTHS][MQ_MOST_VERSIONS];
     mq_field_t end;
     int newest;
 } shape_t;
@@ -59,7 +58,7 @@ static void place_structure(mq_field_t structure, mq_pointers_t pointers)
         }
         append(places, structure, field, pointers);
         tail_padding |= holds_wide_pointer(&mq_rows[field], pointers);
-        for (int version = shape->newest; version <= MOST_VERSIONS; version++) {
+        for (int version = shape->newest; version <= MQ_MOST_VERSIONS; version++) {
             shape->lengths[pointers][version - 1] =
                 (uint16_t)(tail_padding ? aligned(places[0].size) : places[0].size);
         }
@@ -101,7 +100,7 @@ int mq_newest_version(mq_field_t structure)
 
 int mq_version_length(mq_field_t structure, int32_t version, mq_pointers_t pointers)
 {
-    int known = version > MOST_VERSIONS ? MOST_VERSIONS : version;
+    int known = version > MQ_MOST_VERSIONS ? MQ_MOST_VERSIONS : version;
 
     return shapes[structure].lengths[pointers][known < 1 ? 0 : known - 1];
 }

@@ -12,6 +12,7 @@
 #define MQ_FORMAT_SIZE 8
 #define MQ_ID_SIZE 24
 #define MQ_WORD 4
+#define MQ_MOST_VERSIONS 4
 #define MQ_PAD4(length) (((length) + 3) & ~3)
 
 /* Most structures start with these two fields. */

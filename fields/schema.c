@@ -38,10 +38,11 @@
 #define TERSE .terse = true
 #define TIMES(count) .times = (count)
 
-#define STRUCTURE(id, ...) {.name = #id, .heads = true, MARKER, .label = __VA_ARGS__},
-#define VALUE(id, ...) {.name = #id, .heads = true, .label = __VA_ARGS__},
-#define NAMESPACE(id) {.name = #id, .heads = true, .kind = MQ_KIND_NAMESPACE},
-#define FIELD(structure, id, ...) {.name = #id, __VA_ARGS__},
+#define STRUCTURE(id, ...)                                                                         \
+    {.name = #id, .structure = (id), .heads = true, MARKER, .label = __VA_ARGS__},
+#define VALUE(id, ...) {.name = #id, .structure = (id), .heads = true, .label = __VA_ARGS__},
+#define NAMESPACE(id) {.name = #id, .structure = (id), .heads = true, .kind = MQ_KIND_NAMESPACE},
+#define FIELD(owner, id, ...) {.name = #id, .structure = (owner), __VA_ARGS__},
 
 const mq_row_t mq_rows[MQ_FIELD_COUNT] = {
 #include "fields.def"

@@ -54,6 +54,7 @@ typedef struct {
     const char *about;
     const char *names; /* groups of constants that name its values, joined by '|' */
     const char *eye_catcher;
+    mq_field_t structure; /* that the row says it belongs to */
     mq_kind_t kind;
     mq_link_t link;
     uint16_t size;   /* of one element, with 32-bit pointers */

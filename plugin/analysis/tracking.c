@@ -214,7 +214,7 @@ void mq_track(const mq_message_t *message, mq_span_t tree, uint32_t conversation
     if (mq_is_first_pass(tree.pdu)) {
         enter(number, message, conversation, id_pending);
     }
-    if (mq_wants_any(tree, MQ_reply_in, MQ_seen_in)) {
+    if (mq_wants_any_of(tree, MQ)) {
         add_links(tree, number, id_pending || mq_is_no_id(mq_raw(message->descriptor, MQMD_MsgId)));
     }
 }

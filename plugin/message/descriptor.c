@@ -61,11 +61,10 @@ void mq_annotate_md(const mq_struct_t *md)
             mq_add_time(inside(md, MQMD_Expiry), MQMD_Lifetime,
                         mq_time_from(mq_int(md, MQMD_Expiry), TENTHS_PER_SECOND)));
     }
-    if (mq_wants_any(md->span, MQMSGID_QMgr, MQMSGID_Clock) && is_set(md, MQMD_MsgId)) {
+    if (mq_wants_any_of(md->span, MQMSGID) && is_set(md, MQMD_MsgId)) {
         mq_explain_message_id(inside(md, MQMD_MsgId));
     }
-    if (mq_wants_any(md->span, MQACCOUNTING_Length, MQACCOUNTING_Type) &&
-        is_set(md, MQMD_AccountingToken)) {
+    if (mq_wants_any_of(md->span, MQACCOUNTING) && is_set(md, MQMD_AccountingToken)) {
         mq_explain_accounting_token(inside(md, MQMD_AccountingToken));
     }
     mq_add_put_time(md, MQMD_PutDate, MQMD_PutTimestamp);

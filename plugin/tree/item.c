@@ -27,15 +27,15 @@ static proto_item *marked(mq_span_t span, proto_item *item)
     return item;
 }
 
-bool mq_wants_any(mq_span_t span, mq_field_t first, mq_field_t last)
+bool mq_wants_rows(mq_span_t span, mq_field_t first, mq_field_t end)
 {
-    const hf_register_info *end = mq_registered[last + 1].entry;
+    const hf_register_info *limit = mq_registered[end].entry;
     bool referenced = false;
 
     if (span.tree == NULL || span.pdu->visible) {
         return span.tree != NULL;
     }
-    for (const hf_register_info *entry = mq_registered[first].entry; entry < end; entry++) {
+    for (const hf_register_info *entry = mq_registered[first].entry; entry < limit; entry++) {
         referenced |= mq_is_referenced(&entry->hfinfo);
     }
     return referenced;

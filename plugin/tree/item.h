@@ -22,8 +22,19 @@ static inline bool mq_wants(mq_span_t span, mq_field_t field)
     return mq_wants_info(span, mq_info(field));
 }
 
-/* Whether any of the fields from first to last is wanted. */
-bool mq_wants_any(mq_span_t span, mq_field_t first, mq_field_t last);
+/* Whether any field is wanted from first up to, but without, end. The two functions below name
+ * ranges that a new row cannot fall outside. */
+bool mq_wants_rows(mq_span_t span, mq_field_t first, mq_field_t end);
+
+static inline bool mq_wants_with_bits(mq_span_t span, mq_field_t field)
+{
+    return mq_wants_rows(span, field, field + 1);
+}
+
+static inline bool mq_wants_any_of(mq_span_t span, mq_field_t structure)
+{
+    return mq_wants_rows(span, structure, mq_end_of(structure));
+}
 
 /* These add a field of the right type, wanted or not. */
 proto_item *mq_put_number(mq_span_t span, const header_field_info *info, int64_t value);

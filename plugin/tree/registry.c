@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "common/offsets.h"
+#include "common/row_check.h"
 #include "tree/names.h"
 
 #define PROTOCOL "ibmmq"
@@ -199,7 +200,13 @@ static void register_structure(mq_field_t structure)
 void mq_register_protocol(void)
 {
     int *ett = &mq_protocol_ett;
+    mq_field_t row;
+    const char *wrong = mq_check_rows(&row);
 
+    if (wrong) {
+        ws_error("ibmmq: the row %s of %s is wrong: %s", mq_rows[row].name,
+                 mq_rows[mq_rows[row].structure].name, wrong);
+    }
     mq_protocol = proto_register_protocol("IBM MQ", "IBMMQ", PROTOCOL);
     mq_inner_protocol = proto_register_protocol_in_name_only(
         "IBM MQ structure", "IBMMQ structure", PROTOCOL ".structure", mq_protocol, FT_PROTOCOL);

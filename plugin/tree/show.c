@@ -221,13 +221,12 @@ static void show_needed_fields(mq_struct_t *structure)
     const plan_t *plan = plan_of(id);
     bool visit_all = plan->always_visited || has_doubtful_text(structure, plan);
 
-    if (!visit_all && !mq_wants_any(structure->span, id, end - 1)) {
+    if (!visit_all && !mq_wants_any_of(structure->span, id)) {
         return;
     }
     structure->span.tree = mq_add_subtree(mq_first(structure->span, structure->length), id).tree;
     for (mq_field_t field = id + 1; field < end; field++) {
-        if ((visit_all || mq_wants_any(structure->span, field, field)) &&
-            mq_has(structure, field)) {
+        if ((visit_all || mq_wants_with_bits(structure->span, field)) && mq_has(structure, field)) {
             show_field(structure, field);
         }
     }

@@ -64,7 +64,7 @@ bool mq_is_blank(const mq_struct_t *structure, mq_field_t field)
 
 mq_span_t mq_field_span(const mq_struct_t *structure, mq_field_t field)
 {
-    mq_place_t place = structure->places[field - structure->id];
+    mq_place_t place = mq_place_in(structure, field);
 
     return mq_slice(structure->span, place.offset, place.size);
 }

@@ -31,9 +31,15 @@ static inline bool mq_is_whole(const mq_struct_t *structure)
     return structure->present == structure->length;
 }
 
+static inline mq_place_t mq_place_in(const mq_struct_t *structure, mq_field_t field)
+{
+    DISSECTOR_ASSERT(mq_rows[field].structure == structure->id);
+    return structure->places[field - structure->id];
+}
+
 static inline bool mq_has(const mq_struct_t *structure, mq_field_t field)
 {
-    mq_place_t place = structure->places[field - structure->id];
+    mq_place_t place = mq_place_in(structure, field);
 
     return place.size > 0 && place.offset + place.size <= structure->present;
 }

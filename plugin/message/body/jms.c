@@ -42,7 +42,7 @@ static mq_span_t show_item(mq_document_t *document, const mq_token_t *token,
 
 void mq_read_jms_items(mq_span_t body, mq_jms_body_t kind)
 {
-    bool wanted = mq_wants_any(body, MQITEM, MQITEM_Bytes);
+    bool wanted = mq_wants_any_of(body, MQITEM);
     mq_document_t document;
     mq_token_t token;
 

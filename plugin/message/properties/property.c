@@ -20,7 +20,7 @@ typedef struct mq_owner {
 
 bool mq_wants_properties(const mq_message_t *message, mq_span_t span)
 {
-    return message->recording || mq_wants_any(span, MQFOLDER, MQPSCR_Reason) ||
+    return message->recording || mq_wants_rows(span, MQPROPERTIES_START, MQPROPERTIES_END) ||
            mq_wants_user_fields(span);
 }
 
