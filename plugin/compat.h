@@ -34,7 +34,6 @@
 typedef bool mq_ws_bool;
 #define MQ_PLUGINS_DESCRIBE_THEMSELVES 1
 #define MQ_STATS_TREE_PATH "IBM MQ" STATS_TREE_MENU_SEPARATOR "Messages"
-#define mq_depend_on_frame(pinfo, number) mark_frame_as_depended_upon((pinfo)->fd, number)
 #define mq_tls_application(heuristic_data) (((struct tlsinfo *)(heuristic_data))->app_handle)
 
 #else
@@ -42,7 +41,6 @@ typedef bool mq_ws_bool;
 typedef gboolean mq_ws_bool;
 #define MQ_PLUGINS_DESCRIBE_THEMSELVES 0
 #define MQ_STATS_TREE_PATH "IBM MQ/Messages"
-#define mq_depend_on_frame(pinfo, number) mark_frame_as_depended_upon(pinfo, number)
 #define mq_tls_application(heuristic_data) ((dissector_handle_t *)(heuristic_data))
 
 #endif

@@ -48,6 +48,23 @@ static inline bool mq_item_is(const proto_item *item, const header_field_info *i
 
 /* Packets. */
 
+static inline uint64_t mq_file_offset(const packet_info *pinfo)
+{
+    return (uint64_t)pinfo->fd->file_off;
+}
+
+/* Makes an export of this frame take the other along. */
+static inline void mq_depend_on_frame(packet_info *pinfo, uint32_t number)
+{
+    if (pinfo->num != 0) {
+#if MQ_WIRESHARK_AT_LEAST(4, 4)
+        mark_frame_as_depended_upon(pinfo->fd, number);
+#else
+        mark_frame_as_depended_upon(pinfo, number);
+#endif
+    }
+}
+
 /* Expert items and columns go to the packet that the tree names. */
 static inline void mq_set_packet_of(proto_tree *tree, packet_info *pinfo)
 {

@@ -4,13 +4,13 @@
  */
 #include "compat.h"
 
-#include "analysis/event.h"
-#include "analysis/tracking.h"
+#include "analysis/publish.h"
 #include "channel/calls/state.h"
 #include "channel/stream/framing.h"
 #include "channel/stream/stock.h"
 #include "file/bare_data.h"
 #include "file/message_file.h"
+#include "file/standalone.h"
 #include "message/body/handoff.h"
 #include "message/pcf/pcf_fields.h"
 #include "message/properties/user_fields.h"
@@ -33,9 +33,9 @@ static void register_messages(module_t *preferences)
     mq_register_user_fields(preferences);
     mq_register_handoff(preferences);
     mq_register_logical_messages();
-    mq_register_tracking();
+    mq_register_standalone();
     mq_register_file_records();
-    mq_register_taps();
+    mq_register_analysis();
 }
 
 static void register_protocol(void)
@@ -60,7 +60,8 @@ static void register_handoff(void)
 static void register_reports(void)
 {
     mq_register_traffic_tree();
-    mq_register_json_lines();
+    mq_register_message_lines();
+    mq_register_call_lines();
 }
 
 void plugin_register(void)

@@ -7,7 +7,7 @@ from tools import CAPTURES, TROUBLE, dissect, matching, pdml, run, tshark, unnam
 
 ALL = sorted(CAPTURES.glob("*.pcap"))
 GOOD = [path for path in ALL if path.stem not in ("faults", "troubleshooting")]
-FORWARD_LINKS = ("Response in", "Reply message in", "Report in", "oined in")
+FROM_LATER_FRAMES = ("Response in", "Reply message in", "Report in", "oined in", "[Final ", "Outcome of")
 each_capture = pytest.mark.parametrize("path", ALL, ids=lambda path: path.stem)
 
 
@@ -35,12 +35,12 @@ def test_every_byte_has_a_name(path):
 
 
 @each_capture
-def test_passes_agree_but_for_links_to_later_frames(path):
+def test_passes_agree_but_for_what_later_frames_tell(path):
     def details(*options):
         return [
             line
             for line in tshark(path, "-O", "ibmmq", *options).splitlines()
-            if not any(link in line for link in FORWARD_LINKS)
+            if not any(link in line for link in FROM_LATER_FRAMES)
         ]
 
     assert details() == details("-2")

@@ -28,7 +28,7 @@ EVERY_CALL = [
     'ibmmq.verb == "MQSUBRQ" && ibmmq.topic == "prices/tea" && ibmmq.sro',
     'ibmmq.sts.subname == "prices"',
     "ibmmq.spqe.verb == 12",
-    "ibmmq.policy && ibmmq.cfh.type == 8",
+    "ibmmq.policy.type == 8 && !ibmmq.cfh",
     'ibmmq.verb == "SPI_PUT" && ibmmq.queue == "SPI.Q" && ibmmq.body.text == "hello"',
     'ibmmq.verb == "SPI_GET" && ibmmq.queue == "SPI.Q" && ibmmq.body.text == "hello"',
     'ibmmq.verb == "SPI_SUBSCRIBE" && ibmmq.topic == "news"',

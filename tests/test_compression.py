@@ -9,7 +9,7 @@ from generator.compression import DATA, LZ4, RLE, ZLIB, Compressor
 from generator.messages import Message, message_id
 from generator.scenes import connected
 from generator.structures import LITTLE, pack
-from tools import TROUBLE, dissect, matching, messages
+from tools import TROUBLE, dissect, matching, messages, picked
 
 BODY = bytes([0xAB] * 5 + [0] * 700 + [1, 0xAB, 2] + [7] * 4)
 
@@ -32,7 +32,7 @@ def put(compressor, message, packed_headers=False, kind=fap.PUT, flags=0x30, siz
 
 def bodies(capture):
     found = messages(capture)
-    assert found == messages(capture, "-2")
+    assert picked(found, "md", "body") == picked(messages(capture, "-2"), "md", "body")
     return [(one["md"]["msgid"], one["body"].get("base64") or one["body"]["text"]) for one in found]
 
 

@@ -334,4 +334,8 @@ def test_private_formats_from_lua(tmp_path):
         capture, "/audit.who", "property", "chain", options=["-X", f"lua_script:{script}"]
     )
     assert audited == {"/audit.who": ["alice"], "property": ["usr.k=v"], "chain": ["md:hdr:rfh2"]}
-    assert wrapped["property"] == ["usr.k=inner"]
+    assert wrapped == {"property": ["usr.k=inner"], "chain": ["md:rfh2"]}
+    assert [found["properties"] for found in messages(capture, "-X", f"lua_script:{script}")] == [
+        {"usr.k": "v"},
+        {"usr.k": "inner"},
+    ]

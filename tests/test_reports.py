@@ -8,7 +8,7 @@ from generator import examples
 from generator.capture import Capture
 from generator.channel import client, puts
 from generator.messages import Message, dlh, message_id, rfh2
-from tools import CAPTURES, ROOT, column, messages, run, tshark
+from tools import CAPTURES, ROOT, column, messages, run, traffic_tree, tshark
 
 TROUBLESHOOTING = CAPTURES / "troubleshooting.pcap"
 HOSTILE = '../\x1b[2J\n"\\\x9b\x7f<&\u202e'
@@ -40,15 +40,7 @@ def test_the_traffic_tree():
         channel.put1(message, queue)
     channel.open("B", 0, reason=2085)
     channel.put(Message(md={"Expiry": 0}))
-    branches = {}
-    for indent, name, count in re.findall(
-        r"^( ?)(\S.*?)  +(\d+) ", tshark(channel.tcp.capture, "-q", "-z", "ibmmq,tree"), re.M
-    ):
-        if not indent:
-            branch = branches[name] = {}
-        else:
-            branch[name] = int(count)
-    assert branches == {
+    assert traffic_tree(channel.tcp.capture) == {
         "Messages by queue or topic": {"A": 2, "DLQ": 1, "(unknown)": 1},
         "Data bytes by queue or topic": {"A": 8, "DLQ": 172, "(unknown)": 5},
         "Messages by body format": {"MQSTR": 3, "(none)": 1},
@@ -82,6 +74,9 @@ def test_the_keys_of_a_json_line():
         "appl",
         "user",
         "conversation",
+        "msgid",
+        "correlid",
+        "reason",
         "chain",
         "md",
         "headers",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import xml.etree.ElementTree as ElementTree
@@ -117,9 +118,33 @@ def unnamed_bytes(tree):
     return sorted(offset - start for offset in offsets)
 
 
-def messages(capture, *options, where=""):
-    lines = tshark(capture, "-q", "-z", f"ibmmq,messages{where}", *options).split("\n")
+def json_lines(capture, report, *options):
+    lines = tshark(capture, "-q", "-z", report, *options).split("\n")
     return [json.loads(line, parse_constant=lambda name: 1 / 0) for line in lines[:-1]]
+
+
+def messages(capture, *options, where=""):
+    return json_lines(capture, f"ibmmq,messages{where}", *options)
+
+
+def calls(capture, *options, where=""):
+    return json_lines(capture, f"ibmmq,calls{where}", *options)
+
+
+def picked(records, *keys):
+    return [tuple(record[key] for key in keys) for record in records]
+
+
+def traffic_tree(capture, *options):
+    """The counts under each branch of -z ibmmq,tree."""
+    branches = {}
+    listing = tshark(capture, "-q", "-z", "ibmmq,tree", *options)
+    for indent, name, count in re.findall(r"^( ?)(\S.*?)  +(\d+) ", listing, re.M):
+        if not indent:
+            branch = branches[name] = {}
+        else:
+            branch[name] = int(count)
+    return branches
 
 
 def mq2pcap(content, *options):

@@ -74,6 +74,24 @@ uint32_t mq_context_with(uint32_t number, mq_context_t changes)
     change(&context.user, changes.user);
     change(&context.queue, changes.queue);
     change(&context.topic, changes.topic);
+    change(&context.destinations, changes.destinations);
+    change(&context.client, changes.client);
     context.conversation = changes.conversation ? changes.conversation : context.conversation;
     return intern_context(&context);
+}
+
+const char **mq_objects_of(wmem_allocator_t *pool, const mq_context_t *context)
+{
+    if (context->destinations == NULL) {
+        return wmem_memdup(pool, (const char *[]){mq_object_of(context), NULL}, 2 * sizeof(char *));
+    }
+    const char **queues = (const char **)wmem_strsplit(pool, context->destinations, "\n", 0);
+    const char **kept = queues;
+
+    for (const char **queue = queues; *queue; queue++) {
+        *kept = *queue;
+        kept += **queue != '\0';
+    }
+    *kept = NULL;
+    return queues;
 }

@@ -15,7 +15,9 @@ typedef struct {
     const char *user;
     const char *queue;
     const char *topic;
-    uint32_t conversation; /* 0 outside a connection */
+    const char *destinations; /* the queues of a distribution list, a line each */
+    const char *client;       /* address and port */
+    uint32_t conversation;    /* 0 outside a connection */
 } mq_context_t;
 
 /* The topic, or else the queue; NULL if neither is known. */
@@ -23,6 +25,9 @@ static inline const char *mq_object_of(const mq_context_t *context)
 {
     return context->topic ? context->topic : context->queue;
 }
+
+/* The queues that a put goes to, or else the one object, ended by NULL. */
+const char **mq_objects_of(wmem_allocator_t *pool, const mq_context_t *context);
 
 void mq_reset_contexts(void);
 

@@ -1,37 +1,39 @@
-/* Hands what was learned to the user: the context fields, the Info column and the taps.
+/* What a segment, or a message of a file, says happened. The analysis learns from it on the first
+ * pass, and reports get it from the tap "ibmmq". It lasts until the end of the frame.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #ifndef MQ_EVENT_H
 #define MQ_EVENT_H
 
-#include "analysis/context.h"
+#include "analysis/call.h"
 #include "message/message.h"
-#include "tree/label.h"
 
 #define MQ_TAP "ibmmq"
 
-/* One segment, or one message of a file. */
 typedef struct {
     const mq_pdu_t *pdu;
     const mq_context_t *context;
-    const char *verb;
+    const char *verb; /* as it is on the wire */
+    mq_mqi_t mqi;
+    uint32_t call;
+    bool starts_call;
+    bool ends_call;
     const mq_message_t *message;
-    bool has_outcome;
-    int32_t compcode;
-    int32_t reason;
-    bool answers; /* a request, made at request_time */
-    bool waited;  /* that request was a get that may wait for a message */
-    nstime_t request_time;
+
+    mq_outcome_t outcome;
+    mq_outcome_t failure; /* the outcome if that is one, or an earlier call's that MQSTAT reports */
+    uint32_t answered;    /* the call or probe whose response time ends here */
+
+    /* The ids that a put's reply gives, or that a get selects by; NULL if none. */
+    const uint8_t *msg_id;
+    const uint8_t *correl_id;
 } mq_event_t;
 
-void mq_register_taps(void);
-void mq_find_export_tap(void);
-
-/* Whether a report listens. */
-bool mq_is_tapped(void);
-
-/* Adds the verb, the outcome and the names, and feeds the taps. */
-void mq_publish(mq_span_t context_tree, const mq_event_t *event);
+/* Whether the event has a message that was handed over, or offered to a queue. */
+static inline bool mq_moves_message(const mq_event_t *event)
+{
+    return event->message && !mq_is_mere_peek(event->outcome);
+}
 
 #endif

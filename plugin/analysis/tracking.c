@@ -1,65 +1,23 @@
-/* Keeps one small entry for each time a message is seen.
+/* Links sightings. Every search is bounded, so one id on a million messages stays linear.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "analysis/tracking.h"
 
-#include <string.h>
-
 #include "message/descriptor.h"
 #include "message/identifiers.h"
 #include "tree/clock.h"
-#include "tree/ledger.h"
 
-/* How many sightings of a request are searched for the one on the reply's conversation. */
 #define MOST_HOPS 32
 
-enum { WANTS_REPLY = 1, IS_REPORT = 2, IS_REQUEST = 4, NAMELESS = 8 };
-
-typedef struct {
-    mq_entry_t entry;
-    uint64_t time;
-    uint8_t msg_id[MQ_ID_SIZE];
-    uint32_t conversation;
-    uint32_t previous; /* the sighting of this MsgId that was entered before it */
-    uint32_t original; /* the sighting that it answers, or reports on */
-    uint32_t reply_frame;
-} sighting_t;
-
-static mq_ledger_t ledger = {.id = MQ_LEDGER_MESSAGES, .entry_size = sizeof(sighting_t)};
-static GHashTable *by_msg_id;     /* MsgId -> its latest sighting */
-static wmem_map_t *by_correl_id;  /* CorrelId -> the latest request that has it */
-static wmem_map_t *report_frames; /* sighting -> frame of the first report on it */
-
-static uint64_t hash_factors[MQ_ID_SIZE / MQ_WORD];
-
-static sighting_t *sighting(uint32_t number)
-{
-    return mq_ledger_entry(&ledger, number);
-}
-
-/* The factors are random, so a capture cannot be made to collide. */
-static unsigned hash_id(const void *id)
-{
-    uint64_t hash = 0;
-
-    for (size_t i = 0; i < G_N_ELEMENTS(hash_factors); i++) {
-        hash += hash_factors[i] * (uint32_t)mq_load_int32((const uint8_t *)id + i * MQ_WORD, true);
-    }
-    return (unsigned)(hash >> 32);
-}
-
-static gboolean same_id(const void *left, const void *right)
-{
-    return memcmp(left, right, MQ_ID_SIZE) == 0;
-}
+static GHashTable *by_msg_id;    /* MsgId -> its latest sighting */
+static wmem_map_t *by_correl_id; /* CorrelId -> the latest request that has it */
 
 static void start_file(void)
 {
-    mq_ledger_reset(&ledger);
-    by_msg_id = g_hash_table_new(hash_id, same_id);
-    by_correl_id = wmem_map_new(wmem_file_scope(), hash_id, same_id);
-    report_frames = wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
+    mq_store_reset(&mq_sightings);
+    by_msg_id = g_hash_table_new(mq_hash_id, mq_same_id);
+    by_correl_id = wmem_map_new(wmem_file_scope(), mq_hash_id, mq_same_id);
 }
 
 static void end_file(void)
@@ -69,152 +27,226 @@ static void end_file(void)
 
 void mq_register_tracking(void)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(hash_factors); i++) {
-        hash_factors[i] = (uint64_t)g_random_int() << 32 | g_random_int();
-    }
     register_init_routine(start_file);
     register_cleanup_routine(end_file);
 }
 
-uint32_t mq_next_sighting(const mq_pdu_t *pdu)
+static uint32_t latest_with(const uint8_t *msg_id)
 {
-    return mq_ledger_next(&ledger, pdu);
+    return GPOINTER_TO_UINT(g_hash_table_lookup(by_msg_id, msg_id));
 }
 
-static void enter_request(uint32_t number, const mq_struct_t *md)
+static uint32_t conversation_of(const mq_sighting_t *seen)
 {
-    const uint8_t *correl_id = mq_raw(md, MQMD_CorrelId);
+    return mq_context(mq_call(seen->call)->context)->conversation;
+}
 
-    if (sighting(number)->entry.flags & IS_REQUEST && !mq_is_no_id(correl_id)) {
-        wmem_map_insert(by_correl_id, wmem_memdup(wmem_file_scope(), correl_id, MQ_ID_SIZE),
-                        GUINT_TO_POINTER(number));
+static void set_correl_id(uint32_t number, const uint8_t *id)
+{
+    mq_sighting_t *seen = mq_sighting(number);
+
+    if (id && !seen->has_correl_id) {
+        seen->has_correl_id = true;
+        memcpy(seen->correl_id, id, MQ_ID_SIZE);
+        if (seen->is_request && !mq_is_no_id(id)) {
+            wmem_map_insert(by_correl_id, seen->correl_id, GUINT_TO_POINTER(number));
+        }
     }
 }
 
-void mq_name_sighting(uint32_t number, const mq_struct_t *md)
+static void set_msg_id(uint32_t number, const uint8_t *id)
 {
-    const uint8_t *msg_id = mq_raw(md, MQMD_MsgId);
-    sighting_t *seen = sighting(number);
+    mq_sighting_t *seen = mq_sighting(number);
 
-    enter_request(number, md);
-    if (seen->entry.flags & NAMELESS && !mq_is_no_id(msg_id)) {
-        seen->entry.flags &= ~NAMELESS;
-        memcpy(seen->msg_id, msg_id, MQ_ID_SIZE);
-        seen->previous = GPOINTER_TO_UINT(g_hash_table_lookup(by_msg_id, msg_id));
-        g_hash_table_insert(by_msg_id, seen->msg_id, GUINT_TO_POINTER(number));
+    if (id == NULL || seen->has_msg_id) {
+        return;
     }
+    seen->has_msg_id = true;
+    memcpy(seen->msg_id, id, MQ_ID_SIZE);
+    if (mq_is_no_id(id)) {
+        return;
+    }
+    seen->previous = latest_with(id);
+    g_hash_table_insert(by_msg_id, seen->msg_id, GUINT_TO_POINTER(number));
+    const mq_sighting_t *previous = mq_sighting(seen->previous);
+
+    /* A put starts afresh, even with an old id. A later hop is the message that was answered. */
+    seen->last_reply = previous->last_reply;
+    seen->first_reply = mq_is_put(mq_call(seen->call)) ? MQ_NONE : previous->first_reply;
 }
 
 /* Of the sightings of one message, that on the given conversation, or else the first. */
-static uint32_t nearest(uint32_t latest, uint32_t conversation, unsigned required_flags)
+static uint32_t nearest(uint32_t latest, uint32_t conversation, bool must_want_reply)
 {
-    uint32_t first = MQ_NO_ENTRY;
+    uint32_t first = MQ_NONE;
 
-    for (int hops = 0; latest != MQ_NO_ENTRY && hops < MOST_HOPS; hops++) {
-        const sighting_t *seen = sighting(latest);
-        bool eligible = (seen->entry.flags & (required_flags | IS_REPORT)) == required_flags;
+    for (int hops = 0; latest != MQ_NONE && hops < MOST_HOPS; hops++) {
+        const mq_sighting_t *seen = mq_sighting(latest);
+        bool eligible =
+            !seen->is_report && (seen->wants_reply || !must_want_reply) && mq_took_effect(seen);
 
-        if (eligible && seen->conversation == conversation) {
+        if (eligible && conversation_of(seen) == conversation) {
             return latest;
         }
-        first = eligible && (first == MQ_NO_ENTRY || latest < first) ? latest : first;
+        first = eligible && (first == MQ_NONE || latest < first) ? latest : first;
         latest = seen->previous;
     }
     return first;
 }
 
 /* An answer has the request's MsgId as its CorrelId, or by agreement the request's CorrelId. */
-static uint32_t find_original(const mq_struct_t *md, const sighting_t *answer)
+static uint32_t latest_of_original(const mq_struct_t *md, bool says_so)
 {
     const uint8_t *correl_id = mq_raw(md, MQMD_CorrelId);
-    int32_t type = mq_int(md, MQMD_MsgType);
+    uint32_t latest = latest_with(correl_id);
 
-    if (type == MQMT_REQUEST || mq_is_no_id(correl_id)) {
-        return MQ_NO_ENTRY;
+    if (!says_so) {
+        return mq_same_id(correl_id, mq_raw(md, MQMD_MsgId)) ? MQ_NONE : latest;
     }
-    uint32_t latest = GPOINTER_TO_UINT(g_hash_table_lookup(by_msg_id, correl_id));
-    bool says_so = type == MQMT_REPLY || type == MQMT_REPORT;
-
-    if (latest == MQ_NO_ENTRY && says_so) {
-        uint32_t request = GPOINTER_TO_UINT(wmem_map_lookup(by_correl_id, correl_id));
-
-        latest = GPOINTER_TO_UINT(g_hash_table_lookup(by_msg_id, sighting(request)->msg_id));
-        latest = latest ? latest : request;
-    } else if (!says_so && same_id(correl_id, mq_raw(md, MQMD_MsgId))) {
-        return MQ_NO_ENTRY;
+    if (latest != MQ_NONE) {
+        return latest;
     }
-    return nearest(latest, answer->conversation, says_so ? 0 : WANTS_REPLY);
+    uint32_t request = GPOINTER_TO_UINT(wmem_map_lookup(by_correl_id, correl_id));
+
+    latest = latest_with(mq_sighting(request)->msg_id);
+    return latest ? latest : request;
 }
 
-static void link_to_original(sighting_t *answer, const mq_struct_t *md)
+static void enter_reply(uint32_t reply, uint32_t latest)
 {
-    answer->original = find_original(md, answer);
-    sighting_t *original = sighting(answer->original);
-    void *key = GUINT_TO_POINTER(answer->original);
+    mq_sighting_t *request = mq_sighting(latest);
 
-    if (answer->original == MQ_NO_ENTRY) {
+    if (request->last_reply != MQ_NONE) {
+        mq_sighting(request->last_reply)->next_reply = reply;
+    }
+    request->last_reply = reply;
+    for (; latest != MQ_NONE && mq_sighting(latest)->first_reply == MQ_NONE;
+         latest = mq_sighting(latest)->previous) {
+        mq_sighting(latest)->first_reply = reply;
+    }
+}
+
+static void link_to_original(uint32_t number, const mq_struct_t *md)
+{
+    mq_sighting_t *answer = mq_sighting(number);
+    bool says_so = answer->is_report || mq_int(md, MQMD_MsgType) == MQMT_REPLY;
+    uint32_t latest = latest_of_original(md, says_so);
+
+    answer->original = nearest(latest, conversation_of(answer), !says_so);
+    mq_sighting_t *original = mq_sighting(answer->original);
+
+    if (answer->original == MQ_NONE) {
         return;
     }
-    if (!(answer->entry.flags & IS_REPORT)) {
-        original->reply_frame = original->reply_frame ? original->reply_frame : answer->entry.frame;
-    } else if (!wmem_map_contains(report_frames, key)) {
-        wmem_map_insert(report_frames, key, GUINT_TO_POINTER(answer->entry.frame));
+    if (!answer->is_report) {
+        enter_reply(number, latest);
+    } else if (original->report == MQ_NONE || !mq_took_effect(mq_sighting(original->report))) {
+        original->report = number;
     }
 }
 
-static void enter(uint32_t number, const mq_message_t *message, uint32_t conversation,
-                  bool id_pending)
+static void enter(const mq_event_t *event, mq_call_t *call)
 {
-    const mq_struct_t *md = message->descriptor;
-    int32_t type = mq_message_type(message);
-    sighting_t *seen = sighting(number);
+    const mq_struct_t *md = event->message->descriptor;
+    int32_t type = mq_message_type(event->message);
+    int32_t put_options = mq_is_put(call) ? call->options : 0;
 
-    seen->time = mq_frame_time(md->span.pdu->pinfo);
-    seen->conversation = conversation;
-    seen->entry.flags = NAMELESS | (type == MQMT_REPORT ? IS_REPORT : 0) |
-                        (type == MQMT_REQUEST ? IS_REQUEST | WANTS_REPLY : 0) |
-                        (mq_is_blank(md, MQMD_ReplyToQ) ? 0 : WANTS_REPLY);
-    link_to_original(seen, md);
-    if (id_pending) {
-        enter_request(number, md);
-    } else {
-        mq_name_sighting(number, md);
+    call->sighting = mq_store_add(&mq_sightings);
+    mq_sighting_t *seen = mq_sighting(call->sighting);
+
+    seen->time = event->pdu->time;
+    seen->frame = event->pdu->number;
+    seen->call = event->call;
+    seen->length = event->message->data_length;
+    seen->is_report = type == MQMT_REPORT;
+    seen->is_request = type == MQMT_REQUEST;
+    if (md == NULL || !mq_has(md, MQMD_MsgId) || !mq_has(md, MQMD_CorrelId)) {
+        return;
+    }
+    seen->wants_reply = seen->is_request || !mq_is_blank(md, MQMD_ReplyToQ);
+    seen->named_by_reply =
+        put_options & MQPMO_NEW_MSG_ID || (mq_is_put(call) && mq_is_no_id(mq_raw(md, MQMD_MsgId)));
+    if (!(put_options & MQPMO_NEW_CORREL_ID)) {
+        if (!seen->is_request && !mq_is_no_id(mq_raw(md, MQMD_CorrelId))) {
+            link_to_original(call->sighting, md);
+        }
+        set_correl_id(call->sighting, mq_raw(md, MQMD_CorrelId));
+    }
+    set_msg_id(call->sighting, seen->named_by_reply ? NULL : mq_raw(md, MQMD_MsgId));
+}
+
+void mq_track(const mq_event_t *event)
+{
+    mq_call_t *call = mq_call(event->call);
+
+    if (mq_moves_message(event)) {
+        enter(event, call);
+    } else if (event->ends_call && call->sighting != MQ_NONE && !mq_was_refused(call)) {
+        set_correl_id(call->sighting, event->correl_id);
+        set_msg_id(call->sighting, event->msg_id);
     }
 }
 
-static void add_links(mq_span_t tree, uint32_t number, bool named_later)
+uint32_t mq_reply_to(uint32_t number)
 {
-    const sighting_t *seen = sighting(number);
-    const sighting_t *original = sighting(seen->original);
+    uint32_t reply = mq_sighting(number)->first_reply;
+    uint32_t first = MQ_NONE;
+
+    for (int hops = 0; reply != MQ_NONE && hops < MOST_HOPS; hops++) {
+        const mq_sighting_t *seen = mq_sighting(reply);
+
+        if (mq_took_effect(seen) && seen->original == number) {
+            return reply;
+        }
+        first = first == MQ_NONE && mq_took_effect(seen) ? reply : first;
+        reply = seen->next_reply;
+    }
+    return first;
+}
+
+/* The frame of a sighting, unless that came to nothing. */
+static uint32_t frame_of(uint32_t number)
+{
+    return mq_took_effect(mq_sighting(number)) ? mq_sighting(number)->frame : 0;
+}
+
+static void add_links(mq_span_t tree, uint32_t number)
+{
+    const mq_sighting_t *seen = mq_sighting(number);
+    const mq_sighting_t *original = mq_sighting(seen->original);
 
     /* An id that came with a later frame must not show in one pass what it would not in another. */
-    if (!named_later && seen->previous != seen->original) {
-        mq_add_link(tree, MQ_seen_in, sighting(seen->previous)->entry.frame);
+    if (!seen->named_by_reply && seen->previous != seen->original) {
+        mq_add_link(tree, MQ_seen_in, frame_of(seen->previous));
     }
-    if (seen->entry.flags & IS_REPORT) {
-        mq_add_link(tree, MQ_report_on, original->entry.frame);
-    } else if (seen->original != MQ_NO_ENTRY) {
-        mq_add_link(tree, MQ_reply_to, original->entry.frame);
-        mq_add_time(mq_nowhere(tree), MQ_roundtrip, mq_time_between(original->time, seen->time));
+    if (seen->is_report) {
+        mq_add_link(tree, MQ_report_on, original->frame);
+    } else if (seen->original != MQ_NONE) {
+        mq_add_link(tree, MQ_reply_to, original->frame);
+        mq_add_time(tree, MQ_roundtrip, mq_time_between(original->time, seen->time));
     }
-    mq_add_link(tree, MQ_reply_in, seen->reply_frame);
-    if (mq_wants(tree, MQ_report_in)) {
-        mq_add_link(tree, MQ_report_in,
-                    GPOINTER_TO_UINT(wmem_map_lookup(report_frames, GUINT_TO_POINTER(number))));
+    mq_add_link(tree, MQ_reply_in, frame_of(mq_reply_to(number)));
+    mq_add_link(tree, MQ_report_in, frame_of(seen->report));
+}
+
+static void add_id(mq_span_t tree, mq_field_t field, const uint8_t *id, bool known)
+{
+    if (known && mq_wants(tree, field)) {
+        mq_put_bytes(tree, mq_info(field), (mq_bytes_t){id, MQ_ID_SIZE});
     }
 }
 
-void mq_track(const mq_message_t *message, mq_span_t tree, uint32_t conversation, bool id_pending)
+void mq_add_tracking(mq_span_t tree, const mq_event_t *event)
 {
-    if (message->descriptor == NULL) {
-        return;
-    }
-    uint32_t number = message->origin.number;
+    const mq_call_t *call = mq_call(event->call);
+    const mq_sighting_t *seen = mq_sighting(call->sighting);
 
-    if (mq_is_first_pass(tree.pdu)) {
-        enter(number, message, conversation, id_pending);
+    add_id(tree, MQMESSAGE_MsgId, seen->msg_id, seen->has_msg_id);
+    add_id(tree, MQMESSAGE_CorrelId, seen->correl_id, seen->has_correl_id);
+    if (call->outcome.kind == MQ_BY_REASON) {
+        mq_add_number(tree, MQMESSAGE_Reason, call->outcome.code);
     }
-    if (mq_wants_any_of(tree, MQ)) {
-        add_links(tree, number, id_pending || mq_is_no_id(mq_raw(message->descriptor, MQMD_MsgId)));
+    if (mq_took_effect(seen) && mq_wants_any_of(tree, MQ)) {
+        add_links(tree, call->sighting);
     }
 }

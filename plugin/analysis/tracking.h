@@ -5,18 +5,18 @@
 #ifndef MQ_TRACKING_H
 #define MQ_TRACKING_H
 
-#include "message/message.h"
+#include "analysis/event.h"
+#include "analysis/sighting.h"
 
 void mq_register_tracking(void);
 
-/* The number of the frame's next message, the same in every pass. */
-uint32_t mq_next_sighting(const mq_pdu_t *pdu);
+/* On the first pass, enters the event's message, or the ids that the reply to its put gives. */
+void mq_track(const mq_event_t *event);
 
-/* Links a message to its earlier sighting, its request or reply, and its original or report. */
-void mq_track(const mq_message_t *message, mq_span_t tree, uint32_t conversation, bool id_pending);
+/* Adds a message's final ids and outcome, and its links to other sightings. */
+void mq_add_tracking(mq_span_t tree, const mq_event_t *event);
 
-/* On the first pass, gives a sighting the ids in an MQMD: its own, or that of the reply to its put,
- * where the queue manager has filled them in. */
-void mq_name_sighting(uint32_t number, const mq_struct_t *md);
+/* The reply to a sighting that took effect, that on its own hop if there are several; or none. */
+uint32_t mq_reply_to(uint32_t number);
 
 #endif

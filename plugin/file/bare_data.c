@@ -4,24 +4,28 @@
  */
 #include "file/bare_data.h"
 
-#include "analysis/event.h"
-#include "analysis/tracking.h"
+#include "analysis/publish.h"
+#include "file/standalone.h"
 #include "message/summary.h"
 #include "message/walker.h"
 
 static int dissect_bare(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *unused _U_,
                         void *format)
 {
-    static const mq_context_t no_context;
     mq_span_t data = mq_begin(tvb, pinfo, tree);
-    mq_origin_t origin = {.number = mq_next_sighting(data.pdu), .for_report = mq_is_tapped()};
-    mq_message_t *message = mq_message_new(data.pdu, origin);
+    bool is_part = data.pdu->frame->enclosing != NULL;
+    mq_event_t event = {.pdu = data.pdu};
+    mq_message_t *message =
+        is_part ? mq_message_new(data.pdu, (mq_origin_t){.for_report = mq_is_tapped()})
+                : mq_new_standalone_message(&event, data.pdu, (mq_context_t){0});
     mq_line_t line;
 
     mq_declare_bare(message, data, format, 0, 0);
     mq_dissect_message(message, data);
-    mq_track(message, data, 0, false);
-    mq_publish(data, &(mq_event_t){.pdu = data.pdu, .context = &no_context, .message = message});
+    if (is_part) {
+        return (int)tvb_captured_length(tvb);
+    }
+    mq_publish(&event, data, data);
     if (mq_line_begin(&line, data.pdu)) {
         mq_say(&line, "", "Message");
         mq_say_message(&line, message);

@@ -5,14 +5,13 @@
  */
 #include "file/message_file.h"
 
-#include "analysis/event.h"
-#include "analysis/tracking.h"
+#include "analysis/publish.h"
+#include "file/standalone.h"
 #include "message/descriptor.h"
 #include "message/properties/property.h"
 #include "message/summary.h"
 #include "message/walker.h"
 #include "tree/expert.h"
-#include "tree/ledger.h"
 #include "tree/reader.h"
 #include "tree/reassembly.h"
 
@@ -46,11 +45,9 @@ static void read_listing(mq_message_t *message, mq_span_t listing)
     }
 }
 
-static const mq_message_t *read_message(const mq_struct_t *header, mq_span_t data,
-                                        const mq_context_t *context)
+static void read_message(mq_event_t *event, const mq_struct_t *header, mq_span_t data)
 {
-    mq_origin_t origin = {context->queue, mq_next_sighting(data.pdu), .for_report = mq_is_tapped()};
-    mq_message_t *message = mq_message_new(data.pdu, origin);
+    mq_message_t *message = mq_new_standalone_message(event, data.pdu, *event->context);
     int32_t listing_length = mq_int(header, MQFILE_PropertiesLength);
     mq_struct_t md;
 
@@ -68,11 +65,10 @@ static const mq_message_t *read_message(const mq_struct_t *header, mq_span_t dat
     } else if (mq_read_md(&data, &md)) {
         mq_describe(message, &md);
     } else {
-        return NULL;
+        event->message = NULL;
+        return;
     }
     mq_dissect_message(message, data);
-    mq_track(message, data, 0, false);
-    return message;
 }
 
 static void sum_up(mq_span_t root, const mq_struct_t *header, const mq_event_t *event)
@@ -115,10 +111,10 @@ static int dissect_file_record(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tr
     context->qmgr = name_or_null(&header, MQFILE_QMgrName);
     mq_add_if_any(mq_take_stated(&data, &header, MQFILE_StrucLength, growth), MQ_undecoded);
     if (part == (MQ_PART_FIRST | MQ_PART_LAST) ||
-        mq_join(&data, mq_is_first_pass(root.pdu) ? &run : NULL, part)) {
-        event.message = read_message(&header, data, context);
+        mq_join(&data, root.pdu->first_pass ? &run : NULL, part)) {
+        read_message(&event, &header, data);
     }
-    mq_publish(context_tree, &event);
+    mq_publish(&event, context_tree, root);
     sum_up(root, &header, &event);
     return (int)tvb_captured_length(tvb);
 }

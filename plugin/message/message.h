@@ -10,9 +10,10 @@
 
 /* What the carrier of a message knows about it. */
 typedef struct {
-    const char *queue;  /* NULL if it is not known */
-    uint32_t number;    /* the same in every pass, and different for each message; or 0 */
-    uint32_t route;     /* tells the hops of one message apart */
+    const char *queue; /* NULL if it is not known */
+    uint32_t number;   /* the same in every pass, and different for each message; or 0 */
+    uint32_t route;    /* tells the hops of one message apart */
+    int32_t hobj;
     bool logical_order; /* the queue manager will fill in GroupId and Offset */
     bool for_report;    /* a report listens, and wants the structures and values kept */
 } mq_origin_t;

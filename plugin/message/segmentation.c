@@ -11,11 +11,13 @@
 
 #include "message/descriptor.h"
 #include "tree/expert.h"
-#include "tree/ledger.h"
 #include "tree/reassembly.h"
 
 typedef struct piece {
     struct piece *next;
+    struct piece *previous;
+    struct piece *replaced; /* an earlier one with the same Offset */
+    struct logical *logical;
     const uint8_t *bytes;
     int length;
     int header_length;
@@ -28,10 +30,12 @@ typedef struct piece {
 typedef struct {
     uint8_t group_id[MQ_ID_SIZE];
     int32_t sequence;
-    uint32_t carrier;
+    uint32_t route;
+    int32_t hobj; /* in logical order, where the other fields are not filled in yet */
 } logical_key_t;
 
-typedef struct {
+typedef struct logical {
+    logical_key_t key;
     wmem_map_t *pieces; /* by Offset */
     piece_t *first;
     piece_t *reached; /* the end of the run that has no gaps from the first */
@@ -39,13 +43,12 @@ typedef struct {
     uint32_t next_in_order;
     mq_declared_t declared;
     mq_jms_body_t jms_body;
-    uint32_t completed_by; /* a sighting */
-    uint32_t completed_in; /* its frame */
+    const piece_t *completed_by;
     bool too_large;
 } logical_t;
 
 static wmem_map_t *open_messages; /* logical_key_t -> logical_t */
-static wmem_map_t *by_sighting;
+static wmem_map_t *by_message;    /* the number of a message -> piece_t */
 
 static unsigned hash_key(const void *key)
 {
@@ -61,7 +64,7 @@ void mq_register_logical_messages(void)
 {
     open_messages =
         wmem_map_new_autoreset(wmem_epan_scope(), wmem_file_scope(), hash_key, same_key);
-    by_sighting =
+    by_message =
         wmem_map_new_autoreset(wmem_epan_scope(), wmem_file_scope(), g_direct_hash, g_direct_equal);
 }
 
@@ -80,10 +83,11 @@ bool mq_is_segment(const mq_message_t *message)
 static logical_key_t key_of(const mq_message_t *message)
 {
     const mq_origin_t *origin = &message->origin;
-    logical_key_t key = {.carrier = origin->route};
+    logical_key_t key = {.route = origin->route};
 
     if (origin->logical_order) {
         key.sequence = -1;
+        key.hobj = origin->hobj;
     } else {
         key.sequence = message->placement.sequence;
         memcpy(key.group_id, message->placement.group_id, MQ_ID_SIZE);
@@ -98,7 +102,8 @@ static logical_t *find_or_open(const logical_key_t *key)
     if (logical == NULL) {
         logical = wmem_new0(wmem_file_scope(), logical_t);
         logical->pieces = wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
-        wmem_map_insert(open_messages, wmem_memdup(wmem_file_scope(), key, sizeof *key), logical);
+        logical->key = *key;
+        wmem_map_insert(open_messages, &logical->key, logical);
     }
     return logical;
 }
@@ -127,13 +132,15 @@ static void extend_run(logical_t *logical)
         if (logical->reached) {
             logical->reached->next = next;
         }
+        next->previous = logical->reached;
+        next->next = NULL;
         logical->reached = next;
         logical->length += next->length;
         next = piece_after(logical, next);
     }
 }
 
-static void add_piece(logical_t *logical, const mq_message_t *message, mq_span_t data)
+static piece_t *add_piece(logical_t *logical, const mq_message_t *message, mq_span_t data)
 {
     mq_bytes_t bytes = mq_bytes(data);
     piece_t piece = {
@@ -142,13 +149,14 @@ static void add_piece(logical_t *logical, const mq_message_t *message, mq_span_t
         .header_length = message->own_header_length,
         .offset = message->origin.logical_order ? logical->next_in_order
                                                 : (uint32_t)message->placement.offset,
-        .frame = data.pdu->pinfo->num,
+        .logical = logical,
+        .frame = data.pdu->number,
         .last = message->placement.flags & MQMF_LAST_SEGMENT,
     };
     piece_t *kept = wmem_memdup(wmem_file_scope(), &piece, sizeof piece);
 
     logical->next_in_order += (uint32_t)bytes.length;
-    wmem_map_insert(logical->pieces, GUINT_TO_POINTER(piece.offset), kept);
+    kept->replaced = wmem_map_insert(logical->pieces, GUINT_TO_POINTER(piece.offset), kept);
     if (piece.offset == 0 && logical->first == NULL) {
         logical->first = kept;
         logical->jms_body = message->jms_body;
@@ -157,20 +165,54 @@ static void add_piece(logical_t *logical, const mq_message_t *message, mq_span_t
         logical->declared.announcer = NULL;
     }
     extend_run(logical);
+    return kept;
 }
 
-static void enter(const mq_message_t *message, mq_span_t data, uint32_t sighting)
+static void enter(const mq_message_t *message, mq_span_t data)
 {
     logical_key_t key = key_of(message);
     logical_t *logical = find_or_open(&key);
+    piece_t *piece = add_piece(logical, message, data);
 
-    wmem_map_insert(by_sighting, GUINT_TO_POINTER(sighting), logical);
-    add_piece(logical, message, data);
+    wmem_map_insert(by_message, GUINT_TO_POINTER(message->origin.number), piece);
     logical->too_large |= wmem_map_size(logical->pieces) > MQ_MOST_PARTS;
     if (logical->too_large || (logical->reached && logical->reached->last)) {
-        logical->completed_by = sighting;
-        logical->completed_in = data.pdu->pinfo->num;
+        logical->completed_by = piece;
         wmem_map_remove(open_messages, &key);
+    }
+}
+
+static void cut_run_before(logical_t *logical, const piece_t *piece)
+{
+    for (const piece_t *cut = piece; cut; cut = cut->next) {
+        logical->length -= cut->length;
+    }
+    logical->reached = piece->previous;
+    if (piece->previous) {
+        piece->previous->next = NULL;
+    } else {
+        logical->first = NULL;
+    }
+}
+
+void mq_withdraw_segment(uint32_t number)
+{
+    const piece_t *piece = wmem_map_remove(by_message, GUINT_TO_POINTER(number));
+    logical_t *logical = piece ? piece->logical : NULL;
+
+    if (logical == NULL || logical->too_large) {
+        return;
+    }
+    if (piece->previous || piece == logical->first) {
+        cut_run_before(logical, piece);
+        logical->completed_by = NULL;
+        wmem_map_insert(open_messages, &logical->key, logical);
+    }
+    logical->next_in_order -= (uint32_t)piece->length;
+    if (piece->replaced) {
+        wmem_map_insert(logical->pieces, GUINT_TO_POINTER(piece->offset), piece->replaced);
+    } else {
+        wmem_map_remove(logical->pieces, GUINT_TO_POINTER(piece->offset));
     }
 }
 
@@ -194,18 +236,22 @@ static mq_span_t joined(const logical_t *logical, mq_span_t last)
 
 bool mq_join_segment(mq_message_t *message, mq_span_t *data)
 {
-    uint32_t sighting = message->origin.number;
+    uint32_t number = message->origin.number;
 
-    if (mq_is_first_pass(data->pdu) && !mq_is_cut(*data) && !data->pdu->partial) {
-        enter(message, *data, sighting);
+    if (data->pdu->first_pass && number != 0 && !mq_is_cut(*data) && !data->pdu->partial) {
+        enter(message, *data);
     }
-    const logical_t *logical = wmem_map_lookup(by_sighting, GUINT_TO_POINTER(sighting));
+    const piece_t *piece = wmem_map_lookup(by_message, GUINT_TO_POINTER(number));
 
-    if (logical == NULL) {
+    if (piece == NULL) {
         return false;
     }
-    if (logical->completed_by != sighting) {
-        mq_add_link(*data, MQLOGICAL_joined_in, logical->too_large ? 0 : logical->completed_in);
+    const logical_t *logical = piece->logical;
+
+    if (logical->completed_by != piece) {
+        if (logical->completed_by && !logical->too_large) {
+            mq_add_link(*data, MQLOGICAL_joined_in, logical->completed_by->frame);
+        }
         return false;
     }
     if (logical->too_large) {

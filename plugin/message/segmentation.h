@@ -16,4 +16,7 @@ bool mq_is_segment(const mq_message_t *message);
  * it in *data and declared as its first segment declared it. */
 bool mq_join_segment(mq_message_t *message, mq_span_t *data);
 
+/* On the first pass, takes back the segment of a put that was refused. */
+void mq_withdraw_segment(uint32_t number);
+
 #endif

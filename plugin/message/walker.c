@@ -167,8 +167,32 @@ static void dissect_content(mq_message_t *message, mq_span_t data)
     mq_dissect_body(message, data);
 }
 
+static void append_all(const mq_pdu_t *pdu, wmem_array_t **to, wmem_array_t *from, size_t size)
+{
+    for (unsigned i = 0; from && i < wmem_array_get_count(from); i++) {
+        mq_collect(pdu, to, wmem_array_index(from, i), size);
+    }
+}
+
+/* Another dissector has handed a part of a message back to us. It is still one message. */
+static void adopt(mq_message_t *whole, const mq_message_t *part, const mq_pdu_t *pdu)
+{
+    if (wmem_strbuf_get_len(whole->chain) > 0 && wmem_strbuf_get_len(part->chain) > 0) {
+        wmem_strbuf_append_c(whole->chain, ':');
+    }
+    wmem_strbuf_append(whole->chain, wmem_strbuf_get_str(part->chain));
+    append_all(pdu, &whole->structures, part->structures, sizeof(mq_struct_t *));
+    append_all(pdu, &whole->properties, part->properties, sizeof(mq_named_value_t));
+    append_all(pdu, &whole->parameters, part->parameters, sizeof(mq_parameter_t));
+    append_all(pdu, &whole->body.span.pdu->faults, pdu->faults, sizeof(mq_fault_t));
+}
+
 void mq_dissect_message(mq_message_t *message, mq_span_t data)
 {
+    mq_message_t *enclosing = data.pdu->frame->enclosing;
+
+    data.pdu->frame->enclosing = message;
+    message->body.span = data;
     mq_span_t rest = walk(message, data, false);
 
     message->data_length = mq_left(data);
@@ -183,5 +207,10 @@ void mq_dissect_message(mq_message_t *message, mq_span_t data)
     } else {
         mq_show_segment_body(message, rest);
     }
-    mq_add_string(mq_nowhere(data), MQ_chain, wmem_strbuf_get_str(message->chain));
+    if (enclosing) {
+        adopt(enclosing, message, data.pdu);
+    } else {
+        mq_add_string(mq_nowhere(data), MQ_chain, wmem_strbuf_get_str(message->chain));
+    }
+    data.pdu->frame->enclosing = enclosing;
 }

@@ -8,33 +8,13 @@
 
 #include <epan/to_str.h>
 
+#include "analysis/sighting.h"
+#include "report/json.h"
 #include "tree/secret.h"
 
 static unsigned count_of(wmem_array_t *array)
 {
     return array ? wmem_array_get_count(array) : 0;
-}
-
-/* NULL becomes null. */
-static void dump_text(json_dumper *json, const char *key, const char *text)
-{
-    json_dumper_set_member_name(json, key);
-    json_dumper_value_string(json, text);
-}
-
-static void dump_number(json_dumper *json, const char *key, int64_t number)
-{
-    json_dumper_set_member_name(json, key);
-    json_dumper_value_anyf(json, "%" PRId64, number);
-}
-
-static void dump_hex(json_dumper *json, mq_bytes_t bytes)
-{
-    char *hex = g_malloc((size_t)bytes.length * 2 + 1);
-
-    *bytes_to_hexstr(hex, bytes.data, (size_t)bytes.length) = '\0';
-    json_dumper_value_string(json, hex);
-    g_free(hex);
 }
 
 static void dump_value(json_dumper *json, const mq_value_t *value)
@@ -50,7 +30,7 @@ static void dump_value(json_dumper *json, const mq_value_t *value)
         json_dumper_value_anyf(json, "%s", value->integer ? "true" : "false");
         break;
     case MQ_VALUE_BYTES:
-        dump_hex(json, value->bytes);
+        mq_json_hex(json, value->bytes);
         break;
     default:
         json_dumper_value_string(json, value->type == MQ_VALUE_TEXT ? value->text : NULL);
@@ -80,7 +60,7 @@ static void dump_structure(json_dumper *json, const mq_struct_t *structure, bool
 {
     json_dumper_begin_object(json);
     if (with_type) {
-        dump_text(json, "struct", mq_registered[structure->id].short_name);
+        mq_json_text(json, "struct", mq_registered[structure->id].short_name);
     }
     for (mq_field_t field = structure->id + 1; field < mq_end_of(structure->id); field++) {
         if (mq_has(structure, field)) {
@@ -160,9 +140,9 @@ static void dump_parameter(json_dumper *json, const mq_parameter_t *parameter)
         type == MQCFT_INTEGER_LIST || type == MQCFT_INTEGER64_LIST || type == MQCFT_STRING_LIST;
 
     json_dumper_begin_object(json);
-    dump_number(json, "id", parameter->id);
-    dump_text(json, "name", parameter->name);
-    dump_number(json, "type", type);
+    mq_json_number(json, "id", parameter->id);
+    mq_json_text(json, "name", parameter->name);
+    mq_json_number(json, "type", type);
     if (type == MQCFT_GROUP) {
         json_dumper_set_member_name(json, "parameters");
         json_dumper_begin_array(json);
@@ -211,14 +191,14 @@ static void dump_content(json_dumper *json, const mq_body_t *body)
         mq_decoded_t text =
             mq_decode(body->span.pdu->pool, bytes.data, bytes.length, body->span.form);
 
-        dump_text(json, "text", mq_without_nuls(body->span.pdu->pool, &text));
+        mq_json_text(json, "text", mq_without_nuls(body->span.pdu->pool, &text));
         if (text.invalid_at == MQ_ALL_VALID && strlen(text.text) == (size_t)text.length) {
             return;
         }
     }
     char *base64 = g_base64_encode(bytes.data, (size_t)bytes.length);
 
-    dump_text(json, "base64", base64);
+    mq_json_text(json, "base64", base64);
     g_free(base64);
 }
 
@@ -230,10 +210,10 @@ static void dump_body(json_dumper *json, const mq_body_t *body)
         return;
     }
     json_dumper_begin_object(json);
-    dump_number(json, "len", mq_left(body->span));
-    dump_text(json, "format", body->format);
-    dump_number(json, "ccsid", body->span.form.ccsid);
-    dump_text(json, "kind", body->kind);
+    mq_json_number(json, "len", mq_left(body->span));
+    mq_json_text(json, "format", body->format);
+    mq_json_number(json, "ccsid", body->span.form.ccsid);
+    mq_json_text(json, "kind", body->kind);
     dump_content(json, body);
     json_dumper_end_object(json);
 }
@@ -246,10 +226,10 @@ static void dump_faults(json_dumper *json, wmem_array_t *faults)
         const mq_fault_t *fault = wmem_array_index(faults, i);
 
         json_dumper_begin_object(json);
-        dump_number(json, "reason", fault->reason);
-        dump_text(json, "name", mq_name_of(MQFAULT_Reason, fault->reason));
-        dump_text(json, "field", fault->field);
-        dump_text(json, "text", fault->text);
+        mq_json_number(json, "reason", fault->reason);
+        mq_json_text(json, "name", mq_name_of(MQFAULT_Reason, fault->reason));
+        mq_json_text(json, "field", fault->field);
+        mq_json_text(json, "text", fault->text);
         json_dumper_end_object(json);
     }
     json_dumper_end_array(json);
@@ -257,34 +237,27 @@ static void dump_faults(json_dumper *json, wmem_array_t *faults)
 
 static void dump_context(json_dumper *json, const mq_event_t *event)
 {
-    const packet_info *pinfo = event->pdu->pinfo;
-    const mq_context_t *context = event->context;
+    const mq_call_t *call = mq_call(event->call);
+    const mq_sighting_t *seen = mq_sighting(call->sighting);
 
-    dump_number(json, "frame", pinfo->num);
-    json_dumper_set_member_name(json, "time");
-    json_dumper_value_anyf(json, "%" PRId64 ".%09u", (int64_t)pinfo->abs_ts.secs,
-                           (unsigned)pinfo->abs_ts.nsecs);
-    dump_text(json, "verb", event->verb);
-    dump_text(json, "queue", context->queue);
-    dump_text(json, "topic", context->topic);
-    dump_text(json, "qmgr", context->qmgr);
-    dump_text(json, "channel", context->channel);
-    dump_text(json, "appl", context->appl);
-    dump_text(json, "user", context->user);
-    dump_number(json, "conversation", context->conversation);
+    mq_json_number(json, "frame", event->pdu->number);
+    mq_json_seconds(json, "time", (int64_t)event->pdu->time, true);
+    mq_json_text(json, "verb", event->verb);
+    mq_json_context(json, event->context);
+    mq_json_id(json, "msgid", seen->msg_id, seen->has_msg_id);
+    mq_json_id(json, "correlid", seen->correl_id, seen->has_correl_id);
+    mq_json_number_if(json, "reason", call->outcome.code, call->outcome.kind == MQ_BY_REASON);
 }
 
 void mq_dump_message(json_dumper *json, const mq_event_t *event)
 {
     const mq_message_t *message = event->message;
 
-    json_dumper_begin_object(json);
     dump_context(json, event);
-    dump_text(json, "chain", wmem_strbuf_get_str(message->chain));
+    mq_json_text(json, "chain", wmem_strbuf_get_str(message->chain));
     dump_structures(json, message);
     dump_properties(json, event->pdu, message->properties);
     dump_parameters(json, message->parameters);
     dump_body(json, &message->body);
     dump_faults(json, event->pdu->faults);
-    json_dumper_end_object(json);
 }

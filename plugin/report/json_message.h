@@ -9,6 +9,7 @@
 
 #include "analysis/event.h"
 
+/* Writes the members into an object that has been begun. */
 void mq_dump_message(json_dumper *json, const mq_event_t *event);
 
 #endif

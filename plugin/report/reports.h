@@ -1,4 +1,4 @@
-/* The reports. Each reads only the records of message/message.h.
+/* The reports. Each reads only the records of analysis/.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -15,6 +15,7 @@ void mq_register_export(void);
 
 /* and these with the tap listeners. */
 void mq_register_traffic_tree(void);
-void mq_register_json_lines(void);
+void mq_register_message_lines(void);
+void mq_register_call_lines(void);
 
 #endif

@@ -8,6 +8,7 @@
 #include <epan/srt_table.h>
 
 #include "report/reports.h"
+#include "tree/clock.h"
 #include "tree/names.h"
 
 #define WAITING " (waiting)"
@@ -57,12 +58,14 @@ static tap_packet_status count_call(void *tap_data, packet_info *pinfo, epan_dis
                                     const void *record, tap_flags_t flags _U_)
 {
     const mq_event_t *event = record;
+    const mq_call_t *call = mq_call(event->answered);
+    nstime_t asked = mq_time_between(0, call->time);
     srt_stat_table *table = g_array_index(((srt_data_t *)tap_data)->srt_array, srt_stat_table *, 0);
 
-    for (unsigned row = 0; event->answers && event->verb && row < wmem_array_get_count(row_names);
+    for (unsigned row = 0; event->answered && event->verb && row < wmem_array_get_count(row_names);
          row++) {
         if (strcmp(row_name(row), event->verb) == 0) {
-            add_srt_table_data(table, (int)row + event->waited, &event->request_time, pinfo);
+            add_srt_table_data(table, (int)row + (call->wait_interval != 0), &asked, pinfo);
             return TAP_PACKET_REDRAW;
         }
     }

@@ -4,6 +4,7 @@
  */
 #include <epan/stats_tree.h>
 
+#include "report/backlog.h"
 #include "report/reports.h"
 #include "tree/label.h"
 
@@ -15,7 +16,72 @@ static const char *const branch_names[BRANCHES] = {
     [DEAD_LETTERS] = "Dead letters by reason", [FAULTS] = "Faults by reason",
 };
 
+/* A message that waits for the outcome of its put. */
+typedef struct {
+    stats_tree *tree;
+    int length;
+    bool is_dead_letter;
+    int32_t dead_letter_reason;
+    char format[4 * MQ_FORMAT_SIZE];
+} counted_t;
+
 static int branches[BRANCHES];
+
+static void count(stats_tree *tree, int branch, const char *name, int amount)
+{
+    increase_stat_node(tree, branch_names[branch], 0, true, amount);
+    increase_stat_node(tree, name, branches[branch], false, amount);
+}
+
+static void count_on(wmem_allocator_t *pool, const char *object, const counted_t *message)
+{
+    stats_tree *tree = message->tree;
+
+    object = mq_printable(pool, object);
+    avg_stat_node_add_value_int(tree, branch_names[MESSAGES], 0, true, message->length);
+    avg_stat_node_add_value_int(tree, object, branches[MESSAGES], false, message->length);
+    increase_stat_node(tree, branch_names[BYTES], 0, true, message->length);
+    increase_stat_node(tree, object, branches[BYTES], false, message->length);
+}
+
+static void count_message(mq_backlog_t *backlog _U_, uint32_t number, void *detail)
+{
+    static wmem_allocator_t *pool;
+    const mq_call_t *call = mq_call(number);
+    const counted_t *message = detail;
+
+    if (mq_was_refused(call)) {
+        return;
+    }
+    pool = pool ? pool : wmem_allocator_new(WMEM_ALLOCATOR_BLOCK_FAST);
+    const char **objects = mq_objects_of(pool, mq_context_of_message(call));
+
+    count_on(pool, *objects ? *objects++ : "(unknown)", message);
+    for (; *objects; objects++) {
+        count_on(pool, *objects, message);
+    }
+    count(message->tree, FORMATS, *message->format ? mq_printable(pool, message->format) : "(none)",
+          1);
+    if (message->is_dead_letter) {
+        count(message->tree, DEAD_LETTERS,
+              mq_named(pool, MQDLH_Reason, message->dead_letter_reason), 1);
+    }
+    wmem_free_all(pool);
+}
+
+static mq_backlog_t backlog = {.settle = count_message};
+
+static void count_the_rest(void *listener _U_)
+{
+    mq_backlog_drain(&backlog, NULL);
+}
+
+static tap_packet_status ask_to_be_drawn(void *listener _U_, packet_info *pinfo _U_,
+                                         epan_dissect_t *edt _U_, const void *record _U_,
+                                         tap_flags_t flags _U_)
+{
+    return TAP_PACKET_REDRAW;
+}
 
 static void start_tree(stats_tree *tree)
 {
@@ -24,28 +90,37 @@ static void start_tree(stats_tree *tree)
     }
 }
 
-static void count(stats_tree *tree, int branch, const char *name, int amount)
+static void end_tree(stats_tree *tree _U_)
 {
-    increase_stat_node(tree, branch_names[branch], 0, true, amount);
-    increase_stat_node(tree, name, branches[branch], false, amount);
+    mq_backlog_clear(&backlog);
 }
 
-static void count_message(stats_tree *tree, const mq_event_t *event)
+/* A statistics tree is not told when the capture ends. A listener that is registered after it is
+ * drawn before it, and so can count the puts that never got a reply. Only tshark needs one: the
+ * window reads the capture before it opens a report. */
+static void listen_for_the_end(void)
 {
-    wmem_allocator_t *pool = event->pdu->pool;
-    const mq_message_t *message = event->message;
-    const char *object = mq_object_of(event->context);
-    const char *format = message->next.format;
+    static bool listens;
 
-    object = object ? mq_printable(pool, object) : "(unknown)";
-    avg_stat_node_add_value_int(tree, branch_names[MESSAGES], 0, true, message->data_length);
-    avg_stat_node_add_value_int(tree, object, branches[MESSAGES], false, message->data_length);
-    count(tree, BYTES, object, message->data_length);
-    count(tree, FORMATS, *format ? mq_printable(pool, format) : "(none)", 1);
-    if (message->dead_letter) {
-        count(tree, DEAD_LETTERS,
-              mq_named(pool, MQDLH_Reason, mq_int(message->dead_letter, MQDLH_Reason)), 1);
+    if (!listens && !g_queue_is_empty(&backlog.waiting)) {
+        listens = register_tap_listener(MQ_TAP, &backlog, NULL, TL_IS_DISSECTOR_HELPER, NULL,
+                                        ask_to_be_drawn, count_the_rest, NULL) == NULL;
     }
+}
+
+static void enter_message(stats_tree *tree, const mq_event_t *event)
+{
+    const mq_message_t *message = event->message;
+    counted_t *counted = g_new0(counted_t, 1);
+
+    counted->tree = tree;
+    counted->length = message->data_length;
+    counted->is_dead_letter = message->dead_letter != NULL;
+    if (message->dead_letter) {
+        counted->dead_letter_reason = mq_int(message->dead_letter, MQDLH_Reason);
+    }
+    g_strlcpy(counted->format, message->next.format, sizeof counted->format);
+    mq_backlog_add(&backlog, event->call, counted);
 }
 
 static tap_packet_status count_event(stats_tree *tree, packet_info *pinfo, epan_dissect_t *edt _U_,
@@ -54,11 +129,13 @@ static tap_packet_status count_event(stats_tree *tree, packet_info *pinfo, epan_
     const mq_event_t *event = record;
     wmem_array_t *faults = event->pdu->faults;
 
-    if (event->message) {
-        count_message(tree, event);
+    if (mq_moves_message(event)) {
+        enter_message(tree, event);
     }
-    if (event->has_outcome && event->compcode == MQCC_FAILED) {
-        count(tree, FAILURES, mq_named(pinfo->pool, MQ_reason, event->reason), 1);
+    mq_backlog_drain(&backlog, event);
+    listen_for_the_end();
+    if (mq_is_failure(event->failure)) {
+        count(tree, FAILURES, mq_outcome_text(pinfo->pool, event->failure), 1);
     }
     for (unsigned i = 0; faults && i < wmem_array_get_count(faults); i++) {
         const mq_fault_t *fault = wmem_array_index(faults, i);
@@ -71,5 +148,5 @@ static tap_packet_status count_event(stats_tree *tree, packet_info *pinfo, epan_
 void mq_register_traffic_tree(void)
 {
     stats_tree_register_plugin(MQ_TAP, "ibmmq", MQ_STATS_TREE_PATH, 0, count_event, start_tree,
-                               NULL);
+                               end_tree);
 }

@@ -156,8 +156,7 @@ bool mq_is_flag_bit(const mq_constant_t *group, const mq_constant_t *member)
            is_single_bit(mask_around(group, (uint32_t)member->value));
 }
 
-/* Whether a member names a bit that is set, or the value of a subfield. */
-static bool describes(const mq_constant_t *group, const mq_constant_t *member, uint32_t flags)
+bool mq_describes_flags(const mq_constant_t *group, const mq_constant_t *member, uint32_t flags)
 {
     uint32_t value = (uint32_t)member->value;
     uint32_t mask = mask_around(group, value);
@@ -180,7 +179,7 @@ static void format_flags(char *label, const char *group_name, uint32_t flags)
     }
     g_snprintf(label, ITEM_LABEL_LENGTH, "0x%x = %u", flags, flags);
     FOR_EACH_MEMBER (member, group) {
-        if (describes(group, member, flags)) {
+        if (mq_describes_flags(group, member, flags)) {
             g_strlcat(label, separator, ITEM_LABEL_LENGTH);
             g_strlcat(label, member->text, ITEM_LABEL_LENGTH);
             separator = ", ";

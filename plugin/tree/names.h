@@ -28,6 +28,9 @@ const value_string *mq_subfield_names(const char *group, uint32_t mask);
 /* Whether a member of a flag group is a bit of its own, outside all subfields. */
 bool mq_is_flag_bit(const mq_constant_t *group, const mq_constant_t *member);
 
+/* Whether a member names a bit that is set, or the value of a subfield. */
+bool mq_describes_flags(const mq_constant_t *group, const mq_constant_t *member, uint32_t flags);
+
 /* Spells out the bits of a flag group. */
 mq_flag_formatter_t mq_flag_formatter(const char *group);
 

@@ -7,6 +7,7 @@
 #include <epan/proto_data.h>
 
 #include "internals.h"
+#include "tree/clock.h"
 #include "tree/registry.h"
 
 #define ITEMS_PER_PDU 60
@@ -31,6 +32,9 @@ mq_pdu_t *mq_pdu_new(packet_info *pinfo, proto_tree *top)
         .pinfo = pinfo,
         .pool = pinfo->pool,
         .frame = mq_frame(pinfo),
+        .number = pinfo->num,
+        .time = mq_frame_time(pinfo),
+        .first_pass = !PINFO_FD_VISITED(pinfo),
         .top = top,
         .visible = mq_tree_is_visible(top),
     };

@@ -32,6 +32,7 @@ typedef struct {
     int items_left; /* keeps the tree below the size at which epan gives up on a frame */
     int lines;      /* in the Info column */
     int nesting;
+    void *enclosing; /* the message whose data another dissector is reading, or NULL */
 } mq_frame_t;
 
 typedef struct {
@@ -49,10 +50,13 @@ typedef struct {
     packet_info *pinfo;
     wmem_allocator_t *pool;
     mq_frame_t *frame;
+    uint32_t number;       /* of the frame */
+    uint64_t time;         /* in nanoseconds */
     proto_tree *top;       /* where other protocols put their trees */
     wmem_array_t *faults;  /* of mq_fault_t; NULL if none */
     wmem_array_t *secrets; /* of mq_secret_t; NULL if none */
     int counts[MQ_LIMIT_COUNT];
+    bool first_pass;   /* state may change */
     bool visible;      /* the whole tree is wanted, with its labels */
     bool on_wire;      /* not from a file */
     bool partial;      /* bytes are missing for a good reason, so running out is no fault */

@@ -15,14 +15,15 @@ enum { ORPHAN = 1, TOO_LONG = 2, TOO_MANY = 4, INTERRUPTS = 8 };
 typedef struct {
     mq_entry_t entry;
     uint32_t run;
+    unsigned flags;
 } part_t;
 
 static reassembly_table table;
-static mq_ledger_t ledger = {.id = MQ_LEDGER_PARTS, .entry_size = sizeof(part_t)};
+static mq_ledger_t ledger = {MQ_LEDGER_PARTS, {.record_size = sizeof(part_t)}};
 
 static void start_file(void)
 {
-    mq_ledger_reset(&ledger);
+    mq_store_reset(&ledger.store);
 }
 
 void mq_register_parts(void)
@@ -45,15 +46,15 @@ bool mq_abandon(mq_run_t *run, packet_info *pinfo)
 static void enter(part_t *part, uint32_t number, mq_span_t span, mq_run_t *run, unsigned flags)
 {
     if (flags & MQ_PART_FIRST) {
-        part->entry.flags |= mq_abandon(run, span.pdu->pinfo) ? INTERRUPTS : 0;
+        part->flags |= mq_abandon(run, span.pdu->pinfo) ? INTERRUPTS : 0;
         run->id = number;
     }
     if (run->id == 0) {
-        part->entry.flags |= ORPHAN;
+        part->flags |= ORPHAN;
     } else if (mq_left(span) > MQ_MOST_JOINED_BYTES - run->length) {
-        part->entry.flags |= TOO_LONG;
+        part->flags |= TOO_LONG;
     } else if (run->count >= MQ_MOST_PARTS) {
-        part->entry.flags |= TOO_MANY;
+        part->flags |= TOO_MANY;
     } else if (!mq_is_cut(span)) {
         part->run = run->id;
         run->count++;
@@ -98,14 +99,14 @@ static mq_span_t show_joined(mq_span_t last, const fragment_head *head)
 bool mq_join(mq_span_t *part, mq_run_t *run, unsigned flags)
 {
     packet_info *pinfo = part->pdu->pinfo;
-    uint32_t number = mq_ledger_next(&ledger, part->pdu);
-    part_t *entry = mq_ledger_entry(&ledger, number);
+    uint32_t number = mq_ledger_next(&ledger, pinfo, part->pdu->frame);
+    part_t *entry = mq_stored(&ledger.store, number);
     bool last = flags & MQ_PART_LAST;
 
     if (run) {
         enter(entry, number, *part, run, flags);
     }
-    explain(*part, mq_add(*part, MQPARTS_Data), entry->entry.flags);
+    explain(*part, mq_add(*part, MQPARTS_Data), entry->flags);
     if (entry->run == 0) {
         return false;
     }

@@ -29,6 +29,7 @@ from .structures import LITTLE, Form, Values, pack, pack_with_trailer, padded
 (CONN, DISC, OPEN, CLOSE, GET, PUT, PUT1, SET, INQ, CMIT, BACK, SPI, STAT, SUB, SUBRQ) = range(
     0x81, 0x90
 )
+XA_START, XA_END, _, _, XA_PREPARE, XA_COMMIT, XA_ROLLBACK = range(0xA1, 0xA8)
 REPLY, FIRST, LAST, WHOLE = 0x10, 0x10, 0x20, 0x30
 
 
@@ -201,9 +202,11 @@ class Channel:
     def get_structures(self, md: Values, **gmo: object) -> bytes:
         return pack("MQMD", self.form, md) + pack("MQGMO", self.form, {"Version": 2, **gmo})
 
-    def get(self, hobj: int = 2, buffer: int = 4096, wait: int = 0, ccsid: int = 0) -> int:
+    def get(
+        self, hobj: int = 2, buffer: int = 4096, wait: int = 0, ccsid: int = 0, options: int = 0
+    ) -> int:
         body = self.get_structures(
-            {"CodedCharSetId": ccsid}, Options=int(wait != 0), WaitInterval=wait
+            {"CodedCharSetId": ccsid}, Options=options | (wait != 0), WaitInterval=wait
         )
         return self.request(GET, body + self.form.integer(buffer), hobj)
 
@@ -222,6 +225,23 @@ class Channel:
                 + correl_id
             )
         return self.send(REQUEST, body)
+
+    def stop_request(self, hobj: int = 2, options: int = 0) -> int:
+        """A get without a wait, or the end of one that has waited."""
+        body = self.form.words(1, hobj, 0, 1, -1, options, 0, 0, 0x0E, 0)
+        return self.tcp.send(False, self.segment(REQUEST, body, WHOLE | 1, request_id=3))
+
+    def confirm(self, hobj: int = 2) -> int:
+        body = self.form.words(1, hobj, 11, 0)
+        return self.tcp.send(True, self.segment(NOTIFICATION, body, request_id=3))
+
+    def xa(self, kind: int, branch: bytes, code: int | None = 0, flags: int = 0) -> int:
+        """An XA call on a transaction branch. A code of None leaves it without a reply."""
+        xid = padded(self.form.integer(1) + bytes([len(branch), 1]) + branch + b"B")
+        frame = self.send(kind, bytes(4) + self.form.words(0, flags, 1) + xid)
+        if code is None:
+            return frame
+        return self.send(kind + REPLY, bytes(4) + self.form.words(code, 0, 1), from_server=True)
 
     def delivery(
         self, message: Message, hobj: int = 2, queue: str = "", size: int = 2**30, length: int = 0

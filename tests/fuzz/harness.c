@@ -34,7 +34,9 @@ static tap_packet_status check_json(void *listener _U_, packet_info *pinfo _U_,
     json_dumper json = {.output_string = g_string_new(NULL)};
 
     if (event->message) {
+        json_dumper_begin_object(&json);
         mq_dump_message(&json, event);
+        json_dumper_end_object(&json);
         if (!json_dumper_finish(&json) || !g_utf8_validate(json.output_string->str, -1, NULL)) {
             abort();
         }

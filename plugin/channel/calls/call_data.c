@@ -4,9 +4,8 @@
  */
 #include "channel/calls/call_data.h"
 
-#include "analysis/tracking.h"
+#include "analysis/publish.h"
 #include "message/descriptor.h"
-#include "message/identifiers.h"
 #include "message/walker.h"
 
 void mq_read_mph(mq_span_t *at)
@@ -44,12 +43,15 @@ void mq_note_truncation(mq_span_t at, proto_item *item, int32_t returned, int32_
               returned, length);
 }
 
-mq_message_t *mq_new_carried_message(mq_segment_t *segment, bool logical_order)
+mq_message_t *mq_new_carried_message(mq_segment_t *segment)
 {
+    const mq_call_t *call = mq_call_of(segment);
+    bool logical_order = mq_is_put(call) && call->options & MQPMO_LOGICAL_ORDER;
     const mq_context_t *context = mq_context_of(segment);
     mq_origin_t origin = {
         .queue = context->queue,
-        .number = mq_next_sighting(segment->at.pdu),
+        .number = segment->record->call,
+        .hobj = segment->hobj,
         .route = logical_order
                      ? context->conversation
                      : g_str_hash(context->channel ? context->channel : "") + segment->type,
@@ -62,18 +64,16 @@ mq_message_t *mq_new_carried_message(mq_segment_t *segment, bool logical_order)
     return message;
 }
 
-void mq_carry(mq_segment_t *segment, const mq_struct_t *md, mq_span_t data, int32_t put_options)
+void mq_carry(mq_segment_t *segment, const mq_struct_t *md, mq_span_t data)
 {
     if (segment->unexpanded) {
         return;
     }
     const mq_context_t *context = mq_context_of(segment);
-    mq_message_t *message = mq_new_carried_message(segment, put_options & MQPMO_LOGICAL_ORDER);
+    mq_message_t *message = mq_new_carried_message(segment);
 
     mq_describe(message, md);
     mq_dissect_message(message, data);
-    mq_track(message, data, context->conversation,
-             put_options & MQPMO_NEW_MSG_ID || mq_is_no_id(mq_raw(md, MQMD_MsgId)));
     if (message->transmission && context->queue == NULL) {
         mq_learn(segment, MQ_FOR_SEGMENT,
                  (mq_context_t){.queue = mq_text(message->transmission, MQXQH_RemoteQName)});

@@ -17,10 +17,10 @@ mq_span_t mq_take_data(mq_segment_t *segment, mq_span_t *at, proto_item *item, i
 /* Notes that a get returns only so much of a message of that length. */
 void mq_note_truncation(mq_span_t at, proto_item *item, int32_t returned, int32_t length);
 
-mq_message_t *mq_new_carried_message(mq_segment_t *segment, bool logical_order);
+mq_message_t *mq_new_carried_message(mq_segment_t *segment);
 
-/* Dissects the message. The options are those of a put, or 0. */
-void mq_carry(mq_segment_t *segment, const mq_struct_t *md, mq_span_t data, int32_t put_options);
+/* Dissects the message. */
+void mq_carry(mq_segment_t *segment, const mq_struct_t *md, mq_span_t data);
 
 /* In the first segment of an asynchronous message, where the data starts. */
 int mq_async_data_offset(mq_span_t body);

@@ -4,10 +4,16 @@
  */
 #include "channel/calls/control.h"
 
+#include "channel/calls/handshake.h"
+#include "channel/calls/outcome.h"
+#include "channel/calls/pairing.h"
+
+#define FAP_WITH_PLAIN_HEARTBEATS 10
+
 static const char *meaning_of_flags(int flags)
 {
-    if (flags & (MQTCF_ERROR | MQTCF_DLQ_USED)) {
-        return flags & MQTCF_ERROR ? "error" : "dead-letter queue used";
+    if (flags & MQTCF_DLQ_USED) {
+        return "dead-letter queue used";
     }
     if (flags & (MQTCF_REQUEST_CLOSE | MQTCF_CLOSE_CHANNEL)) {
         return "closing";
@@ -26,12 +32,27 @@ void mq_read_status(mq_segment_t *segment)
     }
     int32_t code = mq_int(&status, MQSTATUS_Code);
 
-    segment->detail = code ? mq_named(segment->at.pdu->pool, MQSTATUS_Code, code)
-                           : meaning_of_flags(segment->flags);
     if (segment->flags & MQTCF_ERROR) {
-        mq_remark(code ? &status : &segment->tsh, code ? MQSTATUS_Code : MQTSH_Flags1,
-                  MQ_EXPERT_status, "The peer reports: %s", segment->detail);
+        mq_set_outcome(segment, MQ_BY_STATUS, MQCC_FAILED, &status, MQSTATUS_Code);
+        mq_refuse_channel(segment);
+    } else {
+        segment->detail = code ? mq_named(segment->at.pdu->pool, MQSTATUS_Code, code)
+                               : meaning_of_flags(segment->flags);
     }
+}
+
+/* Below FAP 10, a shared connection has the flag on the answer instead of the probe. */
+void mq_read_heartbeat(mq_segment_t *segment)
+{
+    int level = mq_agreement(segment).fap_level;
+    bool reversed = level > 0 && level < FAP_WITH_PLAIN_HEARTBEATS && !segment->conversation;
+
+    if (((segment->flags & MQTCF_CONFIRM_REQUEST) != 0) != reversed) {
+        mq_start_probe(segment);
+    } else {
+        mq_answer_probe(segment);
+    }
+    segment->detail = segment->record->answers ? "answer" : NULL;
 }
 
 void mq_read_ping(mq_segment_t *segment)
@@ -72,13 +93,16 @@ void mq_read_socket_action(mq_segment_t *segment)
     int32_t id = mq_int(&socket_action, MQSOCKET_ConversationId);
 
     segment->detail = mq_name_of(MQSOCKET_Action, action);
+    if (segment->connection == NULL) {
+        return;
+    }
     if (action == MQSOCK_START) {
-        mq_forget_conversation(segment, id);
+        mq_forget_conversation(segment->connection, id);
     }
     if (action == MQSOCK_START || action == MQSOCK_END) {
         mq_enter_conversation(segment, id);
     }
     if (action == MQSOCK_END) {
-        mq_forget_conversation(segment, id);
+        mq_forget_conversation(segment->connection, id);
     }
 }

@@ -8,6 +8,7 @@
 #include "channel/calls/segment.h"
 
 void mq_read_status(mq_segment_t *segment);
+void mq_read_heartbeat(mq_segment_t *segment);
 void mq_read_ping(mq_segment_t *segment);
 void mq_read_reset(mq_segment_t *segment);
 void mq_read_resync(mq_segment_t *segment);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "channel/calls/outcome.h"
+#include "channel/calls/pairing.h"
 #include "common/identify.h"
 #include "message/pcf/pcf.h"
 #include "tree/secret.h"
@@ -27,10 +28,36 @@ static void learn_agreement(mq_connection_t *connection, const mq_struct_t *id)
 {
     int32_t technique = mq_int(id, MQID_MessageCompression);
 
-    connection->fap_level = mq_int(id, MQID_FapLevel);
     connection->sequence_wrap = mq_int(id, MQID_SequenceWrap);
-    connection->technique = technique == MQTECH_EMPTY ? MQTECH_NONE : technique;
-    connection->protects_passwords = mq_int(id, MQID_PasswordProtection) == MQPWP_TRIPLE_DES;
+    connection->agreement = (mq_agreement_t){
+        .fap_level = (uint8_t)mq_int(id, MQID_FapLevel),
+        .technique = (uint8_t)(technique == MQTECH_EMPTY ? MQTECH_NONE : technique),
+        .protects_passwords = mq_int(id, MQID_PasswordProtection) == MQPWP_TRIPLE_DES,
+    };
+}
+
+/* A client's first proposal is the start of its MQCONN, in case the channel is refused. */
+static void note_proposal(mq_segment_t *segment, const mq_struct_t *id)
+{
+    mq_connection_t *connection = segment->connection;
+
+    if (connection == NULL || !(segment->flags & MQTCF_CONFIRM_REQUEST)) {
+        return;
+    }
+    mq_learn_client(segment, segment->side);
+    if (connection->negotiation == MQ_NONE && mq_int(id, MQID_Capabilities1) & MQCAP1_MQI) {
+        connection->negotiation = mq_store_add(&mq_calls);
+        *mq_call(connection->negotiation) = (mq_call_t){
+            .time = id->span.pdu->time, .frame = id->span.pdu->number, .mqi = MQ_MQI_MQCONN};
+    }
+}
+
+void mq_refuse_channel(mq_segment_t *segment)
+{
+    if (segment->connection && segment->connection->negotiation != MQ_NONE) {
+        mq_end_call(segment, segment->connection->negotiation);
+        segment->connection->negotiation = MQ_NONE;
+    }
 }
 
 void mq_read_initial_data(mq_segment_t *segment)
@@ -49,6 +76,7 @@ void mq_read_initial_data(mq_segment_t *segment)
     if (segment->connection && mq_is_whole(&id)) {
         learn_agreement(segment->connection, &id);
     }
+    note_proposal(segment, &id);
     bool refused = segment->flags & MQTCF_ERROR && segment->flags & MQTCF_CLOSE_CHANNEL;
 
     segment->detail = wmem_strdup_printf(segment->at.pdu->pool, "%s, FAP %d%s", channel,
@@ -57,7 +85,9 @@ void mq_read_initial_data(mq_segment_t *segment)
                                          : segment->flags & MQTCF_ERROR ? ", counter-proposal"
                                                                         : "");
     if (refused) {
-        mq_remark(&segment->tsh, MQTSH_Flags1, MQ_EXPERT_status, "The negotiation failed");
+        segment->event.outcome = segment->event.failure =
+            (mq_outcome_t){MQSTATUS_NEGOTIATION, MQCC_FAILED, MQ_BY_STATUS, false};
+        mq_refuse_channel(segment);
     }
 }
 
@@ -75,8 +105,7 @@ void mq_read_user_id(mq_segment_t *segment)
 /* Without the negotiation, zeros where a user id would start give the long form away. */
 static bool has_token_lengths(const mq_segment_t *segment)
 {
-    const mq_connection_t *connection = segment->connection;
-    int32_t level = mq_remember(segment, MQ_MEMO_FAP_LEVEL, connection ? connection->fap_level : 0);
+    int level = mq_agreement(segment).fap_level;
     mq_bytes_t lengths =
         mq_bytes(mq_slice(segment->at, mq_place(MQCAUT_MaxTokenLength).offset, 2 * MQ_WORD));
 
@@ -89,11 +118,9 @@ static bool has_token_lengths(const mq_segment_t *segment)
 /* Ciphertext may be longer than PasswordLength says, and looks like no text. */
 static void read_password(mq_segment_t *segment, const mq_struct_t *caut, mq_span_t *rest)
 {
-    const mq_connection_t *connection = segment->connection;
     int32_t length = mq_int(caut, MQCAUT_PasswordLength);
     int32_t token_length = MAX(mq_int(caut, MQCAUT_TokenLength), 0);
-    bool is_protected =
-        mq_remember(segment, MQ_MEMO_PROTECTION, connection && connection->protects_passwords);
+    bool is_protected = mq_agreement(segment).protects_passwords;
 
     if (length == 0) {
         return;
@@ -103,8 +130,7 @@ static void read_password(mq_segment_t *segment, const mq_struct_t *caut, mq_spa
     }
     mq_span_t password = mq_take_stated(rest, caut, MQCAUT_PasswordLength, length);
     mq_decoded_t text = mq_span_text(password);
-    bool negotiation_missed =
-        mq_remember(segment, MQ_MEMO_FAP_LEVEL, connection ? connection->fap_level : 0) == 0;
+    bool negotiation_missed = mq_agreement(segment).fap_level == 0;
 
     if (is_protected ||
         (negotiation_missed && !mq_is_ascii((const uint8_t *)text.text, text.length))) {
@@ -133,7 +159,7 @@ void mq_read_authentication(mq_segment_t *segment)
         mq_add_secret(user, MQCAUT_Remainder, MQ_SECRET_OPAQUE);
     } else {
         mq_add_text(user, MQCAUT_UserId);
-        segment->detail = mq_span_text(user).text;
+        segment->detail = mq_whole_name(user);
         mq_learn(segment, MQ_FOR_CONVERSATION, (mq_context_t){.user = segment->detail});
         read_password(segment, &caut, &rest);
     }
@@ -211,6 +237,7 @@ static void start_conversation(const mq_segment_t *segment)
     mq_conversation_t *conversation = segment->conversation;
 
     if (conversation && !segment->is_reply) {
+        segment->connection->negotiation = MQ_NONE;
         conversation->seen_from_start = true;
         conversation->losses_at_start = segment->connection->losses;
     }
@@ -224,6 +251,9 @@ void mq_read_connect(mq_segment_t *segment)
     start_conversation(segment);
     at->form = form_of_connect_block(*at);
     mq_read_grown(at, MQCONN, MQCONN_AccountingToken, &block);
+    if (mq_has(&block, MQCONN_Options)) {
+        mq_set_options(segment, mq_int(&block, MQCONN_Options));
+    }
     if (!mq_has_failed(segment)) {
         mq_learn(segment, MQ_FOR_CONVERSATION,
                  (mq_context_t){.qmgr = qmgr_name(&block, MQCONN_QMgrName),

@@ -13,4 +13,7 @@ void mq_read_authentication(mq_segment_t *segment);
 void mq_read_security_data(mq_segment_t *segment);
 void mq_read_connect(mq_segment_t *segment);
 
+/* Ends the MQCONN of a client whose channel is refused before that call is sent. */
+void mq_refuse_channel(mq_segment_t *segment);
+
 #endif

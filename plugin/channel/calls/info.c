@@ -4,8 +4,8 @@
  */
 #include "channel/calls/info.h"
 
-#include "channel/calls/outcome.h"
 #include "message/summary.h"
+#include "tree/clock.h"
 
 static void say_type(mq_line_t *line, const mq_segment_t *segment)
 {
@@ -29,11 +29,39 @@ static void say_culprit(mq_line_t *line, const mq_event_t *event)
     mq_say(line, ", channel ", event->context->channel);
     mq_say(line, ", application ", event->context->appl);
     mq_say(line, ", user ", event->context->user);
-    if (event->answers) {
-        nstime_t taken;
+    if (event->answered != MQ_NONE) {
+        nstime_t taken = mq_time_between(mq_call(event->answered)->time, event->pdu->time);
 
-        nstime_delta(&taken, &event->pdu->pinfo->abs_ts, &event->request_time);
         mq_say(line, ", after ", wmem_strdup_printf(line->pool, "%.3f s", nstime_to_sec(&taken)));
+    }
+}
+
+static void say_outcome(mq_line_t *line, const mq_event_t *event)
+{
+    mq_outcome_t outcome = event->outcome;
+    bool failed = outcome.compcode == MQCC_FAILED;
+
+    if (outcome.kind == MQ_BY_STATUS) {
+        mq_say(line, " ", mq_outcome_text(line->pool, outcome));
+    } else if (failed || (outcome.kind == MQ_BY_REASON && outcome.code != MQRC_NONE)) {
+        mq_say(line, failed ? " failed: " : ", warning: ", mq_outcome_text(line->pool, outcome));
+    }
+    mq_say(line, ", ", outcome.inferred ? "inferred" : NULL);
+    if (mq_is_failure(outcome)) {
+        say_culprit(line, event);
+    }
+}
+
+static void say_objects(mq_line_t *line, const mq_context_t *context)
+{
+    if (context->destinations == NULL) {
+        mq_say(line, " ", mq_object_of(context));
+        return;
+    }
+    const char **queues = mq_objects_of(line->pool, context);
+
+    for (const char **queue = queues; *queue; queue++) {
+        mq_say(line, queue == queues ? " " : "+", *queue);
     }
 }
 
@@ -46,18 +74,12 @@ void mq_sum_up(const mq_segment_t *segment, mq_span_t root)
         return;
     }
     say_type(&line, segment);
-    mq_say(&line, " ", mq_object_of(event->context));
+    say_objects(&line, event->context);
     mq_say(&line, " ", segment->detail);
     if (event->message) {
         mq_say_message(&line, event->message);
     }
-    if (event->has_outcome && event->reason != MQRC_NONE) {
-        mq_say_named(&line, event->compcode == MQCC_FAILED ? " failed: " : ", warning: ", MQ_reason,
-                     event->reason);
-    }
-    if (mq_is_noteworthy_failure(event)) {
-        say_culprit(&line, event);
-    }
+    say_outcome(&line, event);
     mq_say(&line, " ", segment->is_part ? "[part]" : NULL);
     mq_say(&line, " ", segment->unexpanded ? "[compressed]" : NULL);
     mq_say(&line, " ", mq_is_cut(root) ? "[cut]" : NULL);

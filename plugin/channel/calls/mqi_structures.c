@@ -64,9 +64,9 @@ bool mq_read_with_strings(mq_span_t *at, mq_field_t id, mq_struct_t *structure)
 static const char *topic_of(const mq_struct_t *owner, mq_field_t resolved, mq_field_t given,
                             mq_field_t object)
 {
-    const char *topic = mq_span_text(mq_charv_string(owner, resolved)).text;
+    const char *topic = mq_whole_name(mq_charv_string(owner, resolved));
 
-    topic = *topic ? topic : mq_span_text(mq_charv_string(owner, given)).text;
+    topic = *topic ? topic : mq_whole_name(mq_charv_string(owner, given));
     return *topic ? topic : mq_text(owner, object);
 }
 
@@ -86,6 +86,41 @@ static void learn_object(mq_segment_t *segment, const mq_struct_t *od)
     }
 }
 
+static void learn_destinations(mq_segment_t *segment, mq_span_t records)
+{
+    if (segment->connection == NULL || mq_left(records) == 0 || mq_is_cut(records)) {
+        return;
+    }
+    wmem_strbuf_t *names = wmem_strbuf_new(records.pdu->pool, "");
+
+    while (mq_left(records) > 0) {
+        mq_struct_t record =
+            mq_view(mq_take(&records, mq_place(MQOR).size), MQOR, mq_place(MQOR).size);
+
+        wmem_strbuf_append_printf(names, "%s\n", mq_text(&record, MQOR_ObjectName));
+    }
+    mq_learn(segment, MQ_FOR_SEGMENT, (mq_context_t){.destinations = wmem_strbuf_get_str(names)});
+}
+
+/* Notes the destinations of a put, but those that its response records say were refused. */
+static void drop_refused(mq_segment_t *segment, mq_span_t responses)
+{
+    const char *all = mq_context_of(segment)->destinations;
+
+    if (segment->connection == NULL || !segment->is_reply || all == NULL) {
+        return;
+    }
+    wmem_strbuf_t *names = wmem_strbuf_new(responses.pdu->pool, "");
+
+    for (char **name = wmem_strsplit(responses.pdu->pool, all, "\n", 0); *name; name++) {
+        bool refused = mq_word(mq_take(&responses, mq_place(MQRR).size), 0) == MQCC_FAILED;
+
+        wmem_strbuf_append_printf(names, "%s\n", refused ? "" : *name);
+    }
+    mq_call_to_fill(segment)->accepted = mq_context_with(
+        segment->record->context, (mq_context_t){.destinations = wmem_strbuf_get_str(names)});
+}
+
 bool mq_read_od(mq_segment_t *segment, mq_span_t *at, mq_struct_t *od, mq_extents_t *later)
 {
     bool whole = mq_read_versioned(at, MQOD, od);
@@ -94,6 +129,7 @@ bool mq_read_od(mq_segment_t *segment, mq_span_t *at, mq_struct_t *od, mq_extent
     learn_object(segment, od);
     if (whole) {
         mq_read_object_records(&records, MQOD_ObjectRecOffset);
+        learn_destinations(segment, records.destinations);
         mq_read_response_records(&records, MQOD_ResponseRecOffset);
         cover_strings(od, &records.extents, later);
         step_over(at, od, &records.extents);
@@ -101,7 +137,7 @@ bool mq_read_od(mq_segment_t *segment, mq_span_t *at, mq_struct_t *od, mq_extent
     return whole;
 }
 
-bool mq_read_pmo(mq_span_t *at, mq_struct_t *pmo, mq_struct_t *od)
+bool mq_read_pmo(mq_segment_t *segment, mq_span_t *at, mq_struct_t *pmo, mq_struct_t *od)
 {
     if (!mq_read_versioned(at, MQPMO, pmo)) {
         return false;
@@ -115,7 +151,7 @@ bool mq_read_pmo(mq_span_t *at, mq_struct_t *pmo, mq_struct_t *od)
         records.destinations = mq_from(od->span, mq_int(od, MQOD_ObjectRecOffset));
     }
     mq_read_put_records(&records, MQPMO_PutMsgRecOffset, MQPMO_PutMsgRecFields);
-    mq_read_response_records(&records, MQPMO_ResponseRecOffset);
+    drop_refused(segment, mq_read_response_records(&records, MQPMO_ResponseRecOffset));
     step_over(at, pmo, &records.extents);
     return true;
 }
@@ -126,6 +162,7 @@ bool mq_read_sd(mq_segment_t *segment, mq_span_t *at)
     bool whole = mq_read_with_strings(at, MQSD, &sd);
 
     if (whole && !mq_has_failed(segment)) {
+        mq_set_options(segment, mq_int(&sd, MQSD_Options));
         const char *topic = topic_of(&sd, MQSD_ResObjectString, MQSD_ObjectString, MQSD_ObjectName);
 
         mq_learn(segment, MQ_FOR_SEGMENT, (mq_context_t){.topic = topic});

@@ -16,7 +16,7 @@ bool mq_read_with_strings(mq_span_t *at, mq_field_t id, mq_struct_t *structure);
 bool mq_read_od(mq_segment_t *segment, mq_span_t *at, mq_struct_t *od, mq_extents_t *later);
 
 /* The MQOD, if there is one, names the destinations of the records. */
-bool mq_read_pmo(mq_span_t *at, mq_struct_t *pmo, mq_struct_t *od);
+bool mq_read_pmo(mq_segment_t *segment, mq_span_t *at, mq_struct_t *pmo, mq_struct_t *od);
 
 /* Reads an MQSD with its strings, and learns the topic. */
 bool mq_read_sd(mq_segment_t *segment, mq_span_t *at);

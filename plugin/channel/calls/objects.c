@@ -4,29 +4,15 @@
  */
 #include "channel/calls/objects.h"
 
+#include "channel/calls/handles.h"
 #include "channel/calls/outcome.h"
-#include "message/pcf/pcf.h"
+#include "channel/calls/policy.h"
 
 void mq_bind_if_opened(const mq_segment_t *segment, int32_t hobj)
 {
     if (segment->is_reply && !mq_has_failed(segment) && hobj > 0) {
         mq_bind_handle(segment, hobj);
     }
-}
-
-void mq_read_policy(const mq_segment_t *segment, mq_span_t base, const mq_struct_t *owner,
-                    mq_field_t offset_field, mq_extents_t *extents)
-{
-    int32_t offset = mq_int(owner, offset_field);
-    mq_span_t policy = mq_slice(base, offset, mq_int(owner, offset_field + 1));
-
-    if (!segment->is_reply || offset < owner->length || mq_left(policy) == 0) {
-        return;
-    }
-    mq_cover(extents, policy);
-    policy = mq_add_subtree(policy, MQPOLICY);
-    mq_read_loose_pcf(&policy);
-    mq_add_leftover(policy);
 }
 
 static void read_open_attributes(mq_segment_t *segment, mq_extents_t *later)
@@ -68,6 +54,7 @@ void mq_read_open(mq_segment_t *segment)
         mq_regain_track(at, (distance ? distance : mq_left(*at)) - MQ_WORD);
     }
     if (whole && mq_read_word(at, MQCALL_OpenOptions, &options)) {
+        mq_set_options(segment, options);
         read_open_attributes(segment, &later);
         mq_take_covered(&later, at);
     }
@@ -75,16 +62,15 @@ void mq_read_open(mq_segment_t *segment)
 
 void mq_read_close(mq_segment_t *segment)
 {
-    mq_conversation_t *conversation = segment->conversation;
     int32_t options;
 
-    if (!segment->is_reply) {
-        mq_read_word(&segment->at, MQCALL_CloseOptions, &options);
+    if (segment->is_reply) {
+        mq_end_closing(segment, mq_call_of(segment)->hobj, !mq_has_failed(segment));
+        return;
     }
-    if (conversation && !segment->is_reply) {
-        conversation->closing = segment->hobj;
-    } else if (conversation && !mq_has_failed(segment) && segment->exchange->peer != MQ_NO_ENTRY) {
-        mq_release_handle(segment, conversation->closing);
+    mq_begin_closing(segment);
+    if (mq_read_word(&segment->at, MQCALL_CloseOptions, &options)) {
+        mq_set_options(segment, options);
     }
 }
 
@@ -129,7 +115,9 @@ void mq_read_async_status(mq_segment_t *segment)
     if (mq_read_word(&segment->at, MQCALL_StatusType, &type) &&
         mq_read_with_strings(&segment->at, MQSTS, &status) && segment->is_reply &&
         mq_int(&status, MQSTS_CompCode) == MQCC_FAILED) {
-        segment->detail = mq_named(pool, MQSTS_Reason, mq_int(&status, MQSTS_Reason));
+        segment->event.failure =
+            (mq_outcome_t){mq_int(&status, MQSTS_Reason), MQCC_FAILED, MQ_BY_REASON, false};
+        segment->detail = mq_outcome_text(pool, segment->event.failure);
         mq_learn(segment, MQ_FOR_SEGMENT,
                  (mq_context_t){.queue = mq_text(&status, MQSTS_ObjectName)});
         mq_remark(&status, MQSTS_Reason, MQ_EXPERT_call_failed, "An earlier call failed: %s",

@@ -13,10 +13,6 @@ void mq_bind_if_opened(const mq_segment_t *segment, int32_t hobj);
 /* The same for the two handles of a subscription. */
 void mq_bind_subscription(const mq_segment_t *segment, int32_t subscription);
 
-/* Shows the protection policy of a reply, at an offset from base, and enters it in the extents. */
-void mq_read_policy(const mq_segment_t *segment, mq_span_t base, const mq_struct_t *owner,
-                    mq_field_t offset_field, mq_extents_t *extents);
-
 void mq_read_open(mq_segment_t *segment);
 void mq_read_close(mq_segment_t *segment);
 void mq_read_subscribe(mq_segment_t *segment);

@@ -4,21 +4,18 @@
  */
 #include "channel/calls/outcome.h"
 
-void mq_set_outcome(mq_segment_t *segment, int32_t compcode, const mq_struct_t *owner,
-                    mq_field_t reason)
+void mq_set_outcome(mq_segment_t *segment, mq_code_kind_t kind, int32_t compcode,
+                    const mq_struct_t *owner, mq_field_t code)
 {
-    segment->event.has_outcome = true;
-    segment->event.compcode = compcode;
-    segment->event.reason = mq_int(owner, reason);
-    if (compcode != MQCC_OK) {
-        segment->reason_item = mq_item_of(owner, reason);
-    }
-}
+    mq_outcome_t outcome = {mq_int(owner, code), (int8_t)compcode, (uint8_t)kind, false};
 
-bool mq_is_noteworthy_failure(const mq_event_t *event)
-{
-    return event->has_outcome && event->compcode == MQCC_FAILED &&
-           event->reason != MQRC_NO_MSG_AVAILABLE;
+    segment->event.outcome = outcome;
+    if (mq_is_failure(outcome)) {
+        segment->event.failure = outcome;
+    }
+    if (compcode != MQCC_OK) {
+        segment->reason_item = mq_item_of(owner, code);
+    }
 }
 
 static bool is_conversion_failure(int32_t reason)
@@ -29,36 +26,33 @@ static bool is_conversion_failure(int32_t reason)
 
 static int32_t wanted_ccsid(const mq_segment_t *segment)
 {
-    int32_t ccsid = 0;
+    int32_t ccsid = mq_call_of(segment)->wanted_ccsid;
 
-    if (segment->conversation) {
-        ccsid = segment->type == MQTST_ASYNC_MESSAGE ? mq_handle_of(segment)->wanted_ccsid
-                                                     : segment->conversation->wanted_ccsid;
-    }
-    ccsid = mq_remember(segment, MQ_MEMO_WANTED_CCSID, ccsid);
     return ccsid > 0 ? ccsid : mq_int(&segment->tsh, MQTSH_CCSID);
 }
 
 void mq_report_outcome(const mq_segment_t *segment)
 {
     const mq_event_t *event = &segment->event;
+    mq_outcome_t outcome = event->outcome;
     mq_span_t at = segment->at;
 
-    if (!mq_is_noteworthy_failure(event) &&
-        (!event->has_outcome || event->compcode != MQCC_WARNING)) {
+    if (!mq_is_failure(outcome) && outcome.compcode != MQCC_WARNING) {
         return;
     }
-    const char *reason = mq_named(at.pdu->pool, MQ_reason, event->reason);
+    const char *code = mq_outcome_text(at.pdu->pool, outcome);
     const char *verb = event->verb ? event->verb : "The get";
 
-    if (event->compcode == MQCC_FAILED) {
-        mq_expert(at, segment->reason_item, MQ_EXPERT_call_failed, "%s failed: %s", verb, reason);
-    } else if (event->message && is_conversion_failure(event->reason)) {
+    if (outcome.kind == MQ_BY_STATUS) {
+        mq_expert(at, segment->reason_item, MQ_EXPERT_status, "The peer reports: %s", code);
+    } else if (outcome.compcode == MQCC_FAILED) {
+        mq_expert(at, segment->reason_item, MQ_EXPERT_call_failed, "%s failed: %s", verb, code);
+    } else if (event->message && is_conversion_failure(outcome.code)) {
         mq_expert(at, segment->reason_item, MQ_EXPERT_conversion,
                   "The message was not converted from CCSID %d to CCSID %d: %s",
-                  event->message->next.form.ccsid, wanted_ccsid(segment), reason);
+                  event->message->next.form.ccsid, wanted_ccsid(segment), code);
     } else {
         mq_expert(at, segment->reason_item, MQ_EXPERT_call_warning, "%s completed with %s", verb,
-                  reason);
+                  code);
     }
 }

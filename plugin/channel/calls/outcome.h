@@ -7,17 +7,14 @@
 
 #include "channel/calls/segment.h"
 
-/* Takes the reason from a field that has been shown. */
-void mq_set_outcome(mq_segment_t *segment, int32_t compcode, const mq_struct_t *owner,
-                    mq_field_t reason);
+/* Takes the code from a field that has been shown. */
+void mq_set_outcome(mq_segment_t *segment, mq_code_kind_t kind, int32_t compcode,
+                    const mq_struct_t *owner, mq_field_t code);
 
 static inline bool mq_has_failed(const mq_segment_t *segment)
 {
-    return segment->event.has_outcome && segment->event.compcode == MQCC_FAILED;
+    return segment->event.outcome.compcode == MQCC_FAILED;
 }
-
-/* A get that finds no message fails too, but that is routine. */
-bool mq_is_noteworthy_failure(const mq_event_t *event);
 
 /* Adds the expert item for a failure or a warning, once the body has been read. */
 void mq_report_outcome(const mq_segment_t *segment);

@@ -1,4 +1,4 @@
-/* Links the ledger's entries of requests and replies.
+/* Keeps the few requests that a conversation has open.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -6,126 +6,164 @@
 
 #include "tree/clock.h"
 
-/* The flags of an entry. Its upper byte holds the verb of an SPI call. */
-enum { IS_RESPONSE = 1, IS_DELIVERY = 2, WAITS = 4, VERB_SHIFT = 8 };
-
-static uint32_t *request_slot(const mq_segment_t *segment)
+static uint32_t new_call(const mq_segment_t *segment, mq_mqi_t mqi)
 {
-    int index = segment->type % (MQ_CALL_TYPES / 2);
+    uint32_t number = mq_store_add(&mq_calls);
+    mq_call_t *call = mq_call(number);
 
-    return &segment->conversation
-                ->requests[segment->traits & MQ_IS_XA ? MQ_CALL_TYPES / 2 + index : index];
+    call->mqi = (uint8_t)mqi;
+    call->hobj = segment->hobj;
+    call->context = segment->record->context;
+    call->buffer_length = INT32_MAX;
+    return number;
+}
+
+mq_call_t *mq_start_call(mq_segment_t *segment)
+{
+    if (segment->connection) {
+        segment->record->call = new_call(segment, segment->record->mqi);
+        segment->record->starts_call = true;
+    }
+    return mq_call_to_fill(segment);
+}
+
+void mq_end_call(mq_segment_t *segment, uint32_t call)
+{
+    if (segment->connection) {
+        segment->record->call = call ? call : new_call(segment, segment->record->mqi);
+        segment->record->mqi = mq_call_of(segment)->mqi;
+        segment->record->ends_call = true;
+    }
+}
+
+/* What a request and its answer have in common. */
+static uint32_t key_of(const mq_segment_t *segment, int requesting_side)
+{
+    uint32_t id = (uint32_t)mq_int(&segment->tsh, MQTSH_RequestId);
+
+    if (segment->type == MQTST_HEARTBEAT) {
+        return (uint32_t)requesting_side;
+    }
+    return id << 8 | (segment->traits & MQ_IS_CALL ? (uint32_t)segment->type : MQTST_NOTIFICATION);
+}
+
+static mq_open_calls_t *open_calls_of(const mq_segment_t *segment)
+{
+    if (segment->type == MQTST_HEARTBEAT) {
+        return segment->connection ? &segment->connection->probes : NULL;
+    }
+    return segment->conversation ? &segment->conversation->open : NULL;
+}
+
+/* The place of the request with that key; or else a free one, or that of the oldest. */
+static mq_open_call_t *place_for(mq_open_calls_t *open, uint32_t key)
+{
+    mq_open_call_t *oldest = open->calls;
+
+    for (mq_open_call_t *place = open->calls; place < open->calls + MQ_MOST_OPEN_CALLS; place++) {
+        if (place->key == key) {
+            return place;
+        }
+        oldest = place->call < oldest->call ? place : oldest;
+    }
+    return oldest;
+}
+
+static void await(mq_segment_t *segment, uint32_t call)
+{
+    mq_open_calls_t *open = open_calls_of(segment);
+    uint32_t key = key_of(segment, segment->side);
+
+    if (open == NULL) {
+        return;
+    }
+    mq_open_call_t *place = place_for(open, key);
+
+    mq_call(place->call)->awaits_reply = false;
+    *place = (mq_open_call_t){call, key, segment->connection->losses};
+    mq_call(call)->awaits_reply = true;
+    segment->record->exchange = call;
 }
 
 void mq_await_reply(mq_segment_t *segment)
 {
-    if (segment->conversation) {
-        *request_slot(segment) = segment->number;
-    }
+    await(segment, segment->record->call);
 }
 
-static void answer(mq_segment_t *segment, uint32_t request_number)
+static mq_open_call_t *find_request(const mq_segment_t *segment)
 {
-    mq_exchange_t *request = mq_exchange(request_number);
+    mq_open_calls_t *open = open_calls_of(segment);
+    uint32_t key = key_of(segment, !segment->side);
+    mq_open_call_t *place = open ? place_for(open, key) : NULL;
 
-    if (request_number != MQ_NO_ENTRY) {
-        request->peer = segment->number;
-        segment->exchange->peer = request_number;
-        segment->exchange->context = request->context;
-        segment->exchange->entry.flags |= IS_RESPONSE;
+    return place && place->key == key &&
+                   !mq_may_have_missed_call(place->losses, segment->connection->losses)
+               ? place
+               : NULL;
+}
+
+uint32_t mq_anticipated_call(const mq_segment_t *segment)
+{
+    const mq_open_call_t *request = find_request(segment);
+
+    return request ? request->call : MQ_NONE;
+}
+
+static uint32_t answer(mq_segment_t *segment)
+{
+    mq_open_call_t *request = find_request(segment);
+    uint32_t call = request ? request->call : MQ_NONE;
+
+    if (call != MQ_NONE) {
+        request->call = MQ_NONE;
+        segment->record->exchange = call;
+        segment->record->answers = true;
+        segment->record->context = mq_call(call)->context;
     }
+    return call;
 }
 
 void mq_pair_reply(mq_segment_t *segment)
 {
-    if (segment->conversation) {
-        answer(segment, *request_slot(segment));
-        *request_slot(segment) = MQ_NO_ENTRY;
+    mq_end_call(segment, answer(segment));
+}
+
+void mq_start_probe(mq_segment_t *segment)
+{
+    if (segment->connection) {
+        uint32_t probe = new_call(segment, MQ_MQI_NONE);
+
+        mq_call(probe)->frame = segment->at.pdu->number;
+        mq_call(probe)->time = segment->at.pdu->time;
+        await(segment, probe);
     }
 }
 
-void mq_anticipate_reply(mq_segment_t *segment)
+uint32_t mq_answer_probe(mq_segment_t *segment)
 {
-    if (segment->conversation && *request_slot(segment) != MQ_NO_ENTRY) {
-        segment->exchange->context = mq_exchange(*request_slot(segment))->context;
-    }
-}
+    uint32_t probe = answer(segment);
 
-void mq_pair_confirmation(mq_segment_t *segment)
-{
-    mq_conversation_t *conversation = segment->conversation;
-    void *id = GINT_TO_POINTER(mq_int(&segment->tsh, MQTSH_RequestId));
-
-    if (conversation == NULL) {
-        return;
+    if (probe != MQ_NONE) {
+        mq_call(probe)->reply_frame = segment->at.pdu->number;
+        mq_call(probe)->reply_time = segment->at.pdu->time;
     }
-    if (segment->flags & MQTCF_CONFIRM_REQUEST) {
-        if (conversation->confirmations == NULL) {
-            conversation->confirmations =
-                wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
-        }
-        wmem_map_insert(conversation->confirmations, id, GUINT_TO_POINTER(segment->number));
-    } else if (conversation->confirmations && segment->type == MQTST_NOTIFICATION) {
-        answer(segment, GPOINTER_TO_UINT(wmem_map_remove(conversation->confirmations, id)));
-    }
-}
-
-void mq_pair_delivery(mq_segment_t *segment, mq_span_t header)
-{
-    mq_handle_t *handle = mq_handle_of(segment);
-    mq_exchange_t *delivery = segment->exchange;
-
-    /* Only the first message of a stream tells how long the application waited. */
-    if (handle && handle->requested_by != MQ_NO_ENTRY) {
-        delivery->peer = handle->requested_by;
-        delivery->entry.flags |= IS_DELIVERY;
-        handle->requested_by = MQ_NO_ENTRY;
-    }
-    if (delivery->entry.flags & IS_DELIVERY) {
-        const mq_exchange_t *request = mq_exchange(delivery->peer);
-
-        mq_add_link(header, MQASYNC_requested_in, request->entry.frame);
-        mq_add_time(mq_nowhere(header), MQASYNC_waited,
-                    mq_time_between(request->time, delivery->time));
-    }
-}
-
-void mq_mark_waiting(mq_segment_t *segment, int32_t get_options, int32_t wait_interval)
-{
-    if (segment->connection && get_options & MQGMO_WAIT && wait_interval != 0) {
-        segment->exchange->entry.flags |= WAITS;
-    }
-}
-
-void mq_set_spi_verb(mq_segment_t *segment, int32_t verb)
-{
-    if (verb == 0 && segment->is_reply) {
-        verb = mq_exchange(segment->exchange->peer)->entry.flags >> VERB_SHIFT;
-    }
-    const char *name = mq_name_of(MQSPI_Verb, verb);
-
-    if (name) {
-        segment->event.verb = name;
-    }
-    if (name && segment->connection) {
-        segment->exchange->entry.flags |= verb << VERB_SHIFT;
-    }
+    return segment->record->answers ? segment->record->exchange : MQ_NONE;
 }
 
 void mq_add_pairing(mq_segment_t *segment, mq_span_t context_tree)
 {
-    const mq_exchange_t *exchange = segment->exchange;
-    const mq_exchange_t *peer = mq_exchange(exchange->peer);
+    const mq_segment_record_t *record = segment->record;
+    const mq_call_t *exchange = mq_call(record->exchange);
 
-    if (!(exchange->entry.flags & (IS_RESPONSE | IS_DELIVERY))) {
-        mq_add_link(context_tree, MQ_response_in, peer->entry.frame);
+    if (exchange->untimed) {
         return;
     }
-    segment->event.answers = true;
-    segment->event.waited = peer->entry.flags & WAITS;
-    segment->event.request_time = mq_time_between(0, peer->time);
-    if (exchange->entry.flags & IS_RESPONSE) {
-        mq_add_link(context_tree, MQ_response_to, peer->entry.frame);
-        mq_add_time(mq_nowhere(context_tree), MQ_time, mq_time_between(peer->time, exchange->time));
+    if (!record->answers) {
+        mq_add_link(context_tree, MQ_response_in, exchange->reply_frame);
+        return;
     }
+    segment->event.answered = record->exchange;
+    mq_add_link(context_tree, MQ_response_to, exchange->frame);
+    mq_add_time(mq_nowhere(context_tree), MQ_time,
+                mq_time_between(exchange->time, segment->at.pdu->time));
 }

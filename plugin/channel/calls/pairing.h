@@ -1,7 +1,7 @@
-/* Pairs requests with their replies.
+/* Makes the records of calls, and pairs requests with their replies.
  *
  * The request id is no counter. A conversation makes one call at a time, so a reply belongs to the
- * latest request of its type.
+ * open request of its type, unless lost packets may hide a newer one.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -10,27 +10,27 @@
 
 #include "channel/calls/segment.h"
 
+/* On the first pass, makes the segment the start of a new call, which is returned. */
+mq_call_t *mq_start_call(mq_segment_t *segment);
+
+/* Makes the segment the end of a call; with MQ_NONE, of a new one whose start was not seen. */
+void mq_end_call(mq_segment_t *segment, uint32_t call);
+
+/* Once the body of a request has been read, and it is known to get a reply. */
 void mq_await_reply(mq_segment_t *segment);
 
 /* Also gives the reply the context of its request. */
 void mq_pair_reply(mq_segment_t *segment);
 
-/* The context of the request that a reply will be paired with once it is complete. */
-void mq_anticipate_reply(mq_segment_t *segment);
+/* The request that a reply will be paired with once it is complete. */
+uint32_t mq_anticipated_call(const mq_segment_t *segment);
 
-/* A request for messages or a notification may ask for a notification with the same request id. */
-void mq_pair_confirmation(mq_segment_t *segment);
+/* A probe is a heartbeat, or a segment that asks for a notification with its request id. The
+ * second function returns the probe that the segment answers, if any. */
+void mq_start_probe(mq_segment_t *segment);
+uint32_t mq_answer_probe(mq_segment_t *segment);
 
-/* Relates an asynchronous message to the request for it, on the tree of its header. */
-void mq_pair_delivery(mq_segment_t *segment, mq_span_t header);
-
-/* Marks a request as one that may wait for a message. */
-void mq_mark_waiting(mq_segment_t *segment, int32_t get_options, int32_t wait_interval);
-
-/* Sets the verb of an SPI call. With 0, a reply takes that of its request. */
-void mq_set_spi_verb(mq_segment_t *segment, int32_t verb);
-
-/* Adds the links and the time, and tells the event about them. */
+/* Adds the links and the response time. */
 void mq_add_pairing(mq_segment_t *segment, mq_span_t context_tree);
 
 #endif

@@ -4,39 +4,36 @@
  */
 #include "channel/calls/put_get.h"
 
-#include "analysis/tracking.h"
 #include "channel/calls/call_data.h"
+#include "channel/calls/handles.h"
 #include "channel/calls/mqi_structures.h"
 #include "channel/calls/outcome.h"
-#include "channel/calls/pairing.h"
 #include "message/descriptor.h"
+#include "message/identifiers.h"
 
 static void learn_from_reply(mq_segment_t *segment, const mq_struct_t *options, mq_field_t queue)
 {
-    if (segment->conversation && mq_context_of(segment)->queue == NULL &&
-        mq_context_of(segment)->topic == NULL) {
-        mq_learn_resolved_queue(segment, mq_text(options, queue));
+    const mq_context_t *known = mq_context_of(segment);
+
+    if (segment->conversation && (known->queue == NULL || known->qmgr == NULL) && !known->topic) {
+        mq_learn_resolved(segment, mq_text(options, queue),
+                          options->id == MQPMO ? mq_text(options, MQPMO_ResolvedQMgrName) : "");
     }
 }
 
 mq_transfer_t mq_read_put_structures(mq_segment_t *segment, mq_span_t *at, mq_struct_t *od)
 {
-    mq_conversation_t *conversation = segment->conversation;
     mq_transfer_t put;
-    mq_struct_t pmo;
+    mq_struct_t pmo = mq_view(*at, MQPMO, 0);
 
-    put.whole = mq_read_md(at, &put.md) && mq_read_pmo(at, &pmo, od);
-    put.options = put.whole ? mq_int(&pmo, MQPMO_Options) : 0;
-    segment->unanswered = put.options & MQPMO_ASYNC_RESPONSE;
-    if (!segment->is_reply) {
-        if (conversation && !segment->unanswered) {
-            conversation->put_sighting = MQ_NO_ENTRY;
-        }
-    } else if (conversation && put.whole && !mq_has_failed(segment)) {
+    put.whole = mq_read_md(at, &put.md) && mq_read_pmo(segment, at, &pmo, od);
+    if (mq_has(&pmo, MQPMO_Options)) {
+        mq_set_options(segment, mq_int(&pmo, MQPMO_Options));
+    }
+    if (segment->is_reply && !mq_has_failed(segment)) {
+        segment->event.msg_id = mq_raw(&put.md, MQMD_MsgId);
+        segment->event.correl_id = mq_raw(&put.md, MQMD_CorrelId);
         learn_from_reply(segment, &pmo, MQPMO_ResolvedQName);
-        if (segment->exchange->peer != MQ_NO_ENTRY) {
-            mq_name_sighting(conversation->put_sighting, &put.md);
-        }
     }
     return put;
 }
@@ -44,10 +41,7 @@ mq_transfer_t mq_read_put_structures(mq_segment_t *segment, mq_span_t *at, mq_st
 void mq_read_put_data(mq_segment_t *segment, const mq_transfer_t *put, mq_span_t *at,
                       proto_item *item, int32_t length)
 {
-    mq_carry(segment, &put->md, mq_take_data(segment, at, item, length), put->options);
-    if (segment->conversation && segment->event.message && !segment->unanswered) {
-        segment->conversation->put_sighting = segment->event.message->origin.number;
-    }
+    mq_carry(segment, &put->md, mq_take_data(segment, at, item, length));
 }
 
 /* After options of a newer version, the length is the word that the rest of the call agrees with.
@@ -102,21 +96,37 @@ void mq_read_put1(mq_segment_t *segment)
     }
 }
 
+static const uint8_t *selected_id(const mq_struct_t *md, mq_field_t field, bool matched)
+{
+    return matched && !mq_is_no_id(mq_raw(md, field)) ? mq_raw(md, field) : NULL;
+}
+
+static void enter_get(mq_segment_t *segment, const mq_struct_t *md, const mq_struct_t *gmo)
+{
+    mq_call_t *call = mq_call_to_fill(segment);
+    int32_t match = mq_has(gmo, MQGMO_MatchOptions) ? mq_int(gmo, MQGMO_MatchOptions)
+                                                    : MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID;
+
+    call->wait_interval = call->options & MQGMO_WAIT ? mq_int(gmo, MQGMO_WaitInterval) : 0;
+    call->wanted_ccsid = mq_int(md, MQMD_CodedCharSetId);
+    segment->event.msg_id = selected_id(md, MQMD_MsgId, match & MQMO_MATCH_MSG_ID);
+    segment->event.correl_id = selected_id(md, MQMD_CorrelId, match & MQMO_MATCH_CORREL_ID);
+}
+
 mq_transfer_t mq_read_get_structures(mq_segment_t *segment, mq_span_t *at)
 {
     mq_transfer_t get = {0};
     mq_struct_t gmo;
 
     get.whole = mq_read_md(at, &get.md) && mq_read_versioned(at, MQGMO, &gmo);
-    if (!get.whole || segment->conversation == NULL) {
+    if (!get.whole || mq_call_to_fill(segment) == NULL) {
         return get;
     }
+    mq_set_options(segment, mq_int(&gmo, MQGMO_Options));
     if (segment->is_reply) {
         learn_from_reply(segment, &gmo, MQGMO_ResolvedQName);
     } else {
-        mq_mark_waiting(segment, mq_int(&gmo, MQGMO_Options), mq_int(&gmo, MQGMO_WaitInterval));
-        segment->conversation->wanted_ccsid = mq_int(&get.md, MQMD_CodedCharSetId);
-        segment->conversation->buffer_length = INT32_MAX;
+        enter_get(segment, &get.md, &gmo);
     }
     return get;
 }
@@ -124,9 +134,7 @@ mq_transfer_t mq_read_get_structures(mq_segment_t *segment, mq_span_t *at)
 /* Only the request's buffer length tells truncated data from its padding. */
 static int32_t returned_length(const mq_segment_t *segment, mq_span_t at)
 {
-    bool paired = segment->conversation && segment->exchange->peer != MQ_NO_ENTRY;
-    int32_t padding = mq_remember(segment, MQ_MEMO_BUFFER_LENGTH,
-                                  paired ? mq_left(at) - segment->conversation->buffer_length : 0);
+    int32_t padding = mq_left(at) - mq_call_of(segment)->buffer_length;
 
     return mq_left(at) - (padding > 0 && padding < MQ_WORD ? padding : 0);
 }
@@ -134,7 +142,7 @@ static int32_t returned_length(const mq_segment_t *segment, mq_span_t at)
 void mq_read_got_data(mq_segment_t *segment, const mq_transfer_t *get, mq_span_t *at,
                       proto_item *item, int32_t length)
 {
-    int32_t reason = segment->event.reason;
+    int32_t reason = segment->event.outcome.code;
 
     if (mq_has_failed(segment)) {
         return;
@@ -146,7 +154,7 @@ void mq_read_got_data(mq_segment_t *segment, const mq_transfer_t *get, mq_span_t
         mq_note_truncation(*at, item, returned, length);
         length = returned;
     }
-    mq_carry(segment, &get->md, mq_take_data(segment, at, item, length), 0);
+    mq_carry(segment, &get->md, mq_take_data(segment, at, item, length));
 }
 
 void mq_read_get(mq_segment_t *segment)
@@ -161,7 +169,7 @@ void mq_read_get(mq_segment_t *segment)
     }
     if (segment->is_reply) {
         mq_read_got_data(segment, &get, at, mq_last_item(*at), length);
-    } else if (segment->conversation) {
-        segment->conversation->buffer_length = MAX(length, 0);
+    } else if (mq_call_to_fill(segment)) {
+        mq_call_to_fill(segment)->buffer_length = MAX(length, 0);
     }
 }

@@ -9,7 +9,6 @@
 
 typedef struct {
     mq_struct_t md;
-    int32_t options;
     bool whole;
 } mq_transfer_t;
 

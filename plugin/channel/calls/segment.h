@@ -5,9 +5,11 @@
 #ifndef MQ_SEGMENT_H
 #define MQ_SEGMENT_H
 
+#include "analysis/event.h"
 #include "channel/calls/state.h"
 #include "tree/expert.h"
 #include "tree/label.h"
+#include "tree/ledger.h"
 #include "tree/reader.h"
 
 /* The traits of a segment type. */
@@ -19,10 +21,33 @@ enum {
     MQ_USES_HANDLE = 0x10,  /* its Hobj names an open object */
 };
 
-struct mq_segment {
+/* What only a few segments need on later passes. */
+typedef struct {
+    mq_agreement_t agreement;
+    const uint8_t *plain_headers; /* with their compression undone */
+    int32_t expected_sequence;    /* if the MSH has another */
+    bool repeats_msh;
+    bool confuses_stock;
+} mq_notes_t;
+
+/* What the first pass learned about a segment. */
+typedef struct {
+    mq_entry_t entry;
+    uint32_t context;
+    uint32_t call;
+    uint32_t exchange; /* the call, or the probe, that it asks or answers */
+    uint8_t mqi;       /* mq_mqi_t */
+    bool starts_call : 1;
+    bool ends_call : 1;
+    bool answers : 1;
+    bool misplaced : 1; /* it is shown in another frame than that of its last byte */
+    mq_notes_t *notes;  /* NULL if there are none */
+} mq_segment_record_t;
+
+typedef struct {
     mq_span_t at; /* what is still unread of the body */
     mq_struct_t tsh;
-    int type;
+    int type;              /* of the request, for a reply too */
     const char *type_name; /* NULL if the type is unknown */
     int flags;
     unsigned traits;
@@ -30,7 +55,6 @@ struct mq_segment {
     bool joined;     /* the body was made of several segments */
     bool is_part;    /* the body is not complete yet */
     bool unexpanded; /* the rest of the body is compressed beyond our means */
-    bool unanswered; /* a request that gets no reply */
     int32_t hobj;
 
     /* The id of its run of parts before and after it; 0 if none is open. First pass only. */
@@ -40,13 +64,52 @@ struct mq_segment {
     /* NULL on later passes, which must change nothing. */
     mq_connection_t *connection;
     mq_conversation_t *conversation;
+    int side;
 
-    uint32_t number; /* in the ledger */
-    mq_exchange_t *exchange;
-
+    mq_segment_record_t *record;
     mq_event_t event;
     proto_item *reason_item;
     const char *detail; /* for the Info column */
-};
+} mq_segment_t;
+
+static inline const mq_context_t *mq_context_of(const mq_segment_t *segment)
+{
+    return mq_context(segment->record->context);
+}
+
+static inline const mq_call_t *mq_call_of(const mq_segment_t *segment)
+{
+    return mq_call(segment->record->call);
+}
+
+/* The same to be filled in: NULL on later passes, and if the segment belongs to no call. */
+static inline mq_call_t *mq_call_to_fill(const mq_segment_t *segment)
+{
+    return segment->connection && segment->record->call ? mq_call(segment->record->call) : NULL;
+}
+
+/* Enters the options of a request in its call. */
+void mq_set_options(const mq_segment_t *segment, int32_t options);
+
+const mq_notes_t *mq_notes(const mq_segment_t *segment);
+
+/* First pass only. */
+mq_notes_t *mq_notes_to_fill(mq_segment_record_t *record);
+
+/* What had been agreed when the segment was sent. */
+mq_agreement_t mq_agreement(const mq_segment_t *segment);
+
+void mq_enter_conversation(mq_segment_t *segment, int32_t id);
+
+typedef enum { MQ_FOR_SEGMENT, MQ_FOR_CONVERSATION, MQ_FOR_CONNECTION } mq_reach_t;
+
+/* Adds the names that are neither NULL nor empty to the context. */
+void mq_learn(mq_segment_t *segment, mq_reach_t reach, mq_context_t names);
+
+/* Learns which side is the client. */
+void mq_learn_client(mq_segment_t *segment, int side);
+
+/* A name of any length; empty if it was not captured whole. */
+const char *mq_whole_name(mq_span_t span);
 
 #endif

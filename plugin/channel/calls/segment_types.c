@@ -14,10 +14,10 @@
 #include "channel/calls/transfer.h"
 #include "channel/calls/xa.h"
 
-#define SEGMENT(name, type, read, traits) [type] = {#name, type, traits, read},
-#define CALL(name, type, read, traits)                                                             \
-    SEGMENT(name, type, read, MQ_IS_CALL | MQ_MAY_BE_SPLIT | (traits))                             \
-    [(type) + MQTST_REPLY_BIT] = {#name, type,                                                     \
+#define SEGMENT(name, type, mqi, read, traits) [type] = {#name, type, MQ_MQI_##mqi, traits, read},
+#define CALL(name, type, mqi, read, traits)                                                        \
+    SEGMENT(name, type, mqi, read, MQ_IS_CALL | MQ_MAY_BE_SPLIT | (traits))                        \
+    [(type) + MQTST_REPLY_BIT] = {#name, type, MQ_MQI_##mqi,                                       \
                                   MQ_IS_CALL | MQ_MAY_BE_SPLIT | MQ_IS_REPLY | (traits), read},
 
 static const mq_segment_type_t types[UINT8_MAX + 1] = {

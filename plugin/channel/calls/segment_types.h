@@ -10,6 +10,7 @@
 typedef struct {
     const char *name; /* of the request, for a reply too; NULL if the type is unknown */
     int request_type;
+    mq_mqi_t mqi;
     unsigned traits;
     void (*read)(mq_segment_t *segment); /* reads what it can; NULL if there is no body */
 } mq_segment_type_t;

@@ -7,7 +7,7 @@
 
 #include "channel/calls/objects.h"
 #include "channel/calls/outcome.h"
-#include "channel/calls/pairing.h"
+#include "channel/calls/policy.h"
 #include "channel/calls/put_get.h"
 
 typedef struct {
@@ -137,6 +137,7 @@ static void read_opening(call_t *call)
 
     call->at.pdu->adrift = mq_int(&call->header, MQSPB_Version) > mq_newest_version(MQLPOO);
     if (read_content(call, MQLPOO, &options) && mq_read_od(segment, &call->at, &od, NULL)) {
+        mq_set_options(segment, mq_int(&options, MQLPOO_Options));
         mq_read_policy(segment, call->header.span, &options, MQLPOO_PolicyOffset, &extents);
         mq_take_covered(&extents, &call->at);
         mq_take_covered(&extents, &segment->at);
@@ -154,19 +155,25 @@ static const struct {
     content_t both;
     content_t input;
     content_t output;
+    mq_mqi_t mqi;
 } verbs[] = {
     [MQSPI_QUERY] = {.output.read = read_verbs},
-    [MQSPI_PUT] = {.both.read = read_put_structures, .input.read = read_put_input},
+    [MQSPI_PUT] = {.both.read = read_put_structures,
+                   .input.read = read_put_input,
+                   .mqi = MQ_MQI_MQPUT},
     [MQSPI_GET] = {.both.read = read_get_structures,
                    .input.plain = MQSPGI,
-                   .output.read = read_get_output},
+                   .output.read = read_get_output,
+                   .mqi = MQ_MQI_MQGET},
     [MQSPI_ACTIVATE] = {.input.read = read_activation},
     [MQSPI_SYNCPOINT] = {.input.plain = MQSPSI},
     [MQSPI_RESERVE] = {.input.plain = MQSPRI, .output.read = read_reservation},
-    [MQSPI_SUBSCRIBE] = {.input.read = read_subscription, .output.read = read_subscription},
+    [MQSPI_SUBSCRIBE] = {.input.read = read_subscription,
+                         .output.read = read_subscription,
+                         .mqi = MQ_MQI_MQSUB},
     [MQSPI_UNSUBSCRIBE] = {.input.read = read_unsubscription, .output.read = read_unsubscription},
     [MQSPI_NOTIFY] = {.input.plain = MQSPNI},
-    [MQSPI_OPEN] = {.input.read = read_opening, .output.read = read_opening},
+    [MQSPI_OPEN] = {.input.read = read_opening, .output.read = read_opening, .mqi = MQ_MQI_MQOPEN},
 };
 
 static bool read_block(call_t *call, content_t content)
@@ -195,6 +202,30 @@ static bool read_block(call_t *call, content_t content)
     return true;
 }
 
+static bool is_known(int32_t verb)
+{
+    return verb > 0 && verb < (int32_t)G_N_ELEMENTS(verbs);
+}
+
+mq_mqi_t mq_mqi_of_spi(int32_t verb)
+{
+    return is_known(verb) ? verbs[verb].mqi : MQ_MQI_NONE;
+}
+
+/* A failed reply may lack the verb, and then has that of its request. */
+static void set_verb(mq_segment_t *segment, int32_t verb)
+{
+    mq_call_t *record = mq_call_to_fill(segment);
+
+    if (record && is_known(verb)) {
+        record->spi_verb = (uint8_t)verb;
+        record->mqi = segment->record->mqi = (uint8_t)mq_mqi_of_spi(verb);
+    }
+    const char *name = mq_name_of(MQSPI_Verb, verb ? verb : mq_call_of(segment)->spi_verb);
+
+    segment->event.verb = name ? name : segment->event.verb;
+}
+
 void mq_read_spi(mq_segment_t *segment)
 {
     call_t call = {.segment = segment};
@@ -202,8 +233,8 @@ void mq_read_spi(mq_segment_t *segment)
     bool whole = mq_read_all(&segment->at, MQSPI, &spi);
     int32_t verb = mq_int(&spi, MQSPI_Verb);
 
-    mq_set_spi_verb(segment, verb);
-    verb = verb > 0 && verb < (int32_t)G_N_ELEMENTS(verbs) ? verb : 0;
+    set_verb(segment, verb);
+    verb = is_known(verb) ? verb : 0;
     if (whole && read_block(&call, verbs[verb].both)) {
         read_block(&call, segment->is_reply ? verbs[verb].output : verbs[verb].input);
     }

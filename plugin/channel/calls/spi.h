@@ -9,4 +9,7 @@
 
 void mq_read_spi(mq_segment_t *segment);
 
+/* The call that an application made, for which the client uses this verb. */
+mq_mqi_t mq_mqi_of_spi(int32_t verb);
+
 #endif

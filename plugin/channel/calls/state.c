@@ -4,13 +4,11 @@
  */
 #include "channel/calls/state.h"
 
-#include "analysis/context.h"
-#include "channel/calls/segment.h"
-#include "internals.h"
-#include "tree/clock.h"
+#include <epan/to_str.h>
 
-static mq_ledger_t ledger = {.id = MQ_LEDGER_SEGMENTS, .entry_size = sizeof(mq_exchange_t)};
-static wmem_map_t *memos[MQ_MEMO_COUNT];
+#include "internals.h"
+#include "tree/registry.h"
+
 static uint32_t conversation_count;
 static mq_connection_t *recent[1024];
 static int tcp_protocol;
@@ -22,11 +20,6 @@ static wmem_map_t *new_map(void)
 
 static void start_file(void)
 {
-    mq_ledger_reset(&ledger);
-    mq_reset_contexts();
-    for (int memo = 0; memo < MQ_MEMO_COUNT; memo++) {
-        memos[memo] = new_map();
-    }
     conversation_count = 0;
     memset(recent, 0, sizeof recent);
     tcp_protocol = proto_get_id_by_filter_name("tcp");
@@ -47,9 +40,33 @@ static mq_connection_t *find_or_add_connection(packet_info *pinfo)
         connection->stream = conversation;
         connection->tcp = conversation_get_proto_data(conversation, tcp_protocol);
         connection->conversations = new_map();
+        connection->ports[0] = pinfo->srcport;
+        connection->ports[1] = pinfo->destport;
+        copy_address_wmem(wmem_file_scope(), &connection->addresses[0], &pinfo->src);
+        copy_address_wmem(wmem_file_scope(), &connection->addresses[1], &pinfo->dst);
         conversation_add_proto_data(conversation, mq_protocol, connection);
     }
     return connection;
+}
+
+int mq_side_of(const mq_connection_t *connection, const packet_info *pinfo)
+{
+    return pinfo->srcport != connection->ports[0] ||
+           (pinfo->srcport == pinfo->destport &&
+            !addresses_equal(&pinfo->src, &connection->addresses[0]));
+}
+
+/* TCP has just stamped the packet's stream with this frame. Under a read filter other streams may
+ * have the same stamp, so the ends are compared too. */
+static bool carries(const mq_connection_t *connection, const packet_info *pinfo)
+{
+    int side = mq_side_of(connection, pinfo);
+
+    return mq_last_frame_of(connection->stream) == pinfo->num &&
+           pinfo->srcport == connection->ports[side] &&
+           pinfo->destport == connection->ports[!side] &&
+           addresses_equal(&pinfo->src, &connection->addresses[side]) &&
+           addresses_equal(&pinfo->dst, &connection->addresses[!side]);
 }
 
 mq_connection_t *mq_connection_of(packet_info *pinfo)
@@ -59,38 +76,16 @@ mq_connection_t *mq_connection_of(packet_info *pinfo)
     if (PINFO_FD_VISITED(pinfo)) {
         return NULL;
     }
-    /* epan's search costs a tenth of a segment's dissection. TCP has just made it, and stamped the
-     * stream with this frame, so the connection that last had these ports is tried first. */
-    if (*slot == NULL || mq_last_frame_of((*slot)->stream) != pinfo->num) {
+    /* epan's search costs a tenth of a segment's dissection, so a recent one is tried first. */
+    if (*slot == NULL || !carries(*slot, pinfo)) {
         *slot = find_or_add_connection(pinfo);
     }
-    (*slot)->losses += mq_tcp_follows_gap((*slot)->tcp);
+    (*slot)->losses.sides[mq_side_of(*slot, pinfo)] += mq_tcp_follows_gap((*slot)->tcp);
     return *slot;
 }
 
-mq_exchange_t *mq_exchange(uint32_t number)
+mq_conversation_t *mq_conversation(mq_connection_t *connection, int32_t id)
 {
-    return mq_ledger_entry(&ledger, number);
-}
-
-void mq_enter_segment(mq_segment_t *segment, mq_connection_t *connection)
-{
-    segment->connection = connection;
-    segment->number = mq_ledger_next(&ledger, segment->at.pdu);
-    segment->exchange = mq_exchange(segment->number);
-    if (connection) {
-        segment->exchange->time = mq_frame_time(segment->at.pdu->pinfo);
-        segment->exchange->context = connection->context;
-    }
-}
-
-void mq_enter_conversation(mq_segment_t *segment, int32_t id)
-{
-    mq_connection_t *connection = segment->connection;
-
-    if (connection == NULL) {
-        return;
-    }
     mq_conversation_t *conversation =
         wmem_map_lookup(connection->conversations, GINT_TO_POINTER(id));
 
@@ -101,104 +96,10 @@ void mq_enter_conversation(mq_segment_t *segment, int32_t id)
             connection->context, (mq_context_t){.conversation = ++conversation_count});
         wmem_map_insert(connection->conversations, GINT_TO_POINTER(id), conversation);
     }
-    segment->conversation = conversation;
-    segment->exchange->context = conversation->context;
+    return conversation;
 }
 
-void mq_forget_conversation(const mq_segment_t *segment, int32_t id)
+void mq_forget_conversation(mq_connection_t *connection, int32_t id)
 {
-    if (segment->connection) {
-        wmem_map_remove(segment->connection->conversations, GINT_TO_POINTER(id));
-    }
-}
-
-const mq_context_t *mq_context_of(const mq_segment_t *segment)
-{
-    return mq_context(segment->exchange->context);
-}
-
-void mq_learn(mq_segment_t *segment, mq_reach_t reach, mq_context_t names)
-{
-    if (segment->connection == NULL) {
-        return;
-    }
-    segment->exchange->context = mq_context_with(segment->exchange->context, names);
-    if (reach >= MQ_FOR_CONVERSATION && segment->conversation) {
-        segment->conversation->context = mq_context_with(segment->conversation->context, names);
-    }
-    if (reach == MQ_FOR_CONNECTION) {
-        segment->connection->context = mq_context_with(segment->connection->context, names);
-    }
-}
-
-static mq_handle_t *find_handle(const mq_segment_t *segment)
-{
-    const mq_conversation_t *conversation = segment->conversation;
-
-    return conversation ? wmem_map_lookup(conversation->handles, GINT_TO_POINTER(segment->hobj))
-                        : NULL;
-}
-
-mq_handle_t *mq_handle_of(const mq_segment_t *segment)
-{
-    if (find_handle(segment) == NULL) {
-        mq_bind_handle(segment, segment->hobj);
-    }
-    return find_handle(segment);
-}
-
-void mq_use_handle(mq_segment_t *segment)
-{
-    const mq_handle_t *handle = find_handle(segment);
-
-    if (handle && segment->traits & MQ_USES_HANDLE) {
-        segment->exchange->context = handle->context;
-    }
-}
-
-void mq_bind_handle(const mq_segment_t *segment, int32_t hobj)
-{
-    if (segment->conversation) {
-        mq_handle_t *handle = wmem_new0(wmem_file_scope(), mq_handle_t);
-
-        mq_release_handle(segment, hobj);
-        handle->context = segment->exchange->context;
-        wmem_map_insert(segment->conversation->handles, GINT_TO_POINTER(hobj), handle);
-    }
-}
-
-void mq_release_handle(const mq_segment_t *segment, int32_t hobj)
-{
-    void *handle = segment->conversation
-                       ? wmem_map_remove(segment->conversation->handles, GINT_TO_POINTER(hobj))
-                       : NULL;
-
-    if (handle) {
-        wmem_free(wmem_file_scope(), handle);
-    }
-}
-
-void mq_learn_resolved_queue(mq_segment_t *segment, const char *queue)
-{
-    if (segment->conversation && *queue && mq_context_of(segment)->queue == NULL) {
-        mq_learn(segment, MQ_FOR_SEGMENT, (mq_context_t){.queue = queue});
-        if (segment->hobj > 0) {
-            mq_handle_of(segment)->context = segment->exchange->context;
-        }
-    }
-}
-
-const void *mq_remember_pointer(const mq_segment_t *segment, mq_memo_t memo, const void *value)
-{
-    void *key = GUINT_TO_POINTER(segment->number);
-
-    if (segment->connection && value) {
-        wmem_map_insert(memos[memo], key, (void *)value);
-    }
-    return segment->connection ? value : wmem_map_lookup(memos[memo], key);
-}
-
-int32_t mq_remember(const mq_segment_t *segment, mq_memo_t memo, int32_t value)
-{
-    return GPOINTER_TO_INT(mq_remember_pointer(segment, memo, GINT_TO_POINTER(value)));
+    wmem_map_remove(connection->conversations, GINT_TO_POINTER(id));
 }

@@ -1,34 +1,55 @@
-/* What is known about connections, conversations and handles.
- *
- * All of it changes on the first pass only. A segment's entry in the ledger keeps what later passes
- * need, so each function here does nothing, or just reads, when a frame is visited again.
+/* What is known about connections, conversations and handles. It exists on the first pass only;
+ * what later passes need of it is in the record of each segment and call.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #ifndef MQ_STATE_H
 #define MQ_STATE_H
 
-#include "analysis/event.h"
-#include "tree/ledger.h"
+#include "analysis/call.h"
 #include "tree/reassembly.h"
 
-#define MQ_CALL_TYPES 32
+#define MQ_MOST_OPEN_CALLS 6
 
-typedef struct mq_segment mq_segment_t;
 typedef struct mq_history mq_history_t;
 
-/* The entry of a segment. */
+/* How often something was lost so far, in each direction of a connection. */
 typedef struct {
-    mq_entry_t entry;
-    uint64_t time;
-    uint32_t context;
-    uint32_t peer; /* the request that it answers, or the reply to it */
-} mq_exchange_t;
+    uint32_t sides[2];
+} mq_losses_t;
+
+static inline bool mq_lost_any(mq_losses_t then, mq_losses_t now)
+{
+    return then.sides[0] != now.sides[0] || then.sides[1] != now.sides[1];
+}
+
+/* A call can pass unseen only if its request and its reply are both lost. */
+static inline bool mq_may_have_missed_call(mq_losses_t then, mq_losses_t now)
+{
+    return then.sides[0] != now.sides[0] && then.sides[1] != now.sides[1];
+}
+
+/* A request that waits for its answer, and how that will be recognised. */
+typedef struct {
+    uint32_t call; /* MQ_NONE if the place is free */
+    uint32_t key;
+    mq_losses_t losses;
+} mq_open_call_t;
+
+typedef struct {
+    mq_open_call_t calls[MQ_MOST_OPEN_CALLS];
+} mq_open_calls_t;
 
 typedef struct {
     uint32_t context;
-    uint32_t requested_by; /* the latest request for messages */
-    int32_t wanted_ccsid;
+    mq_losses_t losses; /* when the context was last known to be right */
+    bool is_closing;
+
+    /* On a shared connection. */
+    uint32_t get;          /* the get that waits for a message */
+    uint32_t last_request; /* whose options hold for the messages that stream in after the first */
+    uint32_t last_probe;   /* the confirmation that will end the get */
+    mq_losses_t losses_at_get;
     mq_run_t run;
 } mq_handle_t;
 
@@ -37,34 +58,37 @@ typedef struct {
     mq_run_t run;
     int32_t identity; /* the type of the call, or the sequence number of the message */
     uint32_t context;
+    mq_mqi_t mqi;
 } mq_pending_t;
 
 typedef struct {
     uint32_t context;
     wmem_map_t *handles;
-    wmem_map_t *confirmations; /* request id -> the segment that waits for one */
-    uint32_t requests[MQ_CALL_TYPES];
+    mq_open_calls_t open;
     mq_pending_t pending[2]; /* a request, a reply */
     mq_history_t *history;   /* of header compression; NULL until it is used */
     bool seen_from_start;
-    unsigned losses_at_start;
-
-    /* From the latest request of its kind, for the reply. */
-    uint32_t put_sighting;
-    int32_t buffer_length;
-    int32_t wanted_ccsid;
-    int32_t closing;
+    mq_losses_t losses_at_start;
 } mq_conversation_t;
+
+/* What the two ends agreed on. */
+typedef struct {
+    uint8_t fap_level; /* 0 if the negotiation was not seen */
+    uint8_t technique; /* of message compression */
+    bool protects_passwords;
+} mq_agreement_t;
 
 typedef struct {
     const struct conversation *stream;
     const struct tcp_analysis *tcp; /* NULL if it does not run over TCP */
+    address addresses[2];           /* of its two sides */
+    uint32_t ports[2];
     uint32_t context;
     wmem_map_t *conversations;
-    unsigned losses; /* gaps in the capture so far */
-    int fap_level;   /* 0 if not known */
-    bool protects_passwords;
-    int technique; /* of message compression */
+    mq_open_calls_t probes; /* heartbeats */
+    mq_losses_t losses;
+    mq_agreement_t agreement;
+    uint32_t negotiation; /* the call that a refusal of the channel would end */
     int32_t sequence_wrap;
     int32_t next_sequence;  /* 0 if not known */
     uint32_t stock_runs[2]; /* the run that stock is joining: from the client, from the server */
@@ -75,46 +99,11 @@ void mq_register_state(void);
 /* NULL on later passes. */
 mq_connection_t *mq_connection_of(packet_info *pinfo);
 
-mq_exchange_t *mq_exchange(uint32_t number);
+/* Which side sent the packet: 0 or 1. */
+int mq_side_of(const mq_connection_t *connection, const packet_info *pinfo);
 
-void mq_enter_segment(mq_segment_t *segment, mq_connection_t *connection);
-void mq_enter_conversation(mq_segment_t *segment, int32_t id);
-void mq_forget_conversation(const mq_segment_t *segment, int32_t id);
-
-const mq_context_t *mq_context_of(const mq_segment_t *segment);
-
-typedef enum { MQ_FOR_SEGMENT, MQ_FOR_CONVERSATION, MQ_FOR_CONNECTION } mq_reach_t;
-
-/* Adds the names that are neither NULL nor empty to the context. */
-void mq_learn(mq_segment_t *segment, mq_reach_t reach, mq_context_t names);
-
-/* The handle segment->hobj, made if it is new. NULL on later passes. */
-mq_handle_t *mq_handle_of(const mq_segment_t *segment);
-
-/* Takes the segment's context from its handle, or gives it to a handle. */
-void mq_use_handle(mq_segment_t *segment);
-void mq_bind_handle(const mq_segment_t *segment, int32_t hobj);
-void mq_release_handle(const mq_segment_t *segment, int32_t hobj);
-
-/* Names the queue of the segment and of its handle, unless they have one. */
-void mq_learn_resolved_queue(mq_segment_t *segment, const char *queue);
-
-/* What only a few segments need on later passes. */
-typedef enum {
-    MQ_MEMO_FAP_LEVEL,
-    MQ_MEMO_PROTECTION,
-    MQ_MEMO_TECHNIQUE,
-    MQ_MEMO_HEADERS,
-    MQ_MEMO_HAS_MSH,
-    MQ_MEMO_SEQUENCE,
-    MQ_MEMO_BUFFER_LENGTH,
-    MQ_MEMO_WANTED_CCSID,
-    MQ_MEMO_CONFUSES_STOCK,
-    MQ_MEMO_COUNT
-} mq_memo_t;
-
-/* Returns the value that was given on the first pass. A pointer must be to file scope. */
-const void *mq_remember_pointer(const mq_segment_t *segment, mq_memo_t memo, const void *value);
-int32_t mq_remember(const mq_segment_t *segment, mq_memo_t memo, int32_t value);
+/* Made if it is new. */
+mq_conversation_t *mq_conversation(mq_connection_t *connection, int32_t id);
+void mq_forget_conversation(mq_connection_t *connection, int32_t id);
 
 #endif

@@ -5,8 +5,8 @@
  */
 #include "channel/calls/transfer.h"
 
-#include "analysis/tracking.h"
 #include "channel/calls/call_data.h"
+#include "channel/calls/pairing.h"
 #include "message/chain.h"
 #include "message/walker.h"
 
@@ -24,8 +24,11 @@ static void check_sequence(mq_segment_t *segment, const mq_struct_t *msh)
                      ? 0
                      : connection->next_sequence;
         connection->next_sequence = sequence > 0 && sequence < INT32_MAX ? sequence + 1 : 0;
+        if (missed != 0) {
+            mq_notes_to_fill(segment->record)->expected_sequence = missed;
+        }
     }
-    missed = mq_remember(segment, MQ_MEMO_SEQUENCE, missed);
+    missed = mq_notes(segment)->expected_sequence;
     if (missed != 0) {
         mq_remark(msh, MQMSH_SequenceNumber, MQ_EXPERT_sequence_gap,
                   "The sequence number is %d, but %d was next", sequence, missed);
@@ -62,11 +65,12 @@ void mq_read_message_data(mq_segment_t *segment)
     }
     check_sequence(segment, &msh);
     mq_span_t data = take_message(at, &msh);
-    mq_message_t *message = mq_new_carried_message(segment, false);
+
+    mq_start_call(segment);
+    mq_message_t *message = mq_new_carried_message(segment);
 
     mq_declare(message, "MQXMIT", data.form, 0, MQCCSI_INHERIT);
     mq_dissect_message(message, data);
-    mq_track(message, data, mq_context_of(segment)->conversation, false);
     if (message->transmission) {
         mq_learn(segment, MQ_FOR_SEGMENT,
                  (mq_context_t){.queue = mq_text(message->transmission, MQXQH_RemoteQName),

@@ -4,6 +4,7 @@
  */
 #include "channel/calls/xa.h"
 
+#include "channel/calls/outcome.h"
 #include "tree/show.h"
 
 static bool read_xid(mq_span_t *at)
@@ -51,18 +52,17 @@ void mq_read_xa_recovery(mq_segment_t *segment)
     }
 }
 
-static void report_return_code(mq_segment_t *segment, const mq_struct_t *header)
+static void read_return_code(mq_segment_t *segment, const mq_struct_t *header)
 {
     int32_t code = mq_int(header, MQXA_ReturnCode);
+    bool is_count = code > 0 && segment->type == MQTST_XA_RECOVER;
+    bool failed = code != XA_OK && code != XA_RDONLY && !is_count;
 
-    /* xa_recover returns a count. */
-    if (code == XA_OK || (code > 0 && segment->type == MQTST_XA_RECOVER)) {
-        return;
-    }
-    segment->detail = mq_named(header->span.pdu->pool, MQXA_ReturnCode, code);
-    if (code != XA_RDONLY) {
-        mq_remark(header, MQXA_ReturnCode, MQ_EXPERT_call_failed, "%s failed: %s",
-                  segment->event.verb, segment->detail);
+    mq_set_outcome(segment, MQ_BY_XA_CODE, failed ? MQCC_FAILED : MQCC_OK, header, MQXA_ReturnCode);
+    if (is_count) {
+        segment->event.outcome.code = XA_OK;
+    } else if (code == XA_RDONLY) {
+        segment->detail = mq_outcome_text(header->span.pdu->pool, segment->event.outcome);
     }
 }
 
@@ -74,7 +74,9 @@ bool mq_read_xa_header(mq_segment_t *segment)
         return false;
     }
     if (segment->is_reply) {
-        report_return_code(segment, &header);
+        read_return_code(segment, &header);
+    } else {
+        mq_set_options(segment, mq_int(&header, MQXA_Flags));
     }
     return !segment->is_reply || mq_left(segment->at) >= MQ_WORD;
 }

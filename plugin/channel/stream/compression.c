@@ -74,7 +74,7 @@ static bool read_csh(expansion_t *expansion, mq_span_t *rest)
 
     expansion->technique = mq_int(&csh, MQCSH_Technique);
     if (segment->connection && expansion->technique != MQTECH_NONE) {
-        segment->connection->technique = expansion->technique;
+        segment->connection->agreement.technique = (uint8_t)expansion->technique;
     }
     if (length < 0 || length > mq_captured(all)) {
         return give_up(expansion, all, "the end of the headers lies outside the captured segment");
@@ -117,8 +117,7 @@ static void expand_body(expansion_t *expansion, mq_span_t rest)
     if (!(segment->traits & MQ_IS_CALL) && segment->type != MQTST_ASYNC_MESSAGE) {
         give_up(expansion, rest, "the layout is known only for calls and asynchronous messages");
     } else if (!(segment->flags & MQTCF_FIRST)) {
-        expansion->technique = mq_remember(
-            segment, MQ_MEMO_TECHNIQUE, segment->connection ? segment->connection->technique : 0);
+        expansion->technique = mq_agreement(segment).technique;
         expand_data(expansion, rest);
     } else if (read_csh(expansion, &rest)) {
         expand_data(expansion, rest);

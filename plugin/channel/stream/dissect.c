@@ -4,7 +4,8 @@
  */
 #include "channel/stream/dissect.h"
 
-#include "analysis/event.h"
+#include "analysis/publish.h"
+#include "channel/calls/handles.h"
 #include "channel/calls/info.h"
 #include "channel/calls/outcome.h"
 #include "channel/calls/pairing.h"
@@ -14,9 +15,22 @@
 #include "channel/stream/joining.h"
 #include "channel/stream/stock.h"
 #include "channel/stream/tsh.h"
+#include "message/segmentation.h"
 #include "tree/show.h"
 
 #define UNSHARED_CONVERSATION 1
+
+static mq_ledger_t ledger = {MQ_LEDGER_SEGMENTS, {.record_size = sizeof(mq_segment_record_t)}};
+
+static void start_file(void)
+{
+    mq_store_reset(&ledger.store);
+}
+
+void mq_register_segments(void)
+{
+    register_init_routine(start_file);
+}
 
 static void read_typed_body(mq_segment_t *segment)
 {
@@ -40,11 +54,13 @@ static void read_mqi_call(mq_segment_t *segment)
         return;
     }
     segment->hobj = mq_int(&api, MQAPI_Hobj);
-    if (segment->exchange->peer == MQ_NO_ENTRY || !segment->is_reply) {
+    if (!segment->record->answers) {
         mq_use_handle(segment);
     }
     if (segment->is_reply) {
-        mq_set_outcome(segment, compcode, &api, MQAPI_Reason);
+        mq_set_outcome(segment, MQ_BY_REASON, compcode, &api, MQAPI_Reason);
+    } else if (segment->connection) {
+        mq_call_to_fill(segment)->hobj = segment->hobj;
     }
     if (mq_has_failed(segment)) {
         /* The client ignores the body of a failed reply, so it may be short. */
@@ -57,14 +73,20 @@ static void read_call(mq_segment_t *segment)
 {
     if (segment->is_reply) {
         mq_pair_reply(segment);
+    } else {
+        mq_start_call(segment);
     }
     if (!(segment->traits & MQ_IS_XA)) {
         read_mqi_call(segment);
     } else if (mq_read_xa_header(segment)) {
         read_typed_body(segment);
     }
-    if (!segment->is_reply && !segment->unanswered) {
+    const mq_call_t *call = mq_call_to_fill(segment);
+
+    if (call && !segment->is_reply && !(mq_is_put(call) && call->options & MQPMO_ASYNC_RESPONSE)) {
         mq_await_reply(segment);
+    } else if (call && mq_is_put(call) && mq_has_failed(segment)) {
+        mq_withdraw_segment(segment->record->call);
     }
 }
 
@@ -78,18 +100,25 @@ static void classify(mq_segment_t *segment)
     segment->type = type->request_type;
     segment->type_name = type->name;
     segment->event.verb = type->traits & MQ_MAY_BE_SPLIT ? type->name : NULL;
+    if (segment->connection) {
+        segment->record->mqi = (uint8_t)type->mqi;
+    }
+    if (type->traits & MQ_IS_CALL || type->mqi != MQ_MQI_NONE) {
+        bool from_server = segment->is_reply || segment->type == MQTST_ASYNC_MESSAGE;
+
+        mq_learn_client(segment, segment->side != from_server);
+    }
 }
 
 static void read_body(mq_segment_t *segment)
 {
     const mq_struct_t *tsh = &segment->tsh;
 
-    classify(segment);
     if (!mq_is_byte_order(mq_int(tsh, MQTSH_ByteOrder))) {
-        segment->event.verb = NULL;
         mq_give_up(&segment->at, "The header has no valid byte order, as after a channel exit");
         return;
     }
+    classify(segment);
     if (segment->type_name == NULL) {
         return;
     }
@@ -116,6 +145,26 @@ static void find_conversation_of(mq_segment_t *segment)
     }
 }
 
+static void publish(mq_segment_t *segment, mq_span_t context_tree, mq_span_t root)
+{
+    const mq_segment_record_t *record = segment->record;
+    mq_call_t *call = mq_call_to_fill(segment);
+    mq_event_t *event = &segment->event;
+
+    if (call && (record->starts_call || record->ends_call)) {
+        call->context = record->context;
+        call->untimed |= record->misplaced;
+    }
+    event->context = mq_context_of(segment);
+    event->mqi = record->mqi;
+    event->call = record->call;
+    event->starts_call = record->starts_call;
+    event->ends_call = record->ends_call;
+    mq_add_pairing(segment, context_tree);
+    mq_report_outcome(segment);
+    mq_publish(event, context_tree, root);
+}
+
 void mq_dissect_segment(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
                         mq_connection_t *connection)
 {
@@ -125,7 +174,12 @@ void mq_dissect_segment(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
 
     root.pdu->on_wire = true;
     segment.at.form = segment.tsh.span.form;
-    mq_enter_segment(&segment, connection);
+    segment.record = mq_stored(&ledger.store, mq_ledger_next(&ledger, pinfo, root.pdu->frame));
+    segment.connection = connection;
+    if (connection) {
+        segment.side = mq_side_of(connection, pinfo);
+        segment.record->context = connection->context;
+    }
     if (mq_read_view(&segment.at, &segment.tsh)) {
         find_conversation_of(&segment);
         read_body(&segment);
@@ -134,10 +188,7 @@ void mq_dissect_segment(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
     if (mq_is_cut(root)) {
         mq_note_cut(root);
     }
-    segment.event.context = mq_context_of(&segment);
-    mq_add_pairing(&segment, context_tree);
-    mq_report_outcome(&segment);
-    mq_publish(context_tree, &segment.event);
+    publish(&segment, context_tree, root);
     mq_sum_up(&segment, root);
     mq_add_stock_fields(&segment, root);
 }
@@ -151,7 +202,7 @@ void mq_dissect_stray_bytes(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
     mq_line_t line;
 
     if (connection) {
-        connection->losses++;
+        connection->losses.sides[mq_side_of(connection, pinfo)]++;
     }
     if (has_header) {
         mq_struct_t tsh = mq_view_tsh(root);

@@ -7,6 +7,8 @@
 
 #include "channel/calls/state.h"
 
+void mq_register_segments(void);
+
 void mq_dissect_segment(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
                         mq_connection_t *connection);
 

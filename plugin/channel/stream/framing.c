@@ -148,6 +148,7 @@ static mq_ws_bool guess_tls(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
 
 void mq_register_framing(void)
 {
+    mq_register_segments();
     stream_handle = register_dissector("ibmmq", dissect_stream, mq_protocol);
     port_handle = create_dissector_handle(dissect_on_port, mq_protocol);
     encrypted_handle = create_dissector_handle(mq_dissect_encrypted, mq_inner_protocol);

@@ -50,7 +50,7 @@ static const uint8_t *undo_all(const mq_segment_t *segment, uint8_t *md, int lef
     int length = length_of(md, left, MQMD);
 
     if (conversation == NULL || !conversation->seen_from_start ||
-        conversation->losses_at_start != segment->connection->losses) {
+        mq_lost_any(conversation->losses_at_start, segment->connection->losses)) {
         return NULL;
     }
     if (conversation->history == NULL) {
@@ -69,8 +69,10 @@ bool mq_undo_history(const mq_segment_t *segment, uint8_t *headers, int length)
         int left = length - offset;
 
         if (length_of(md, left, MQMD) > 0) {
-            const uint8_t *plain =
-                mq_remember_pointer(segment, MQ_MEMO_HEADERS, undo_all(segment, md, left));
+            if (segment->connection) {
+                mq_notes_to_fill(segment->record)->plain_headers = undo_all(segment, md, left);
+            }
+            const uint8_t *plain = mq_notes(segment)->plain_headers;
 
             if (plain) {
                 memcpy(md, plain, (size_t)MIN(left, 2 * LONGEST_STRUCTURE));

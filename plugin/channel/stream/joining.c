@@ -6,7 +6,9 @@
 #include "channel/stream/joining.h"
 
 #include "channel/calls/call_data.h"
+#include "channel/calls/handles.h"
 #include "channel/calls/pairing.h"
+#include "channel/calls/spi.h"
 
 static unsigned part_flags(const mq_segment_t *segment)
 {
@@ -30,15 +32,21 @@ static mq_run_t *run_of_call(mq_segment_t *segment)
     if (segment->flags & MQTCF_FIRST) {
         segment->hobj = mq_word(segment->at, mq_place(MQAPI_Hobj).offset);
         mq_use_handle(segment);
-        if (segment->is_reply) {
-            mq_anticipate_reply(segment);
+        if (segment->is_reply && mq_anticipated_call(segment) != MQ_NONE) {
+            segment->record->context = mq_call(mq_anticipated_call(segment))->context;
+        }
+        if (segment->type == MQTST_SPI) {
+            segment->record->mqi =
+                (uint8_t)mq_mqi_of_spi(mq_word(segment->at, mq_place(MQAPI).size));
         }
         pending->identity = segment->type;
-        pending->context = segment->exchange->context;
+        pending->context = segment->record->context;
+        pending->mqi = segment->record->mqi;
     } else if (pending->identity != segment->type) {
         mq_abandon(&pending->run, segment->at.pdu->pinfo);
     } else if (pending->run.id != 0) {
-        segment->exchange->context = pending->context;
+        segment->record->context = pending->context;
+        segment->record->mqi = (uint8_t)pending->mqi;
     }
     return &pending->run;
 }
@@ -70,8 +78,10 @@ static mq_run_t *run_of_transfer(mq_segment_t *segment)
 
     if (segment->flags & MQTCF_FIRST && pending) {
         pending->identity = sequence;
-    } else if (!(segment->flags & MQTCF_FIRST) && mq_is_next(segment->at, MQMSH) &&
-               mq_remember(segment, MQ_MEMO_HAS_MSH, pending && pending->identity == sequence)) {
+    } else if (pending && pending->identity == sequence && mq_is_next(segment->at, MQMSH)) {
+        mq_notes_to_fill(segment->record)->repeats_msh = true;
+    }
+    if (mq_notes(segment)->repeats_msh) {
         mq_read_all(&segment->at, MQMSH, &msh);
     }
     return pending ? &pending->run : NULL;

@@ -145,8 +145,10 @@ void mq_add_stock_fields(const mq_segment_t *segment, mq_span_t bytes)
         !proto_is_protocol_enabled(stock->protocol)) {
         return;
     }
-    if (is_part && mq_remember(segment, MQ_MEMO_CONFUSES_STOCK,
-                               segment->connection && would_confuse(segment))) {
+    if (is_part && segment->connection) {
+        mq_notes_to_fill(segment->record)->confuses_stock = would_confuse(segment);
+    }
+    if (mq_notes(segment)->confuses_stock) {
         return;
     }
     tvbuff_t *tvb = masked(bytes);

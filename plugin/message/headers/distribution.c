@@ -86,10 +86,12 @@ void mq_read_put_records(mq_records_t *records, mq_field_t offset, mq_field_t se
     show_array(records, locate(records, offset, MQPMR, places[0].size), MQPMR, places);
 }
 
-void mq_read_response_records(mq_records_t *records, mq_field_t offset)
+mq_span_t mq_read_response_records(mq_records_t *records, mq_field_t offset)
 {
-    show_array(records, locate(records, offset, MQRR, mq_place(MQRR).size), MQRR,
-               mq_places(MQRR, MQ_POINTERS_32));
+    mq_span_t array = locate(records, offset, MQRR, mq_place(MQRR).size);
+
+    show_array(records, array, MQRR, mq_places(MQRR, MQ_POINTERS_32));
+    return array;
 }
 
 void mq_dh_rest(mq_header_t *header)

@@ -22,7 +22,7 @@ typedef struct {
 /* Each shows the array that a field of the owner points to. An offset of 0 means none. */
 void mq_read_object_records(mq_records_t *records, mq_field_t offset);
 void mq_read_put_records(mq_records_t *records, mq_field_t offset, mq_field_t selection);
-void mq_read_response_records(mq_records_t *records, mq_field_t offset);
+mq_span_t mq_read_response_records(mq_records_t *records, mq_field_t offset);
 
 void mq_dh_rest(mq_header_t *header);
 

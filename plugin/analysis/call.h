@@ -1,0 +1,105 @@
+/* The record of a call: made at its request, completed by its reply, and kept until the capture
+ * file is closed. A message in a file or between queue managers has one too, as has a probe such as
+ * a heartbeat; those name no MQI call.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_CALL_H
+#define MQ_CALL_H
+
+#include "analysis/context.h"
+#include "fields/constants.h"
+#include "tree/store.h"
+
+typedef enum {
+    MQ_MQI_NONE,
+#define MQI(name, ...) MQ_MQI_##name,
+#include "fields/calls.def"
+#undef MQI
+    MQ_MQI_COUNT
+} mq_mqi_t;
+
+/* Whose codes an outcome is given in. */
+typedef enum { MQ_NO_OUTCOME, MQ_BY_REASON, MQ_BY_XA_CODE, MQ_BY_STATUS } mq_code_kind_t;
+
+typedef struct {
+    int32_t code;
+    int8_t compcode;
+    uint8_t kind;  /* mq_code_kind_t */
+    bool inferred; /* it is not on the wire */
+} mq_outcome_t;
+
+typedef struct {
+    uint64_t time; /* of the request, in nanoseconds */
+    uint64_t reply_time;
+    uint32_t frame; /* 0 if the request was not seen */
+    uint32_t reply_frame;
+    uint32_t context;  /* with what the reply added */
+    uint32_t accepted; /* the same without refused destinations, if the reply lists any */
+    uint32_t sighting;
+    mq_outcome_t outcome;
+    int32_t hobj;
+    int32_t options;
+    int32_t wait_interval; /* of a get; 0 if it does not wait */
+    int32_t buffer_length;
+    int32_t wanted_ccsid;
+    uint8_t mqi;      /* mq_mqi_t */
+    uint8_t spi_verb; /* 0 unless it came as an SPI call */
+    bool has_options : 1;
+    bool awaits_reply : 1;
+    bool untimed : 1; /* a packet of it was lost, so its frames are not where it was sent */
+} mq_call_t;
+
+extern mq_store_t mq_calls;
+
+static inline mq_call_t *mq_call(uint32_t number)
+{
+    return mq_stored(&mq_calls, number);
+}
+
+/* NULL for MQ_MQI_NONE. */
+const char *mq_mqi_name(mq_mqi_t mqi);
+
+/* The group of constants that names the call's options, or NULL. */
+const char *mq_options_group(mq_mqi_t mqi);
+
+static inline bool mq_is_put(const mq_call_t *call)
+{
+    return call->mqi == MQ_MQI_MQPUT || call->mqi == MQ_MQI_MQPUT1;
+}
+
+static inline bool mq_was_refused(const mq_call_t *call)
+{
+    return call->outcome.compcode == MQCC_FAILED;
+}
+
+/* The context that names where the call's message went. */
+static inline const mq_context_t *mq_context_of_message(const mq_call_t *call)
+{
+    return mq_context(call->accepted ? call->accepted : call->context);
+}
+
+/* Whether the time from request to reply is known. */
+static inline bool mq_is_timed(const mq_call_t *call)
+{
+    return call->frame && call->reply_frame && !call->untimed;
+}
+
+/* What every report counts as a failure. A get that finds no message fails too, but is routine. */
+static inline bool mq_is_failure(mq_outcome_t outcome)
+{
+    return outcome.compcode == MQCC_FAILED &&
+           !(outcome.kind == MQ_BY_REASON && outcome.code == MQRC_NO_MSG_AVAILABLE);
+}
+
+/* After this outcome the message is still on its queue, and will be got again. */
+static inline bool mq_is_mere_peek(mq_outcome_t outcome)
+{
+    return outcome.kind == MQ_BY_REASON && outcome.code == MQRC_TRUNCATED_MSG_FAILED;
+}
+
+/* The name of the code, or NULL; and both, as "NAME (code)". */
+const char *mq_outcome_name(mq_outcome_t outcome);
+const char *mq_outcome_text(wmem_allocator_t *pool, mq_outcome_t outcome);
+
+#endif

@@ -1,0 +1,136 @@
+/* Publishes events, whether they come from a channel or a file.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "analysis/publish.h"
+
+#include <epan/tap.h>
+
+#include "analysis/tracking.h"
+
+static int event_tap;
+static int export_tap;
+
+static void start_file(void)
+{
+    mq_reset_contexts();
+    mq_store_reset(&mq_calls);
+}
+
+void mq_register_analysis(void)
+{
+    event_tap = register_tap(MQ_TAP);
+    register_init_routine(start_file);
+    mq_register_tracking();
+}
+
+void mq_find_export_tap(void)
+{
+    export_tap = find_tap_id(MQ_TAP "_eo");
+}
+
+bool mq_is_tapped(void)
+{
+    return have_tap_listener(event_tap);
+}
+
+static void learn(const mq_event_t *event)
+{
+    mq_call_t *call = mq_call(event->call);
+
+    if (event->starts_call) {
+        call->frame = event->pdu->number;
+        call->time = event->pdu->time;
+    }
+    if (event->ends_call) {
+        call->reply_frame = event->pdu->number;
+        call->reply_time = event->pdu->time;
+        call->outcome = event->outcome;
+        call->awaits_reply = false;
+    }
+    mq_track(event);
+}
+
+static void add_names_of_reply(mq_event_t *event)
+{
+    const mq_context_t *own = event->context;
+    const mq_context_t *final = mq_context(mq_call(event->call)->context);
+    bool gains_queue = final->queue && !mq_object_of(own) && !own->destinations;
+
+    if (gains_queue || (final->qmgr && !own->qmgr)) {
+        mq_context_t *merged = wmem_memdup(event->pdu->pool, own, sizeof *own);
+
+        merged->queue = gains_queue ? final->queue : own->queue;
+        merged->qmgr = own->qmgr ? own->qmgr : final->qmgr;
+        event->context = merged;
+    }
+}
+
+static void add_name(mq_span_t tree, mq_field_t field, const char *name)
+{
+    if (name) {
+        mq_add_string(tree, field, name);
+    }
+}
+
+static void add_outcome(mq_span_t tree, mq_outcome_t outcome)
+{
+    mq_add_number(tree, MQ_compcode, outcome.compcode);
+    mq_add_number(tree, MQ_reason, outcome.code);
+    if (outcome.inferred) {
+        mq_add(tree, MQ_inferred);
+    }
+}
+
+static void add_context(mq_span_t tree, const mq_event_t *event)
+{
+    const mq_context_t *context = event->context;
+
+    add_name(tree, MQ_verb, event->verb);
+    add_name(tree, MQ_mqi, mq_mqi_name(event->mqi));
+    if (event->outcome.kind == MQ_BY_REASON) {
+        add_outcome(tree, event->outcome);
+    }
+    add_name(tree, MQ_queue, context->queue);
+    if (context->destinations) {
+        for (const char **queue = mq_objects_of(tree.pdu->pool, context); *queue; queue++) {
+            add_name(tree, MQ_queue, *queue);
+        }
+    }
+    add_name(tree, MQ_topic, context->topic);
+    add_name(tree, MQ_qmgr, context->qmgr);
+    add_name(tree, MQ_channel, context->channel);
+    add_name(tree, MQ_appl, context->appl);
+    add_name(tree, MQ_user, context->user);
+    add_name(tree, MQ_client, context->client);
+    if (context->conversation) {
+        mq_add_number(tree, MQ_conversation, context->conversation);
+    }
+}
+
+static void feed(int tap, const mq_event_t *event)
+{
+    if (have_tap_listener(tap)) {
+        tap_queue_packet(tap, event->pdu->pinfo,
+                         wmem_memdup(event->pdu->pool, event, sizeof *event));
+    }
+}
+
+void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tree)
+{
+    if (event->pdu->first_pass && event->call != MQ_NONE) {
+        learn(event);
+    } else if (!event->ends_call) {
+        add_names_of_reply(event);
+    }
+    if (context_tree.tree && mq_wants_any_of(context_tree, MQ)) {
+        add_context(mq_nowhere(context_tree), event);
+    }
+    if (event->message && message_tree.tree) {
+        mq_add_tracking(mq_nowhere(message_tree), event);
+    }
+    feed(event_tap, event);
+    if (mq_moves_message(event)) {
+        feed(export_tap, event);
+    }
+}

@@ -1,0 +1,20 @@
+/* The way into analysis/: takes an event, and hands what is known to the tree and the taps.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_PUBLISH_H
+#define MQ_PUBLISH_H
+
+#include "analysis/event.h"
+
+void mq_register_analysis(void);
+void mq_find_export_tap(void);
+
+/* Whether a report listens that wants the content of messages. */
+bool mq_is_tapped(void);
+
+/* Learns from the event on the first pass. Adds the context to one tree, and what is known about
+ * the message to the other. The event's context gains what only the reply names. */
+void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tree);
+
+#endif

@@ -1,0 +1,49 @@
+/* The record of each time that a message is seen: put, sent on, got, or listed in a file.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_SIGHTING_H
+#define MQ_SIGHTING_H
+
+#include "analysis/call.h"
+#include "common/offsets.h"
+
+typedef struct {
+    uint64_t time;
+    uint8_t msg_id[MQ_ID_SIZE];
+    uint8_t correl_id[MQ_ID_SIZE];
+    uint32_t frame;
+    uint32_t call;
+    int32_t length;    /* of its headers and body */
+    uint32_t previous; /* the sighting of this MsgId before it */
+    uint32_t original; /* the sighting that it answers, or reports on */
+    uint32_t report;   /* the first report on it */
+
+    /* The replies to a MsgId form one list, which each of its sightings enters somewhere. */
+    uint32_t first_reply;
+    uint32_t last_reply;
+    uint32_t next_reply; /* in a reply */
+
+    bool has_msg_id : 1; /* not while the queue manager has yet to fill it in */
+    bool has_correl_id : 1;
+    bool is_request : 1;
+    bool wants_reply : 1;
+    bool is_report : 1;
+    bool named_by_reply : 1;
+} mq_sighting_t;
+
+extern mq_store_t mq_sightings;
+
+static inline mq_sighting_t *mq_sighting(uint32_t number)
+{
+    return mq_stored(&mq_sightings, number);
+}
+
+/* False for a put that came to nothing. */
+bool mq_took_effect(const mq_sighting_t *seen);
+
+/* For tables whose keys are ids. */
+unsigned mq_hash_id(const void *id);
+gboolean mq_same_id(const void *left, const void *right);
+
+#endif

@@ -1,0 +1,84 @@
+/* Moves what is learned between a segment, its record and the state of its connection.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/calls/segment.h"
+
+#include <epan/to_str.h>
+
+void mq_set_options(const mq_segment_t *segment, int32_t options)
+{
+    mq_call_t *call = mq_call_to_fill(segment);
+
+    /* Most replies repeat the options, which helps if the request was lost. */
+    if (call && !call->has_options) {
+        call->options = options;
+        call->has_options = true;
+    }
+}
+
+const mq_notes_t *mq_notes(const mq_segment_t *segment)
+{
+    static const mq_notes_t none;
+
+    return segment->record->notes ? segment->record->notes : &none;
+}
+
+mq_notes_t *mq_notes_to_fill(mq_segment_record_t *record)
+{
+    if (record->notes == NULL) {
+        record->notes = wmem_new0(wmem_file_scope(), mq_notes_t);
+    }
+    return record->notes;
+}
+
+mq_agreement_t mq_agreement(const mq_segment_t *segment)
+{
+    if (segment->connection) {
+        mq_notes_to_fill(segment->record)->agreement = segment->connection->agreement;
+    }
+    return mq_notes(segment)->agreement;
+}
+
+void mq_enter_conversation(mq_segment_t *segment, int32_t id)
+{
+    if (segment->connection) {
+        segment->conversation = mq_conversation(segment->connection, id);
+        segment->record->context = segment->conversation->context;
+    }
+}
+
+void mq_learn(mq_segment_t *segment, mq_reach_t reach, mq_context_t names)
+{
+    if (segment->connection == NULL) {
+        return;
+    }
+    segment->record->context = mq_context_with(segment->record->context, names);
+    if (reach >= MQ_FOR_CONVERSATION && segment->conversation) {
+        segment->conversation->context = mq_context_with(segment->conversation->context, names);
+    }
+    if (reach == MQ_FOR_CONNECTION) {
+        segment->connection->context = mq_context_with(segment->connection->context, names);
+    }
+}
+
+void mq_learn_client(mq_segment_t *segment, int side)
+{
+    const mq_connection_t *connection = segment->connection;
+
+    if (connection == NULL || mq_context_of(segment)->client ||
+        connection->addresses[side].type == AT_NONE) {
+        return;
+    }
+    wmem_allocator_t *pool = segment->at.pdu->pool;
+    const char *host = address_to_str(pool, &connection->addresses[side]);
+    const char *client = wmem_strdup_printf(pool, strchr(host, ':') ? "[%s]:%u" : "%s:%u", host,
+                                            connection->ports[side]);
+
+    mq_learn(segment, MQ_FOR_CONNECTION, (mq_context_t){.client = client});
+}
+
+const char *mq_whole_name(mq_span_t span)
+{
+    return mq_is_cut(span) ? "" : mq_span_text(span).text;
+}
