@@ -45,7 +45,17 @@ target_link_libraries(mq2pcap_parts PUBLIC PkgConfig::GLIB PkgConfig::PCAP)
 add_executable(mq2pcap tools/mq2pcap/main.c)
 target_link_libraries(mq2pcap PRIVATE mq2pcap_parts ibmmq_shared)
 set_target_properties(mq2pcap PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
-configure_file(tools/mqcheck bin/mqcheck COPYONLY)
+
+# The tools in Python, laid out as they are when installed.
+set(python_tools mqcheck)
+foreach(tool ${python_tools})
+  configure_file(tools/launcher.py bin/${tool} COPYONLY)
+endforeach()
+file(GLOB python_modules CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/tools"
+  tools/ibmmq_tools/*.*)
+foreach(module ${python_modules})
+  configure_file(tools/${module} share/ibmmq/${module} COPYONLY)
+endforeach()
 
 include(cmake/install.cmake)
 

@@ -10,6 +10,8 @@
 
 #include <epan/conversation.h>
 #include <epan/dissectors/packet-tcp.h>
+#include <epan/prefs-int.h>
+#include <epan/prefs.h>
 
 /* Trees and fields. */
 
@@ -46,6 +48,22 @@ static inline bool mq_item_is(const proto_item *item, const header_field_info *i
     return PNODE_FINFO(item) && PNODE_FINFO(item)->hfinfo == info;
 }
 
+static inline uint32_t mq_field_number(field_info *field)
+{
+#if MQ_WIRESHARK_AT_LEAST(4, 4)
+    return fvalue_get_uinteger(field->value);
+#else
+    return fvalue_get_uinteger(&field->value);
+#endif
+}
+
+/* The captured bytes that a field covers. */
+static inline const uint8_t *mq_field_bytes(const field_info *field, int *length)
+{
+    *length = MIN(field->length, tvb_captured_length_remaining(field->ds_tvb, field->start));
+    return *length > 0 ? tvb_get_ptr(field->ds_tvb, field->start, *length) : (const uint8_t *)"";
+}
+
 /* Packets. */
 
 static inline uint64_t mq_file_offset(const packet_info *pinfo)
@@ -71,33 +89,43 @@ static inline void mq_set_packet_of(proto_tree *tree, packet_info *pinfo)
     PTREE_DATA(tree)->pinfo = pinfo;
 }
 
-/* A copy through which another dissector changes no column, layer, tab or tap. */
-static inline packet_info *mq_copy_packet(const packet_info *pinfo)
+/* Frame 0 stands for a packet that nobody sees: epan drops its expert items. */
+static inline bool mq_is_unseen_packet(const packet_info *pinfo)
 {
-    packet_info *copy = wmem_memdup(pinfo->pool, pinfo, sizeof *pinfo);
-
-    copy->cinfo = NULL;
-    copy->data_src = NULL;
-    copy->layers = wmem_list_new(pinfo->pool);
-    copy->proto_layers = NULL;
-    copy->flags.in_error_pkt = true; /* taps pass over such packets */
-    return copy;
+    return pinfo->num == 0;
 }
 
-/* Makes the copy a new frame 0 of no connection. epan drops the expert items of frame 0. */
-static inline void mq_detach_packet(packet_info *copy)
+/* Such a packet, of no connection, through which a dissector changes no column, layer, tab or tap.
+ * It takes all else from a model, if there is one. */
+static inline packet_info *mq_new_unseen_packet(wmem_allocator_t *pool, const packet_info *model)
 {
-    copy->fd = wmem_memdup(copy->pool, copy->fd, sizeof *copy->fd);
-    copy->fd->visited = false;
-    copy->num = copy->srcport = copy->destport = 0;
-    copy->ptype = PT_NONE;
-    clear_address(&copy->src);
-    clear_address(&copy->dst);
+    packet_info *unseen =
+        model ? wmem_memdup(pool, model, sizeof *model) : wmem_new0(pool, packet_info);
+
+    unseen->pool = pool;
+    unseen->fd = wmem_new0(pool, frame_data);
+    unseen->cinfo = NULL;
+    unseen->data_src = unseen->proto_data = NULL;
+    unseen->layers = wmem_list_new(pool);
+    unseen->proto_layers = NULL;
+    unseen->flags.in_error_pkt = true; /* taps pass over such packets */
+    unseen->num = unseen->srcport = unseen->destport = 0;
+    unseen->ptype = PT_NONE;
+    clear_address(&unseen->src);
+    clear_address(&unseen->dst);
+    return unseen;
 }
 
 static inline void mq_release_packet(packet_info *copy)
 {
     g_slist_free(copy->data_src);
+    g_slist_free(copy->proto_data);
+}
+
+/* TLS adds a tab for each record that it decrypts. */
+static inline unsigned mq_count_tabs(const packet_info *pinfo)
+{
+    return g_slist_length(pinfo->data_src);
 }
 
 /* Calls a heuristic dissector alone, without its list. */
@@ -107,17 +135,53 @@ static inline void mq_call_heuristic(const heur_dtbl_entry_t *entry, tvbuff_t *t
     entry->dissector(tvb, pinfo, tree, NULL);
 }
 
+/* Sets a preference of another protocol without applying it, and returns what it was. */
+static inline bool mq_swap_preference(pref_t *preference, bool value)
+{
+    bool was = prefs_get_bool_value(preference, pref_current);
+
+    prefs_set_bool_value(preference, value, pref_current);
+    return was;
+}
+
 /* TCP. */
+
+static inline bool mq_tcp_preference(const char *name)
+{
+    return prefs_get_bool_value(prefs_find_preference(prefs_find_module("tcp"), name),
+                                pref_current);
+}
 
 static inline uint32_t mq_last_frame_of(const conversation_t *conversation)
 {
     return conversation->last_frame;
 }
 
-/* The flag behind tcp.analysis.lost_segment, which is in no header. */
-static inline bool mq_tcp_follows_gap(const struct tcp_analysis *tcp)
+typedef struct {
+    bool syn;
+    bool fin;
+    bool reset;
+} mq_tcp_flags_t;
+
+/* The flags that TCP has seen on a stream, as in tcp.completeness. */
+static inline mq_tcp_flags_t mq_tcp_flags(const struct tcp_analysis *tcp)
 {
-    return tcp && tcp->ta && tcp->ta->flags & 0x0002;
+    unsigned seen = tcp ? tcp->conversation_completeness : 0;
+
+    return (mq_tcp_flags_t){seen & 0x01, seen & 0x10, seen & 0x20};
+}
+
+/* The direction of the current packet, or the other one. */
+static inline const tcp_flow_t *mq_tcp_flow(const struct tcp_analysis *tcp, bool forward)
+{
+    return tcp == NULL ? NULL : forward ? tcp->fwd : tcp->rev;
+}
+
+/* How far a direction went, packets without data included. False if TCP does not keep track. */
+static inline bool mq_tcp_reached(const tcp_flow_t *flow, uint32_t *sequence)
+{
+    *sequence = flow && flow->tcp_analyze_seq_info ? flow->tcp_analyze_seq_info->nextseq : 0;
+    return *sequence != 0;
 }
 
 #endif

@@ -7,6 +7,7 @@
 #include "analysis/publish.h"
 #include "channel/calls/state.h"
 #include "channel/stream/framing.h"
+#include "channel/stream/repair.h"
 #include "channel/stream/stock.h"
 #include "file/bare_data.h"
 #include "file/message_file.h"
@@ -18,7 +19,6 @@
 #include "message/walker.h"
 #include "report/reports.h"
 #include "tree/expert.h"
-#include "tree/reassembly.h"
 
 WS_DLL_PUBLIC_DEF const char plugin_version[] = MQ_VERSION;
 WS_DLL_PUBLIC_DEF const int plugin_want_major = WIRESHARK_VERSION_MAJOR;
@@ -42,10 +42,10 @@ static void register_protocol(void)
 {
     mq_register_protocol();
     mq_register_experts();
-    mq_register_parts();
-    register_messages(mq_register_preferences());
+    register_messages(mq_register_preferences(mq_apply_repair));
     mq_register_state();
     mq_register_framing();
+    mq_register_repair();
     mq_register_response_times();
     mq_register_export();
 }
@@ -62,6 +62,7 @@ static void register_reports(void)
     mq_register_traffic_tree();
     mq_register_message_lines();
     mq_register_call_lines();
+    mq_register_matches();
 }
 
 void plugin_register(void)

@@ -7,7 +7,14 @@ from tools import CAPTURES, TROUBLE, dissect, matching, pdml, run, tshark, unnam
 
 ALL = sorted(CAPTURES.glob("*.pcap"))
 GOOD = [path for path in ALL if path.stem not in ("faults", "troubleshooting")]
-FROM_LATER_FRAMES = ("Response in", "Reply message in", "Report in", "oined in", "[Final ", "Outcome of")
+FROM_LATER_FRAMES = (
+    "Response in",
+    "Reply message in",
+    "Report in",
+    "oined in",
+    "[Final ",
+    "Outcome of",
+)
 each_capture = pytest.mark.parametrize("path", ALL, ids=lambda path: path.stem)
 
 

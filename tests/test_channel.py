@@ -5,13 +5,23 @@ from dataclasses import replace
 import pytest
 
 from generator import channel as fap
-from generator import scenes
+from generator import pcf, scenes
 from generator.capture import Capture
-from generator.channel import client
+from generator.channel import client, puts
 from generator.messages import Header, Message
 from generator.scenes import connected
 from generator.structures import BIG, EBCDIC, FORMS, LITTLE, pack, pack_with_trailer
-from tools import CAPTURES, TROUBLE, column, dissect, matching, pdml, tshark, unnamed_bytes
+from tools import (
+    CAPTURES,
+    TROUBLE,
+    column,
+    dissect,
+    matching,
+    messages,
+    pdml,
+    tshark,
+    unnamed_bytes,
+)
 
 SHOW_SECRETS = ["-o", "ibmmq.show_secrets:TRUE"]
 EVERY_CALL = [
@@ -337,3 +347,26 @@ def test_a_wrong_user_length_does_not_reveal_the_password():
     channel.send(fap.CAUT, body[:16] + LITTLE.integer(99) + body[20:])
     details = tshark(channel.tcp.capture, "-V")
     assert "UserIdLength calls for 99 bytes" in details and "hunter2" not in details
+
+
+@pytest.mark.parametrize("form", [LITTLE, EBCDIC])
+def test_secrets_in_mqsc_text_and_in_bytes_that_nothing_announces(form):
+    command = "ALTER AUTHINFO(L) ldappwd ( 'hunter2''hunter2' ) KEYRPWD(hunter2) DESCR('kept')"
+    password = pcf.Parameter(pcf.STRING, 3518, "hunter2")
+    hidden = Message([Header("MQIIH", form, {"Authenticator": "hunter2"})], form=form).data
+    capture = puts(
+        [
+            pcf.message([pcf.Parameter(pcf.STRING, 3014, command)], form, Command=38),
+            Message(body=command, form=form),
+            Message(body=hidden, form=form),
+            pcf.message([password], form, ParameterCount=0),
+        ],
+        form,
+    )
+    fields = ["mqpcf.parm.string", "data.data", "ibmmq.body", "ibmmq.undecoded"]
+    shown = tshark(capture, "-V", "-z", "ibmmq,messages") + tshark(
+        capture, "-T", "fields", *(word for name in fields for word in ("-e", name))
+    )
+    assert "hunter2" not in shown and form.text("hunter2").hex() not in shown and "kept" in shown
+    assert matching(capture, "ibmmq.expert.clear_secret") == [1, 2, 3, 4]
+    assert messages(capture, *SHOW_SECRETS)[1]["body"]["text"] == command

@@ -86,12 +86,16 @@ def test_what_cannot_be_expanded_is_labelled_and_not_parsed():
     found = dissect(
         capture,
         "frame",
-        "chain",
+        "body.text",
+        "incomplete",
         "info",
         "experts",
         where="ibmmq.expert.not_expanded && ibmmq.compressed",
     )
     assert [int(frame.one("frame")) for frame in found] == frames
-    assert not any(frame["chain"] for frame in found) and "LZ4FAST" in found[0].one("experts")
+    assert not any(any(frame["body.text"]) for frame in found) and "LZ4FAST" in found[0].one(
+        "experts"
+    )
+    assert all(frame["incomplete"] == ["compressed"] for frame in found)
     assert all("[compressed]" in frame.one("info") for frame in found)
     assert matching(capture, TROUBLE) == []

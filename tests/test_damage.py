@@ -5,21 +5,12 @@ import struct
 
 import pytest
 
-from generator.capture import Capture
+from generator.capture import Capture, frames_in
 from tools import CAPTURES, mq2pcap, run, tshark
 
 ALL = sorted(CAPTURES.glob("*.pcap"))
 HEADERS_SIZE = 54
 TELLING_WORDS = [0, 1, 3, 4, 36, 255, 2**16, 2**31 - 1, 2**31, 2**32 - 4, 2**32 - 1]
-NO_STOCK = ["--disable-protocol", "mq"]
-
-
-def frames_of(path):
-    data, offset = path.read_bytes(), 24
-    while offset < len(data):
-        (length,) = struct.unpack_from("<I", data, offset + 8)
-        yield data[offset + 16 : offset + 16 + length]
-        offset += 16 + length
 
 
 def from_another_client(frame, number):
@@ -42,15 +33,17 @@ def mutated(data, rng, start=0):
 
 
 def assert_survives(capture):
-    assert "IBMMQ" in tshark(capture, *NO_STOCK, "-z", "ibmmq,messages", "-z", "ibmmq,tree", "-P")
-    details = tshark(capture, *NO_STOCK, "-2", "-O", "ibmmq")
+    assert "IBMMQ" in tshark(
+        capture, "-z", "ibmmq,calls", "-z", "ibmmq,messages", "-z", "ibmmq,tree", "-P"
+    )
+    details = tshark(capture, "-2", "-O", "ibmmq", "-o", "ibmmq.repair_tcp:TRUE")
     assert "[Malformed Packet: IBMMQ" not in details and "Dissector bug" not in details
     return details
 
 
 @pytest.mark.parametrize("path", ALL, ids=lambda path: path.stem)
 def test_seeded_mutations(path):
-    rng, capture, frames = random.Random(path.name), Capture(), [*frames_of(path)]
+    rng, capture, frames = random.Random(path.name), Capture(), [*frames_in(path.read_bytes())]
     for number in range(1500 // len(frames)):
         for frame in frames:
             capture.add(mutated(from_another_client(frame, number), rng, HEADERS_SIZE + 8))
@@ -59,7 +52,7 @@ def test_seeded_mutations(path):
 
 @pytest.mark.parametrize("path", ALL, ids=lambda path: path.stem)
 def test_every_capture_at_many_snap_lengths(path):
-    capture, frames = Capture(), [*frames_of(path)]
+    capture, frames = Capture(), [*frames_in(path.read_bytes())]
     for capture.snap_length in range(HEADERS_SIZE + 1, 1400, 3 + len(frames) // 2 * 2):
         for frame in frames:
             capture.add(from_another_client(frame, capture.snap_length))

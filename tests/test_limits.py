@@ -165,3 +165,13 @@ def test_a_message_of_100_mb_is_decoded_whole(source):
         preexec_fn=capped,
     )
     assert output.split() == [str(100 * 2**20 - 60), "usr.k=v"]
+
+
+def test_many_large_messages_are_held_once(tmp_path):
+    with (tmp_path / "large.pcap").open("wb") as file:
+        channel = client(Capture(file))
+        body = channel.api(2) + channel.put_body(Message(body=b"x" * 4_000_000))
+        for segment in channel.split(fap.PUT, body, 32712) * 120:
+            channel.tcp.send(False, segment, [20000])
+    found = tshark(tmp_path / "large.pcap", "-Y", "ibmmq.body && mq.md", preexec_fn=capped)
+    assert len(found.splitlines()) == 120

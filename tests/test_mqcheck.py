@@ -1,13 +1,18 @@
 """The CI gate."""
 
+import os
 import re
+import subprocess
 import xml.etree.ElementTree as ElementTree
 
 import pytest
 
-from generator.capture import Capture, Tcp
-from generator.channel import client
+from generator.capture import Capture, Tcp, frames_in
+from generator.channel import Channel, client
 from generator.messages import Message
+from generator.scenes import connected
+from test_tls import SERVER_NAME, converse
+from tls_session import Tls
 from tools import CAPTURES, ROOT, mq2pcap, run
 
 GOOD, BAD = CAPTURES / "orders.pcap", CAPTURES / "faults.pcap"
@@ -97,6 +102,82 @@ def test_junit_is_well_formed_whatever_a_message_holds(tmp_path):
     report = ElementTree.parse(tmp_path / "junit.xml").getroot()
     assert status == 2 and report.attrib == {"tests": "3", "failures": "1", "errors": "1"}
     assert "]]><&" in report.find(".//failure").text and "and 10 more" in output
+
+
+def saved(capture, path):
+    path.write_bytes(bytes(capture))
+    return path
+
+
+def test_a_forbidding_rule_does_not_pass_on_what_it_could_not_read(tmp_path):
+    cut = Capture(snap_length=256)
+    for packet in frames_in(BAD.read_bytes()):
+        cut.add(packet)
+    lossy = connected(Capture(), "app", "Q")
+    lossy.tcp.lose(False, 600)
+    lossy.tcp.close()
+    mixed = converse(Tls(connected(Capture(), "app").tcp.capture, 443, tmp_path, SERVER_NAME))
+    for cause, capture in (("cut", cut), ("lost", lossy.tcp.capture), ("encrypted", mixed)):
+        path, junit = saved(capture, tmp_path / cause), tmp_path / "junit.xml"
+        status, output, errors = mqcheck(path, "--junit", junit)
+        assert status == 2 and "ok" not in output.split()
+        assert re.search(rf"could not read: frame \d+: .*incomplete \[{cause}\]", errors)
+        assert f"[{cause}]" in ElementTree.parse(junit).find(".//error").text
+    status, _, errors = mqcheck(path, "--allow-incomplete")
+    assert status == 0 and "warning" in errors
+    assert mqcheck(path, "--forbid", "ibmmq.dlh", "--forbid", "ibmmq.conn")[0] == 1
+
+
+def test_edges_duplicates_retransmissions_and_other_tls_do_not_count(tmp_path):
+    channel = Channel(Tcp(Capture(), payload=300))
+    for text in ("edge", "first", "hello", "edge"):
+        channel.put(Message(body=text))
+    Tls(channel.tcp.capture, 443, tmp_path, "www.example").send(False, b"GET /")
+    first, *packets = channel.tcp.capture.packets()
+    capture = Capture()
+    for number in (0, 0, 1, 2, 4, 5, 3, *range(7, len(packets))):
+        capture.add(packets[number])
+    path = saved(capture, tmp_path / "edges")
+    assert mqcheck(path, "--forbid", "ibmmq.dlh", "--require", 'ibmmq.body.text == "hello"')[0] == 0
+
+
+def test_a_rule_that_can_never_match_gets_a_warning_and_a_wrong_one_spares_the_others():
+    never = ["ibmmq.pmo.options.syncpoint == 0", 'ibmmq.mqi == "mqput"']
+    possible = 'ibmmq.verb == "MQPUT1" && ibmmq.md.priority == 0'
+    rules = [word for rule in (*never, possible, "ibmmq.nope") for word in ("--forbid", rule)]
+    status, output, errors = mqcheck(GOOD, *rules)
+    assert status == 2 and output.count("ok  ") == 3
+    assert re.findall("a test in 'forbid (.*)' can never match", errors) == never
+
+
+WRITERS = [
+    "mqcheck orders.pcap",
+    "mq2pcap dlq.txt",
+    "tshark -r orders.pcap -q -z ibmmq,messages",
+    "tshark -r orders.pcap -q -z ibmmq,calls",
+]
+
+
+@pytest.mark.parametrize("command", WRITERS)
+def test_a_full_disk_or_a_closed_pipe_is_a_message(command):
+    reader, closed = os.pipe()
+    os.close(reader)
+    with open("/dev/full", "wb") as full:
+        for output, cause in ((full, "No space left"), (closed, "Broken pipe")):
+            done = run(*command.split(), cwd=CAPTURES, stdout=output, check=False)
+            assert done.returncode == 2 and cause in done.stderr.decode()
+            assert b"Traceback" not in done.stderr and b"Exception" not in done.stderr
+    os.close(closed)
+
+
+@pytest.mark.parametrize("command", ["mqcheck -", "mq2pcap -o out.pcap"])
+def test_a_killed_tool_leaves_no_file(command, tmp_path):
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    tool = subprocess.Popen(command.split(), stdin=subprocess.PIPE, cwd=tmp_path, env=environment)
+    tool.stdin.write(b"A VER 2\n" * 100_000)  # more than a pipe holds, so it is at work
+    tool.kill()
+    tool.communicate()
+    assert [*tmp_path.iterdir()] == []
 
 
 @pytest.mark.parametrize("tool", ["mqcheck", "mq2pcap"])

@@ -77,6 +77,7 @@ def test_the_keys_of_a_json_line():
         "msgid",
         "correlid",
         "reason",
+        "incomplete",
         "chain",
         "md",
         "headers",

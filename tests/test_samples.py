@@ -2,13 +2,15 @@
 
 IBMMQ_SAMPLES names their folder; without it, these tests are skipped."""
 
+import json
 import os
 from pathlib import Path
 
 import pytest
 
 from test_stock import assert_same_as_stock
-from tools import TROUBLE, column, dissect, matching, mq2pcap, pdml, unnamed_bytes
+from tools import TROUBLE, column, dissect, matching, messages, mq2pcap, pdml, picked
+from tools import counts, run, tshark, unnamed_bytes
 
 SAMPLES = Path(os.environ.get("IBMMQ_SAMPLES", "/nonexistent"))
 pytestmark = pytest.mark.skipif(not SAMPLES.is_dir(), reason="IBMMQ_SAMPLES is not set")
@@ -105,3 +107,52 @@ def test_the_pcf_client():
     ]
     assert column(PCF, "cfh.reason", "ibmmq.async") == ["0", "3015", "3008"]
     assert column(PCF, "reply_to") == ["41", "45", "45"]
+
+
+def test_damaged_captures():
+    def found(name, *keys):
+        return picked(messages(SAMPLES / "damaged" / f"{name}.pcap"), *keys)
+
+    assert found("splice", "queue", "incomplete") == [("PAY", "lost"), ("AUDIT", "lost")]
+    assert found("wrongq", "queue") == [("AUDIT",)] and found("hole", "incomplete") == [("lost",)]
+    assert set(found("stale", "queue")) <= {("AUDIT",), (None,)}
+    assert found("dlq-truncated", "faults") == [([],)] * 4 and len(found("midstream")) == 3
+    assert "SEKR" not in tshark(SAMPLES / "damaged" / "secrets.pcap", "-V", "-z", "ibmmq,messages")
+    for name, status in (("late", 1), ("lost", 2), ("tls-mixed", 2), ("bubble", 1)):
+        path = SAMPLES / "damaged" / f"{name}.pcap"
+        assert run("mqcheck", path, check=False).returncode == status
+
+
+def expectations(folder):
+    """The rows of a folder's expected.tsv, by file."""
+    path, by_file = SAMPLES / folder / "expected.tsv", {}
+    for line in path.read_text().splitlines()[1:] if path.exists() else []:
+        name, *row = line.split("\t")
+        by_file.setdefault(name, []).append(row)
+    return by_file
+
+
+@pytest.mark.parametrize("name", expectations("ibm-client"))
+def test_the_traffic_of_ibms_client(name):
+    path, expected = SAMPLES / "ibm-client" / name, expectations("ibm-client")[name]
+    keys = path.with_suffix(".keys")
+    options = ["-o", f"tls.keylog_file:{keys}"] if keys.exists() else []
+    found = counts(path, [test for test, _ in expected], *options)
+    assert [
+        (test, count, found[test]) for test, count in expected if found[test] != int(count)
+    ] == []
+
+
+@pytest.mark.parametrize("name", expectations("ibm-headers"))
+def test_the_messages_of_ibms_classes(name):
+    expected = {
+        field[len("ibmmq.") :] if field.startswith("ibmmq.") else f"/{field}": json.loads(values)
+        for field, values in expectations("ibm-headers")[name]
+    }
+    capture = mq2pcap((SAMPLES / "ibm-headers" / name).read_bytes())
+    (found,) = dissect(capture, *expected, options=["-o", "ibmmq.show_secrets:TRUE"])
+    assert {
+        field: (found[field], values)
+        for field, values in expected.items()
+        if found[field] != values
+    } == {}

@@ -10,6 +10,7 @@ from generator.messages import Header, Message, rfh2
 from generator.structures import BIG
 from tools import CAPTURES, as_file, column, run, tshark
 
+
 def sharkd(*requests):
     lines = [
         json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": parameters})
@@ -26,9 +27,7 @@ def labels(node):
 
 
 def ours(frame):
-    return [
-        label for tree in frame["tree"] if tree.get("f") == "ibmmq" for label in labels(tree)
-    ]
+    return [label for tree in frame["tree"] if tree.get("f") == "ibmmq" for label in labels(tree)]
 
 
 def load(path):
@@ -48,9 +47,13 @@ def test_frames_in_any_order_are_those_of_the_second_pass(name):
     for number, found in zip(shuffled, sharkd(load(path), *map(frame, shuffled))[1:]):
         lines = [line.strip() for line in details[number - 1].splitlines()]
         shown = ours(found)
-        assert shown and [
-            label for label in shown if label.strip() not in lines and f"[{label}]" not in lines
-        ] == []
+        assert (
+            shown
+            and [
+                label for label in shown if label.strip() not in lines and f"[{label}]" not in lines
+            ]
+            == []
+        )
 
 
 def test_a_reload_and_another_file_start_afresh():

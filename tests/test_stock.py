@@ -5,7 +5,8 @@ import pytest
 from generator import channel as fap
 from generator.capture import Capture
 from generator.channel import client
-from generator.messages import jms
+from generator.messages import Header, Message, jms
+from generator.structures import BIG
 from tools import CAPTURES, ROOT, matching, tshark
 
 NO_PLUGIN = {"WIRESHARK_PLUGIN_DIR": str(ROOT / "docs")}
@@ -73,3 +74,15 @@ def test_stock_is_spared_parts_without_their_start():
     channel = client(Capture())
     channel.tcp.send(False, channel.segment(fap.PUT, bytes(99), fap.LAST) * 2)
     assert "parts before this one are missing" in tshark(channel.tcp.capture, "-2", "-V")
+
+
+def test_stock_gets_no_secret_from_a_long_call_and_survives_a_loss():
+    channel = client(Capture())
+    message = Message([Header("MQCIH", BIG, {"Authenticator": "hunter2"})], "x" * 3000, form=BIG)
+    first, *parts = channel.split(fap.PUT, channel.api(2) + channel.put_body(message), 1000)
+    for lost, segments in ((0, [first]), (len(parts[0]), [first, *parts])):
+        channel.tcp.lose(False, lost)
+        for segment in segments:
+            channel.tcp.send(False, segment)
+    shown = tshark(channel.tcp.capture, "-T", "fields", "-e", "mq.cih.authenticator")
+    assert shown.split() == ["********"] * 2

@@ -22,7 +22,8 @@ def run(*command, check=True, **options):
         environment["LD_PRELOAD"] = SANITIZER
     done = subprocess.run(
         [str(word) for word in command],
-        capture_output=True,
+        stdout=options.pop("stdout", subprocess.PIPE),
+        stderr=subprocess.PIPE,
         timeout=600,
         env=environment,
         **options,
@@ -129,6 +130,13 @@ def messages(capture, *options, where=""):
 
 def calls(capture, *options, where=""):
     return json_lines(capture, f"ibmmq,calls{where}", *options)
+
+
+def counts(capture, filters, *options):
+    """How many frames each filter matches in two passes, from one run."""
+    first, *others = (f"ibmmq,match,{test}" for test in filters)
+    found = json_lines(capture, first, "-2", *(f"-z{other}" for other in others), *options)
+    return {report["filter"]: report["matches"] for report in found}
 
 
 def picked(records, *keys):

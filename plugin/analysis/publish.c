@@ -126,6 +126,7 @@ void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tre
     if (context_tree.tree && mq_wants_any_of(context_tree, MQ)) {
         add_context(mq_nowhere(context_tree), event);
     }
+    mq_add_incomplete(context_tree);
     if (event->message && message_tree.tree) {
         mq_add_tracking(mq_nowhere(message_tree), event);
     }
@@ -133,4 +134,9 @@ void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tre
     if (mq_moves_message(event)) {
         feed(export_tap, event);
     }
+}
+
+void mq_publish_damage(const mq_pdu_t *pdu, uint32_t context)
+{
+    feed(event_tap, &(mq_event_t){.pdu = pdu, .context = mq_context(context)});
 }

@@ -17,4 +17,7 @@ bool mq_is_tapped(void);
  * the message to the other. The event's context gains what only the reply names. */
 void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tree);
 
+/* Tells the taps of bytes that belong to no segment, or that are missing. */
+void mq_publish_damage(const mq_pdu_t *pdu, uint32_t context);
+
 #endif

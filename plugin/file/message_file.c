@@ -12,10 +12,39 @@
 #include "message/summary.h"
 #include "message/walker.h"
 #include "tree/expert.h"
+#include "tree/ledger.h"
 #include "tree/reader.h"
 #include "tree/reassembly.h"
 
-static mq_run_t run;
+typedef struct {
+    mq_entry_t entry;
+    mq_part_note_t note;
+} part_t;
+
+static mq_ledger_t parts = {MQ_LEDGER_PARTS, {.record_size = sizeof(part_t)}};
+static mq_run_t *open_run;
+static int32_t open_number; /* of its message */
+
+static bool join(mq_span_t *data, const mq_struct_t *header)
+{
+    mq_pdu_t *pdu = data->pdu;
+    part_t *part = mq_stored(&parts.store, mq_ledger_next(&parts, pdu->pinfo, pdu->frame));
+    int32_t flags = mq_int(header, MQFILE_Flags);
+
+    if (pdu->first_pass) {
+        if (flags & MQFILEF_FIRST) {
+            open_run = wmem_new0(wmem_file_scope(), mq_run_t);
+            open_number = mq_int(header, MQFILE_Number);
+        }
+        part->note.run = open_number == mq_int(header, MQFILE_Number) ? open_run : NULL;
+        part->note.cause = MQ_LOST;
+        if (part->note.run) {
+            mq_add_part(&part->note, *data, NULL, flags & MQFILEF_LAST);
+        }
+        open_run = flags & MQFILEF_LAST ? NULL : open_run;
+    }
+    return mq_show_part(data, &part->note);
+}
 
 static const char *name_or_null(const mq_struct_t *header, mq_field_t field)
 {
@@ -51,7 +80,9 @@ static void read_message(mq_event_t *event, const mq_struct_t *header, mq_span_t
     int32_t listing_length = mq_int(header, MQFILE_PropertiesLength);
     mq_struct_t md;
 
-    data.pdu->partial = mq_int(header, MQFILE_MissingLength) != 0;
+    if (mq_int(header, MQFILE_MissingLength) != 0) {
+        mq_mark_partial(data.pdu, MQ_CUT);
+    }
     if (mq_int(header, MQFILE_MissingLength) > 0) {
         mq_note_cut(data);
     }
@@ -85,7 +116,6 @@ static void sum_up(mq_span_t root, const mq_struct_t *header, const mq_event_t *
     } else {
         mq_say(&line, " ", "[part]");
     }
-    mq_say(&line, " ", root.pdu->cut_reported ? "[cut]" : NULL);
     mq_line_end(&line, root);
 }
 
@@ -103,15 +133,12 @@ static int dissect_file_record(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tr
     mq_context_t *context = wmem_new0(pinfo->pool, mq_context_t);
     mq_event_t event = {.pdu = root.pdu, .context = context};
     int64_t growth = (int64_t)mq_int(&header, MQFILE_StrucLength) - header.length;
-    int32_t flags = mq_int(&header, MQFILE_Flags);
-    unsigned part =
-        (flags & MQFILEF_FIRST ? MQ_PART_FIRST : 0) | (flags & MQFILEF_LAST ? MQ_PART_LAST : 0);
+    int32_t whole = MQFILEF_FIRST | MQFILEF_LAST;
 
     context->queue = name_or_null(&header, MQFILE_QName);
     context->qmgr = name_or_null(&header, MQFILE_QMgrName);
     mq_add_if_any(mq_take_stated(&data, &header, MQFILE_StrucLength, growth), MQ_undecoded);
-    if (part == (MQ_PART_FIRST | MQ_PART_LAST) ||
-        mq_join(&data, root.pdu->first_pass ? &run : NULL, part)) {
+    if ((mq_int(&header, MQFILE_Flags) & whole) == whole || join(&data, &header)) {
         read_message(&event, &header, data);
     }
     mq_publish(&event, context_tree, root);
@@ -121,7 +148,8 @@ static int dissect_file_record(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tr
 
 static void start_file(void)
 {
-    run = (mq_run_t){0};
+    mq_store_reset(&parts.store);
+    open_run = NULL;
 }
 
 void mq_register_file_records(void)

@@ -171,7 +171,7 @@ void mq_describe(mq_message_t *message, const mq_struct_t *md)
 
     /* A report holds none, a little or all of the message it is about. */
     if (mq_message_type(message) == MQMT_REPORT) {
-        md->span.pdu->partial = true;
+        mq_mark_partial(md->span.pdu, MQ_CUT_BY_MQ);
     }
 }
 

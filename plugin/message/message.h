@@ -14,7 +14,9 @@ typedef struct {
     uint32_t number;   /* the same in every pass, and different for each message; or 0 */
     uint32_t route;    /* tells the hops of one message apart */
     int32_t hobj;
+    int32_t series; /* in logical order, tells one logical message of the handle from the next */
     bool logical_order; /* the queue manager will fill in GroupId and Offset */
+    bool follows_gap;   /* an earlier segment in that order may have been lost */
     bool for_report;    /* a report listens, and wants the structures and values kept */
 } mq_origin_t;
 

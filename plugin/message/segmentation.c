@@ -86,7 +86,7 @@ static logical_key_t key_of(const mq_message_t *message)
     logical_key_t key = {.route = origin->route};
 
     if (origin->logical_order) {
-        key.sequence = -1;
+        key.sequence = ~origin->series;
         key.hobj = origin->hobj;
     } else {
         key.sequence = message->placement.sequence;
@@ -238,7 +238,8 @@ bool mq_join_segment(mq_message_t *message, mq_span_t *data)
 {
     uint32_t number = message->origin.number;
 
-    if (data->pdu->first_pass && number != 0 && !mq_is_cut(*data) && !data->pdu->partial) {
+    if (data->pdu->first_pass && number != 0 && !data->pdu->incomplete &&
+        !message->origin.follows_gap) {
         enter(message, *data);
     }
     const piece_t *piece = wmem_map_lookup(by_message, GUINT_TO_POINTER(number));

@@ -29,10 +29,11 @@ static const char *extension_of(const mq_body_t *body)
 }
 
 /* The frame number comes first, so no name can start with a dot or a dash. */
-static char *file_name(const packet_info *pinfo, const char *object, const mq_body_t *body)
+static char *file_name(const mq_pdu_t *pdu, const char *object, const mq_body_t *body)
 {
-    char *name = g_strdup_printf("%u-%.*s.%s", pinfo->num, LONGEST_NAME,
-                                 object ? object : "message", extension_of(body));
+    char *name =
+        g_strdup_printf("%u-%.*s%s.%s", pdu->number, LONGEST_NAME, object ? object : "message",
+                        pdu->incomplete ? ".incomplete" : "", extension_of(body));
 
     return g_strcanon(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._-", '_');
 }
@@ -54,7 +55,7 @@ static tap_packet_status offer_body(void *tap_data, packet_info *pinfo, epan_dis
     entry->pkt_num = pinfo->num;
     entry->hostname = g_strdup(object ? mq_printable(pinfo->pool, object) : "");
     entry->content_type = g_strdup(body->kind);
-    entry->filename = file_name(pinfo, object, body);
+    entry->filename = file_name(event->pdu, object, body);
     entry->payload_len = (size_t)bytes.length;
     entry->payload_data = g_memdup2(bytes.data, (size_t)bytes.length);
     list->add_entry(list->gui_data, entry);

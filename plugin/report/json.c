@@ -5,6 +5,7 @@
 #include "report/json.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include <epan/to_str.h>
@@ -138,13 +139,22 @@ void mq_json_context(json_dumper *json, const mq_context_t *context)
     mq_json_number(json, "conversation", context->conversation);
 }
 
+const char *mq_filter_of(const char *option, const char *argument)
+{
+    const char *rest = argument + strlen(option);
+
+    return rest + (*rest == ',');
+}
+
 bool mq_listen(const char *tap, const char *option, const char *argument, void *listener,
                tap_packet_cb on_event, tap_draw_cb on_end)
 {
-    const char *filter = argument + strlen(option);
-    GString *error = register_tap_listener(tap, listener, filter + (*filter == ','),
+    GString *error = register_tap_listener(tap, listener, mq_filter_of(option, argument),
                                            TL_REQUIRES_NOTHING, NULL, on_event, on_end, NULL);
 
+#ifdef SIGPIPE
+    signal(SIGPIPE, SIG_IGN); /* so that a closed pipe is reported like a full disk */
+#endif
     if (error) {
         report_failure("-z %s: %s", option, error->str);
         g_string_free(error, TRUE);

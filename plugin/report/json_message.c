@@ -247,6 +247,7 @@ static void dump_context(json_dumper *json, const mq_event_t *event)
     mq_json_id(json, "msgid", seen->msg_id, seen->has_msg_id);
     mq_json_id(json, "correlid", seen->correl_id, seen->has_correl_id);
     mq_json_number_if(json, "reason", call->outcome.code, call->outcome.kind == MQ_BY_REASON);
+    mq_json_text(json, "incomplete", mq_cause_name(event->pdu->incomplete));
 }
 
 void mq_dump_message(json_dumper *json, const mq_event_t *event)

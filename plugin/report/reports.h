@@ -17,5 +17,6 @@ void mq_register_export(void);
 void mq_register_traffic_tree(void);
 void mq_register_message_lines(void);
 void mq_register_call_lines(void);
+void mq_register_matches(void);
 
 #endif

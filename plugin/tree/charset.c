@@ -175,6 +175,18 @@ bool mq_keeps_ascii(mq_form_t form)
     return form.charset->keeps_ascii;
 }
 
+char mq_as_ascii(uint8_t byte, mq_form_t form)
+{
+    const gunichar2 *characters = form.charset->characters;
+
+    if (characters == NULL && mq_is_ebcdic(form)) {
+        characters = stand_in(true)->characters;
+    }
+    gunichar2 character = characters ? characters[byte] : byte;
+
+    return (char)(character < 0x80 ? character : 0);
+}
+
 bool mq_is_ascii(const uint8_t *bytes, int length)
 {
     uint64_t seen = 0;

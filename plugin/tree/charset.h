@@ -50,6 +50,9 @@ bool mq_is_total(mq_form_t form);
 /* Whether ASCII bytes mean the same in it. */
 bool mq_keeps_ascii(mq_form_t form);
 
+/* The ASCII character that a byte stands for; 0 if none. */
+char mq_as_ascii(uint8_t byte, mq_form_t form);
+
 bool mq_is_ascii(const uint8_t *bytes, int length);
 
 mq_decoded_t mq_decode(wmem_allocator_t *pool, const uint8_t *bytes, int length, mq_form_t form);

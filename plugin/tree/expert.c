@@ -43,6 +43,7 @@ static void add(mq_span_t span, proto_item *item, mq_expert_t expert, const char
 
 void mq_limit_reached(mq_span_t span, const char *what, int most)
 {
+    mq_mark_incomplete(span.pdu, MQ_OVER_LIMIT);
     if (!span.pdu->limited) {
         span.pdu->limited = true;
         add(span, NULL, MQ_EXPERT_limit,
@@ -144,11 +145,22 @@ void mq_fault_on(mq_struct_t *structure, proto_item *item, mq_field_t field, mq_
 
 void mq_note_cut(mq_span_t span)
 {
-    if (!span.pdu->cut_reported) {
-        span.pdu->cut_reported = true;
+    static const char *const texts[MQ_CAUSES] = {
+        [MQ_AT_EDGE] = "Cut short: the capture ends before the rest",
+        [MQ_CUT] = "Cut short by the capture",
+        [MQ_LOST] = "Cut short: what follows the start was lost",
+    };
+    mq_pdu_t *pdu = span.pdu;
+    mq_cause_t cause = mq_is_cut(span) || !pdu->partial ? pdu->cut_cause : pdu->partial;
+    const char *text = pdu->on_wire ? texts[cause] : NULL;
+
+    if (mq_is_cut(span) || !pdu->cut_reported) {
+        mq_mark_incomplete(pdu, cause);
+    }
+    if (!pdu->cut_reported) {
+        pdu->cut_reported = true;
         add(span, NULL, MQ_EXPERT_cut,
-            span.pdu->partial ? "Cut short: only the start of the message is here"
-                              : "Cut short by the capture");
+            text ? text : "Cut short: only the start of the message is here");
     }
 }
 

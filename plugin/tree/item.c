@@ -118,3 +118,15 @@ void mq_take_padding(mq_span_t *span, int length)
 {
     mq_add_if_any(mq_take(span, -length & (MQ_WORD - 1)), MQ_padding);
 }
+
+void mq_add_incomplete(mq_span_t span)
+{
+    mq_cause_t cause = span.pdu->incomplete;
+
+    if (cause != MQ_WHOLE) {
+        mq_add_string(mq_nowhere(span), MQ_incomplete, mq_cause_name(cause));
+    }
+    if (mq_is_capture_at_fault(cause)) {
+        proto_item_set_hidden(mq_add(mq_nowhere(span), MQ_unread));
+    }
+}

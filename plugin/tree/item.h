@@ -108,6 +108,9 @@ void mq_add_leftover(mq_span_t span);
 /* Takes and shows the padding that brings a length up to a whole word. */
 void mq_take_padding(mq_span_t *span, int length);
 
+/* Adds ibmmq.incomplete, if the PDU is. */
+void mq_add_incomplete(mq_span_t span);
+
 /* A link to another frame, unless its number is 0. */
 static inline void mq_add_link(mq_span_t span, mq_field_t field, uint32_t frame)
 {

@@ -113,6 +113,10 @@ void mq_line_end(mq_line_t *line, mq_span_t root)
 {
     column_info *columns = root.pdu->pinfo->cinfo;
 
+    if (root.pdu->incomplete) {
+        mq_say(line, ", incomplete [", mq_cause_name(root.pdu->incomplete));
+        mq_say_own(line, "]");
+    }
     line->text[line->length] = '\0';
     if (columns) {
         /* This replaces what lies beyond the fence. */

@@ -35,6 +35,7 @@ mq_pdu_t *mq_pdu_new(packet_info *pinfo, proto_tree *top)
         .number = pinfo->num,
         .time = mq_frame_time(pinfo),
         .first_pass = !PINFO_FD_VISITED(pinfo),
+        .cut_cause = MQ_CUT,
         .top = top,
         .visible = mq_tree_is_visible(top),
     };
@@ -48,4 +49,21 @@ void mq_collect(const mq_pdu_t *pdu, wmem_array_t **array, const void *element, 
         *array = wmem_array_new(pdu->pool, size);
     }
     wmem_array_append(*array, element, 1);
+}
+
+const char *mq_cause_name(mq_cause_t cause)
+{
+    static const char *const names[MQ_CAUSES] = {
+        [MQ_CUT_BY_MQ] = "cut",
+        [MQ_AT_EDGE] = "cut",
+        [MQ_CUT] = "cut",
+        [MQ_LOST] = "lost",
+        [MQ_ENCRYPTED] = "encrypted",
+        [MQ_COMPRESSED] = "compressed",
+        [MQ_UNREADABLE] = "unreadable",
+        [MQ_OVER_LIMIT] = "limit",
+        [MQ_LEFT_OUT] = "left out",
+    };
+
+    return names[cause];
 }

@@ -21,11 +21,27 @@ typedef enum {
 #define MQ_ITEMS_PER_FRAME 700000
 
 typedef enum {
-    MQ_LEDGER_SEGMENTS,
+    MQ_LEDGER_PACKETS,
+    MQ_LEDGER_WITHHELD_PACKETS,
     MQ_LEDGER_PARTS,
     MQ_LEDGER_MESSAGES,
     MQ_LEDGER_COUNT
 } mq_ledger_id_t;
+
+/* Why something could not be read whole. Up to MQ_AT_EDGE, nothing is wrong with the capture. */
+typedef enum {
+    MQ_WHOLE,
+    MQ_CUT_BY_MQ, /* a truncated get, a dead letter or a report */
+    MQ_AT_EDGE,   /* the capture starts or ends here */
+    MQ_CUT,
+    MQ_LOST,
+    MQ_ENCRYPTED,
+    MQ_COMPRESSED,
+    MQ_UNREADABLE,
+    MQ_OVER_LIMIT,
+    MQ_LEFT_OUT,
+    MQ_CAUSES
+} mq_cause_t;
 
 typedef struct {
     unsigned entries_used[MQ_LEDGER_COUNT];
@@ -44,6 +60,7 @@ typedef struct {
 typedef struct {
     const uint8_t *bytes;
     int length;
+    uint8_t asterisk; /* in its character set */
 } mq_secret_t;
 
 typedef struct {
@@ -56,18 +73,54 @@ typedef struct {
     wmem_array_t *faults;  /* of mq_fault_t; NULL if none */
     wmem_array_t *secrets; /* of mq_secret_t; NULL if none */
     int counts[MQ_LIMIT_COUNT];
-    bool first_pass;   /* state may change */
-    bool visible;      /* the whole tree is wanted, with its labels */
-    bool on_wire;      /* not from a file */
-    bool partial;      /* bytes are missing for a good reason, so running out is no fault */
-    bool cut_reported; /* one note is enough */
-    bool limited;      /* a limit was reached */
-    bool adrift;       /* a structure of unknown length was met */
+    mq_cause_t incomplete;
+    mq_cause_t partial;   /* bytes may be missing at the end, so running out is no fault */
+    mq_cause_t cut_cause; /* why the tvb has fewer bytes than it reports, if it has */
+    bool first_pass;      /* state may change */
+    bool visible;         /* the whole tree is wanted, with its labels */
+    bool on_wire;         /* not from a file */
+    bool cut_reported;    /* one note is enough */
+    bool limited;         /* a limit was reached */
+    bool adrift;          /* a structure of unknown length was met */
 } mq_pdu_t;
 
 mq_frame_t *mq_frame(packet_info *pinfo);
 
 mq_pdu_t *mq_pdu_new(packet_info *pinfo, proto_tree *top);
+
+/* The value of ibmmq.incomplete; NULL for MQ_WHOLE. */
+const char *mq_cause_name(mq_cause_t cause);
+
+static inline bool mq_is_capture_at_fault(mq_cause_t cause)
+{
+    return cause > MQ_AT_EDGE;
+}
+
+/* The first cause counts, unless a later one is the capture's fault and the first is not. */
+static inline mq_cause_t mq_worse_cause(mq_cause_t first, mq_cause_t later)
+{
+    return first == MQ_WHOLE || (mq_is_capture_at_fault(later) && !mq_is_capture_at_fault(first))
+               ? later
+               : first;
+}
+
+static inline void mq_mark_incomplete(mq_pdu_t *pdu, mq_cause_t cause)
+{
+    pdu->incomplete = mq_worse_cause(pdu->incomplete, cause);
+}
+
+static inline void mq_mark_partial(mq_pdu_t *pdu, mq_cause_t cause)
+{
+    pdu->partial = mq_worse_cause(pdu->partial, cause);
+}
+
+/* For bytes that are known to be missing at the end, once an expert item has said so. */
+static inline void mq_mark_missing(mq_pdu_t *pdu, mq_cause_t cause)
+{
+    mq_mark_incomplete(pdu, cause);
+    mq_mark_partial(pdu, cause);
+    pdu->cut_reported = true;
+}
 
 /* Appends to an array that is made when first needed. */
 void mq_collect(const mq_pdu_t *pdu, wmem_array_t **array, const void *element, size_t size);

@@ -18,9 +18,9 @@ static const enum_val_t byte_orders[] = CHOICES("big", "Big-endian", "little", "
 static const enum_val_t pointer_widths[] = CHOICES("32", "32 bits", "64", "64 bits");
 static const enum_val_t field_orders[] = CHOICES("header", "As cmqxc.h", "manual", "As the manual");
 
-module_t *mq_register_preferences(void)
+module_t *mq_register_preferences(void (*on_change)(void))
 {
-    module_t *module = prefs_register_protocol(mq_protocol, NULL);
+    module_t *module = prefs_register_protocol(mq_protocol, on_change);
 
     prefs_register_bool_preference(module, "show_secrets", "Show passwords and tokens",
                                    "Show passwords, tokens and authenticators instead of a mask",
@@ -29,6 +29,10 @@ module_t *mq_register_preferences(void)
         module, "stock_fields", "Keep mq.* and mqpcf.* working",
         "Also fill in the fields of Wireshark's own MQ dissector, hidden",
         &mq_preferences.stock_fields);
+    prefs_register_bool_preference(
+        module, "repair_tcp", "Use retransmitted and reordered packets",
+        "Put packets back in order even where others are lost. Slower, and tshark needs -2",
+        &mq_preferences.repair_tcp);
     prefs_register_uint_preference(module, "default_ccsid", "CCSID where a message says 0",
                                    "With 0 here, the CCSID of the channel or file is assumed", 10,
                                    &mq_preferences.default_ccsid);

@@ -14,6 +14,7 @@ typedef enum { MQ_CHOICE_INFER, MQ_CHOICE_FIRST, MQ_CHOICE_SECOND } mq_choice_t;
 typedef struct {
     mq_ws_bool show_secrets;
     mq_ws_bool stock_fields;
+    mq_ws_bool repair_tcp;
     unsigned default_ccsid;
     int exit_byte_order;    /* mq_choice_t: big-endian, little-endian */
     int exit_pointer_width; /* mq_choice_t: 32, 64 */
@@ -22,6 +23,6 @@ typedef struct {
 
 extern mq_preferences_t mq_preferences;
 
-module_t *mq_register_preferences(void);
+module_t *mq_register_preferences(void (*on_change)(void));
 
 #endif

@@ -86,6 +86,7 @@ void mq_give_up(mq_span_t *at, const char *why)
 {
     mq_span_t rest = mq_take(at, mq_left(*at));
 
+    mq_mark_incomplete(rest.pdu, MQ_UNREADABLE);
     mq_expert(rest, mq_add(rest, MQ_opaque), MQ_EXPERT_unreadable, "%s", why);
 }
 

@@ -1,122 +1,116 @@
-/* Joins parts with epan's reassembly table. Each run has an id of its own, so runs that share a
- * socket stay apart.
+/* Keeps parts in a list.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "tree/reassembly.h"
 
-#include <epan/reassemble.h>
-
 #include "tree/expert.h"
-#include "tree/ledger.h"
 
-enum { ORPHAN = 1, TOO_LONG = 2, TOO_MANY = 4, INTERRUPTS = 8 };
+struct mq_part {
+    mq_part_t *next;
+    mq_bytes_t bytes;
+    const mq_kept_t *kept; /* the segment that it is a part of, if that came in several packets */
+    uint32_t frame;
+};
 
-typedef struct {
-    mq_entry_t entry;
-    uint32_t run;
-    unsigned flags;
-} part_t;
-
-static reassembly_table table;
-static mq_ledger_t ledger = {MQ_LEDGER_PARTS, {.record_size = sizeof(part_t)}};
-
-static void start_file(void)
+void mq_break_run(mq_run_t *run, int length, mq_cause_t cause)
 {
-    mq_store_reset(&ledger.store);
+    run->length = MIN(run->length, length);
+    run->broken = mq_worse_cause(run->broken, cause);
 }
 
-void mq_register_parts(void)
+static bool lies_in(mq_bytes_t bytes, const mq_kept_t *kept)
 {
-    reassembly_table_register(&table, &addresses_reassembly_table_functions);
-    register_init_routine(start_file);
+    return kept && (uintptr_t)bytes.data - (uintptr_t)kept->data < (uintptr_t)kept->captured;
 }
 
-bool mq_abandon(mq_run_t *run, packet_info *pinfo)
+static void append(mq_run_t *run, mq_span_t span, const mq_kept_t *kept)
 {
-    bool was_open = run->id != 0;
+    mq_part_t *part = wmem_new(wmem_file_scope(), mq_part_t);
 
-    if (was_open) {
-        fragment_delete(&table, pinfo, run->id, NULL);
+    *part = (mq_part_t){NULL, mq_bytes(span), kept, span.pdu->number};
+    if (!lies_in(part->bytes, kept)) {
+        part->bytes.data =
+            wmem_memdup(wmem_file_scope(), part->bytes.data, (size_t)part->bytes.length);
     }
-    *run = (mq_run_t){0};
-    return was_open;
+    *(run->last ? &run->last->next : &run->first) = part;
+    run->last = part;
+    run->count++;
+    run->length += part->bytes.length;
 }
 
-static void enter(part_t *part, uint32_t number, mq_span_t span, mq_run_t *run, unsigned flags)
+void mq_add_part(mq_part_note_t *note, mq_span_t part, const mq_kept_t *kept, bool is_last)
 {
-    if (flags & MQ_PART_FIRST) {
-        part->flags |= mq_abandon(run, span.pdu->pinfo) ? INTERRUPTS : 0;
-        run->id = number;
-    }
-    if (run->id == 0) {
-        part->flags |= ORPHAN;
-    } else if (mq_left(span) > MQ_MOST_JOINED_BYTES - run->length) {
-        part->flags |= TOO_LONG;
-    } else if (run->count >= MQ_MOST_PARTS) {
-        part->flags |= TOO_MANY;
-    } else if (!mq_is_cut(span)) {
-        part->run = run->id;
-        run->count++;
-        run->length += mq_left(span);
-        run->id = flags & MQ_PART_LAST ? 0 : run->id;
+    mq_run_t *run = note->run;
+
+    note->completes = is_last;
+    run->joined_in = is_last ? part.pdu->number : 0;
+    if (run->broken) {
         return;
     }
-    mq_abandon(run, span.pdu->pinfo);
+    note->exceeds_limit =
+        mq_left(part) > MQ_MOST_JOINED_BYTES - run->length || run->count == MQ_MOST_PARTS;
+    if (note->exceeds_limit) {
+        run->broken = MQ_OVER_LIMIT;
+        return;
+    }
+    append(run, part, kept);
+    run->broken = mq_is_cut(part) ? part.pdu->cut_cause : part.pdu->incomplete;
 }
 
-static void explain(mq_span_t span, proto_item *item, unsigned flags)
+static void depend_on(packet_info *pinfo, const mq_part_t *part)
 {
-    if (flags & INTERRUPTS) {
-        mq_expert(span, item, MQ_EXPERT_lost_segment, "The last part of the one before is missing");
-    }
-    if (flags & ORPHAN) {
-        mq_expert(span, item, MQ_EXPERT_lost_segment, "The parts before this one are missing");
-    }
-    if (flags & TOO_LONG) {
-        mq_limit_reached(span, "bytes to join", MQ_MOST_JOINED_BYTES);
-    }
-    if (flags & TOO_MANY) {
-        mq_limit_reached(span, "parts to join", MQ_MOST_PARTS);
+    wmem_array_t *frames = part->kept ? part->kept->frames : NULL;
+
+    mq_depend_on_frame(pinfo, part->frame);
+    for (unsigned i = 0; frames && i < wmem_array_get_count(frames); i++) {
+        mq_depend_on_frame(pinfo, *(uint32_t *)wmem_array_index(frames, i));
     }
 }
 
-static mq_span_t show_joined(mq_span_t last, const fragment_head *head)
+mq_span_t mq_show_run(mq_span_t like, const mq_run_t *run)
 {
-    packet_info *pinfo = last.pdu->pinfo;
-    mq_span_t whole = mq_span_over(last, tvb_new_chain(last.source->tvb, head->tvb_data));
-    mq_span_t list = mq_add_subtree(mq_nowhere(whole), MQPARTS);
+    uint8_t *bytes = wmem_alloc(like.pdu->pool, (size_t)run->length + 1);
+    mq_span_t list = mq_add_subtree(mq_nowhere(like), MQPARTS);
+    int length = 0;
 
-    add_new_data_source(pinfo, whole.source->tvb, "Joined MQ parts");
-    for (const fragment_item *part = head->next; part; part = part->next) {
+    for (const mq_part_t *part = run->first; part && length < run->length; part = part->next) {
+        int taken = MIN(part->bytes.length, run->length - length);
+
+        if (taken > 0) {
+            memcpy(bytes + length, part->bytes.data, (size_t)taken);
+        }
+        length += taken;
         mq_add_link(list, MQPARTS_Part, part->frame);
-        mq_depend_on_frame(pinfo, part->frame);
+        depend_on(like.pdu->pinfo, part);
     }
-    mq_add_number(list, MQPARTS_Length, mq_left(whole));
-    return whole;
+    mq_add_number(list, MQPARTS_Length, length);
+    if (run->broken) {
+        mq_mark_missing(like.pdu, run->broken);
+        mq_expert(like, NULL, run->broken == MQ_CUT ? MQ_EXPERT_cut : MQ_EXPERT_lost_segment,
+                  "Only the first %d bytes of this call or message can be shown", length);
+    }
+    return mq_span_derived(like, (mq_bytes_t){bytes, length}, "Joined MQ parts");
 }
 
-bool mq_join(mq_span_t *part, mq_run_t *run, unsigned flags)
+bool mq_show_part(mq_span_t *part, const mq_part_note_t *note)
 {
-    packet_info *pinfo = part->pdu->pinfo;
-    uint32_t number = mq_ledger_next(&ledger, pinfo, part->pdu->frame);
-    part_t *entry = mq_stored(&ledger.store, number);
-    bool last = flags & MQ_PART_LAST;
+    proto_item *item = mq_add(*part, MQPARTS_Data);
 
-    if (run) {
-        enter(entry, number, *part, run, flags);
-    }
-    explain(*part, mq_add(*part, MQPARTS_Data), entry->flags);
-    if (entry->run == 0) {
+    if (note->run == NULL) {
+        mq_mark_incomplete(part->pdu, note->cause);
+        mq_expert(*part, item, MQ_EXPERT_lost_segment, "The parts before this one are missing");
         return false;
     }
-    const fragment_head *head = fragment_add_seq_next(
-        &table, part->source->tvb, part->offset, pinfo, entry->run, NULL, mq_left(*part), !last);
-
-    if (head && last && head->tvb_data) {
-        *part = show_joined(*part, head);
-        return true;
+    if (note->exceeds_limit && note->run->count == MQ_MOST_PARTS) {
+        mq_limit_reached(*part, "parts to join", MQ_MOST_PARTS);
+    } else if (note->exceeds_limit) {
+        mq_limit_reached(*part, "bytes to join", MQ_MOST_JOINED_BYTES);
     }
-    mq_add_link(*part, MQPARTS_joined_in, head ? head->reassembled_in : 0);
-    return false;
+    if (note->completes) {
+        *part = mq_show_run(*part, note->run);
+    } else {
+        mq_add_link(*part, MQPARTS_joined_in, note->run->joined_in);
+    }
+    return note->completes;
 }

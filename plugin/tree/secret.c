@@ -11,6 +11,8 @@
 #include "tree/expert.h"
 #include "tree/preferences.h"
 
+#define EBCDIC_ASTERISK 0x5C
+
 static const char *plain_text(mq_span_t span, mq_secrecy_t secrecy)
 {
     mq_bytes_t bytes = mq_bytes(span);
@@ -33,25 +35,61 @@ const char *mq_secret_text(mq_span_t span, mq_secrecy_t secrecy)
 
 static bool travelled_in_clear(const mq_pdu_t *pdu)
 {
-    return pdu->on_wire && !proto_is_frame_protocol(pdu->pinfo->layers, "tls");
+    return pdu->on_wire && !proto_is_frame_protocol(pdu->pinfo->layers, "tls") &&
+           !proto_is_frame_protocol(pdu->pinfo->layers, "exported_pdu");
+}
+
+void mq_note_secret(mq_span_t span, proto_item *item, const char *name, mq_secrecy_t secrecy)
+{
+    const char *text = plain_text(span, secrecy);
+
+    /* Traces, and people who share captures, leave asterisks where a password was. */
+    if (text[strspn(text, "*")] == '\0') {
+        return;
+    }
+    mq_bytes_t bytes = mq_bytes(span);
+    mq_secret_t secret = {bytes.data, bytes.length,
+                          mq_is_ebcdic(span.form) ? EBCDIC_ASTERISK : '*'};
+
+    mq_collect(span.pdu, &span.pdu->secrets, &secret, sizeof secret);
+    if (secrecy == MQ_SECRET_CLEAR && travelled_in_clear(span.pdu)) {
+        mq_expert(span, item, MQ_EXPERT_clear_secret, "%s was sent in clear: use TLS", name);
+    }
 }
 
 proto_item *mq_add_secret(mq_span_t span, mq_field_t field, mq_secrecy_t secrecy)
 {
-    const char *text = plain_text(span, secrecy);
     proto_item *item = mq_add_string(span, field, mq_secret_text(span, secrecy));
 
-    /* Traces, and people who share captures, leave asterisks where a password was. */
-    if (text[strspn(text, "*")] == '\0') {
-        return item;
-    }
-    mq_bytes_t bytes = mq_bytes(span);
-    mq_secret_t secret = {bytes.data, bytes.length};
-
-    mq_collect(span.pdu, &span.pdu->secrets, &secret, sizeof secret);
-    if (secrecy == MQ_SECRET_CLEAR && travelled_in_clear(span.pdu)) {
-        mq_expert(span, item, MQ_EXPERT_clear_secret, "%s was sent in clear: use TLS",
-                  mq_info(field)->name);
-    }
+    mq_note_secret(span, item, mq_info(field)->name, secrecy);
     return item;
+}
+
+mq_bytes_t mq_masked_bytes(mq_span_t span, bool *all_masked)
+{
+    wmem_array_t *secrets = mq_preferences.show_secrets ? NULL : span.pdu->secrets;
+    mq_bytes_t bytes = mq_bytes(span);
+    uint8_t *copy = NULL;
+
+    *all_masked = true;
+    for (unsigned i = 0; secrets && i < wmem_array_get_count(secrets); i++) {
+        const mq_secret_t *secret = wmem_array_index(secrets, i);
+        uintptr_t offset = (uintptr_t)secret->bytes - (uintptr_t)bytes.data;
+
+        if (offset >= (uintptr_t)bytes.length) {
+            *all_masked = false;
+            continue;
+        }
+        copy = copy ? copy : wmem_memdup(span.pdu->pool, bytes.data, (size_t)bytes.length);
+        memset(copy + offset, secret->asterisk, MIN((size_t)secret->length, bytes.length - offset));
+    }
+    return (mq_bytes_t){copy ? copy : bytes.data, bytes.length};
+}
+
+mq_span_t mq_without_secrets(mq_span_t span)
+{
+    bool all_masked;
+    mq_bytes_t masked = span.pdu->secrets ? mq_masked_bytes(span, &all_masked) : mq_bytes(span);
+
+    return masked.data == mq_bytes(span).data ? span : mq_span_derived(span, masked, "Masked data");
 }

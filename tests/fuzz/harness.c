@@ -15,7 +15,6 @@
 #include <wsutil/privileges.h>
 
 #include "report/json_message.h"
-#include "tree/preferences.h"
 
 /* Starting a session is slow, and epan keeps some megabytes of each until it exits. */
 #define INPUTS_PER_SESSION 20000
@@ -68,8 +67,7 @@ static void start_epan(void)
         abort();
     }
 
-    /* Other dissectors are not under test. */
-    mq_preferences.stock_fields = false;
+    /* Other protocols are not under test. Stock's fields are on, as they are by default. */
     heur_dissector_table_foreach("tcp", disable_heuristic, NULL);
 }
 

@@ -2,10 +2,13 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+#define _GNU_SOURCE /* NOLINT: for O_TMPFILE */
+
 #include "output.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,6 +40,54 @@ static char *target_of(const char *path)
     return resolved;
 }
 
+static const char *volatile doomed; /* the temporary file, for the signal handler */
+
+static void remove_and_die(int number)
+{
+    if (doomed) {
+        unlink(doomed);
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* A file without a name is gone however the program ends. Where the system has none, a handler
+ * removes the named one. */
+static int open_temporary(output_t *output, int mode)
+{
+#ifdef O_TMPFILE
+    char *folder = g_path_get_dirname(output->path);
+
+    output->nameless = g_file_test("/proc/self/fd", G_FILE_TEST_IS_DIR)
+                           ? open(folder, O_TMPFILE | O_WRONLY, mode)
+                           : -1;
+    g_free(folder);
+    if (output->nameless >= 0) {
+        return dup(output->nameless);
+    }
+#endif
+    signal(SIGINT, remove_and_die);
+    signal(SIGTERM, remove_and_die);
+    doomed = output->temporary;
+    return g_mkstemp_full(output->temporary, O_WRONLY, mode);
+}
+
+/* A link cannot replace a file, so the nameless one takes a temporary name first. */
+static bool name_temporary(output_t *output)
+{
+#ifdef O_TMPFILE
+    char source[sizeof "/proc/self/fd/2147483647"];
+
+    if (output->nameless >= 0) {
+        g_snprintf(source, sizeof source, "/proc/self/fd/%d", output->nameless);
+        g_free(output->temporary);
+        output->temporary = g_strdup_printf("%s.%08x", output->path, g_random_int());
+        return linkat(AT_FDCWD, source, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) == 0;
+    }
+#endif
+    return true;
+}
+
 static FILE *open_file(output_t *output, const char *path)
 {
     GStatBuf status;
@@ -48,8 +99,8 @@ static FILE *open_file(output_t *output, const char *path)
     output->path = target_of(path);
     output->replaces = exists && status.st_size > 0;
     output->temporary = g_strconcat(output->path, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(output->temporary, O_WRONLY,
-                                    exists ? (int)status.st_mode & PERMISSIONS : READ_AND_WRITE);
+    int descriptor =
+        open_temporary(output, exists ? (int)status.st_mode & PERMISSIONS : READ_AND_WRITE);
 
     return descriptor < 0 ? NULL : fdopen(descriptor, "wb");
 }
@@ -58,7 +109,10 @@ bool output_open(output_t *output, job_t *job, const char *path)
 {
     bool standard = path == NULL || strcmp(path, "-") == 0;
 
-    *output = (output_t){0};
+    *output = (output_t){.nameless = -1};
+#ifdef SIGPIPE
+    signal(SIGPIPE, SIG_IGN); /* so that a closed pipe is reported like a full disk */
+#endif
     output->file = standard ? stdout : open_file(output, path);
     job->input_name = standard ? "standard output" : path;
     if (output->file == NULL) {
@@ -72,11 +126,11 @@ bool output_open(output_t *output, job_t *job, const char *path)
     return output->file != NULL;
 }
 
-static bool put_in_place(const output_t *output, job_t *job)
+static bool put_in_place(output_t *output, job_t *job)
 {
     bool beside = job->errors > 0 && output->replaces;
     char *path = g_strconcat(output->path, beside ? ".partial" : "", NULL);
-    bool moved = g_rename(output->temporary, path) == 0;
+    bool moved = name_temporary(output) && g_rename(output->temporary, path) == 0;
 
     if (!moved) {
         job_error(job, 0, "%s", g_strerror(errno));
@@ -97,9 +151,10 @@ bool output_commit(output_t *output, job_t *job, bool written)
     } else if (output->temporary && worth_keeping) {
         written = put_in_place(output, job);
     }
-    if (output->temporary) {
+    if (output->temporary && (output->nameless < 0 || worth_keeping)) {
         g_remove(output->temporary);
     }
+    doomed = NULL;
     g_free(output->path);
     g_free(output->temporary);
     return written;

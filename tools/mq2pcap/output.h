@@ -13,6 +13,7 @@ typedef struct {
     FILE *file;
     char *path;
     char *temporary; /* NULL for standard output, a pipe or a device */
+    int nameless;    /* a descriptor of the file while it has no name at all, or -1 */
     bool replaces;   /* a file that has content */
 } output_t;
 

@@ -5,6 +5,7 @@
 #include "channel/calls/call_data.h"
 
 #include "analysis/publish.h"
+#include "channel/calls/handles.h"
 #include "message/descriptor.h"
 #include "message/walker.h"
 
@@ -22,12 +23,23 @@ void mq_read_mph(mq_span_t *at)
     }
 }
 
+void mq_keep_sure_bytes(mq_segment_t *segment, mq_span_t *at, proto_item *item, int64_t length)
+{
+    if (at->pdu->incomplete) {
+        return;
+    }
+    mq_expert(*at, item, MQ_EXPERT_lost_segment,
+              "There should be %" PRId64 " bytes, but the segments hold %d: only those before the "
+              "loss are shown",
+              length, mq_left(*at));
+    mq_mark_missing(at->pdu, MQ_LOST);
+    *at = mq_span_over(*at, mq_tvb(mq_first(*at, segment->sure_length - at->offset)));
+}
+
 mq_span_t mq_take_data(mq_segment_t *segment, mq_span_t *at, proto_item *item, int32_t length)
 {
     if (length > mq_left(*at) && segment->joined) {
-        mq_expert(*at, item, MQ_EXPERT_lost_segment,
-                  "The data should have %d bytes, but its segments hold %d", length, mq_left(*at));
-        at->pdu->partial = at->pdu->cut_reported = true;
+        mq_keep_sure_bytes(segment, at, item, length);
     } else if (length < 0 || mq_check_overrun(*at, length)) {
         mq_expert(*at, item, MQ_EXPERT_length, "The data should have %d bytes, but %d are left",
                   length, mq_left(*at));
@@ -38,9 +50,26 @@ mq_span_t mq_take_data(mq_segment_t *segment, mq_span_t *at, proto_item *item, i
 
 void mq_note_truncation(mq_span_t at, proto_item *item, int32_t returned, int32_t length)
 {
-    at.pdu->partial = at.pdu->cut_reported = true;
+    mq_mark_missing(at.pdu, MQ_CUT_BY_MQ);
     mq_expert(at, item, MQ_EXPERT_truncated, "The get returns %d of the message's %d bytes",
               returned, length);
+}
+
+/* Segments in logical order have no offsets, so nothing would show that one is missing. */
+static bool follows_gap(const mq_segment_t *segment, const mq_struct_t *md)
+{
+    mq_handle_t *handle = mq_handle_of(segment);
+    int side = segment->side;
+    bool lost = handle && handle->losses_in_order.sides[side] != segment->losses.sides[side];
+
+    if (handle && segment->at.pdu->incomplete) {
+        handle->losses_in_order.sides[side] = segment->losses.sides[side] - 1;
+    } else if (handle &&
+               (mq_int(md, MQMD_MsgFlags) & (MQMF_SEGMENT | MQMF_LAST_SEGMENT)) != MQMF_SEGMENT) {
+        handle->losses_in_order = segment->losses;
+        handle->logical_messages += lost;
+    }
+    return lost;
 }
 
 mq_message_t *mq_new_carried_message(mq_segment_t *segment)
@@ -66,12 +95,13 @@ mq_message_t *mq_new_carried_message(mq_segment_t *segment)
 
 void mq_carry(mq_segment_t *segment, const mq_struct_t *md, mq_span_t data)
 {
-    if (segment->unexpanded) {
-        return;
-    }
     const mq_context_t *context = mq_context_of(segment);
     mq_message_t *message = mq_new_carried_message(segment);
 
+    if (message->origin.logical_order && segment->conversation) {
+        message->origin.series = mq_handle_of(segment)->logical_messages;
+        message->origin.follows_gap = follows_gap(segment, md);
+    }
     mq_describe(message, md);
     mq_dissect_message(message, data);
     if (message->transmission && context->queue == NULL) {

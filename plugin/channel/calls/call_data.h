@@ -10,6 +10,10 @@
 /* Reads the binary properties that may stand before the data. */
 void mq_read_mph(mq_span_t *at);
 
+/* For joined segments that hold less than a length says: a part was lost. Ends the span where that
+ * may have happened, so that nothing is joined across the hole. */
+void mq_keep_sure_bytes(mq_segment_t *segment, mq_span_t *at, proto_item *item, int64_t length);
+
 /* Takes the data of a message, whose length is in the item. Bytes that are missing from joined
  * segments were lost; otherwise the length is wrong. */
 mq_span_t mq_take_data(mq_segment_t *segment, mq_span_t *at, proto_item *item, int32_t length);

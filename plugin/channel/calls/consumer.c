@@ -126,7 +126,9 @@ static void pair_delivery(mq_segment_t *segment, mq_span_t header)
 {
     mq_handle_t *handle = mq_handle_of(segment);
 
-    if (handle) {
+    if (segment->record->piece == MQ_PIECE_UNFINISHED) {
+        mq_end_call(segment, MQ_NONE);
+    } else if (handle) {
         end_get(segment, handle);
     }
     const mq_call_t *get = mq_call_of(segment);

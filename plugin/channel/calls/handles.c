@@ -4,6 +4,11 @@
  */
 #include "channel/calls/handles.h"
 
+/* The smallest requests: a TSH, an API header, and version 1 of each structure. */
+#define SMALLEST_CLOSE 48
+#define SMALLEST_OPEN 216
+#define SMALLEST_GET 444
+
 static mq_handle_t *find_handle(const mq_segment_t *segment, int32_t hobj)
 {
     const mq_conversation_t *conversation = segment->conversation;
@@ -27,14 +32,39 @@ mq_handle_t *mq_handle_of(const mq_segment_t *segment)
     return find_or_add(segment, segment->hobj);
 }
 
+/* For a handle to mean something else, the client's lost bytes must hold its MQCLOSE, and an open
+ * unless one was seen. They also hold the request of a get or put whose reply this is. */
+static bool may_have_been_reused(const mq_segment_t *segment, const mq_handle_t *handle)
+{
+    const mq_conversation_t *conversation = segment->conversation;
+    int client = segment->side != segment->from_server;
+    uint32_t lost = segment->connection->losses.sides[client] - handle->losses.sides[client];
+    uint32_t needed = SMALLEST_CLOSE + (conversation->unanswered_opens > 0 ? 0 : SMALLEST_OPEN);
+
+    if (segment->is_reply && (segment->type == MQTST_MQGET || segment->type == MQTST_MQPUT) &&
+        segment->record->ends_call && !segment->record->answers && lost >= SMALLEST_GET) {
+        needed += SMALLEST_GET;
+    }
+    return mq_may_have_missed_call(handle->losses, segment->connection->losses) &&
+           (lost >= needed || conversation->is_compressed);
+}
+
 void mq_use_handle(mq_segment_t *segment)
 {
-    mq_handle_t *handle =
-        segment->traits & MQ_USES_HANDLE ? find_handle(segment, segment->hobj) : NULL;
+    mq_handle_t *handle = segment->traits & MQ_USES_HANDLE && !segment->joined
+                              ? find_handle(segment, segment->hobj)
+                              : NULL;
 
-    if (handle && handle->context != MQ_NONE && !handle->is_closing &&
-        !mq_may_have_missed_call(handle->losses, segment->connection->losses)) {
-        segment->record->context = handle->context;
+    if (handle == NULL || handle->context == MQ_NONE || handle->is_closing) {
+        return;
+    }
+    if (may_have_been_reused(segment, handle)) {
+        handle->context = MQ_NONE;
+        return;
+    }
+    segment->record->context = handle->context;
+    if (segment->is_reply) {
+        handle->losses = segment->connection->losses;
     }
 }
 
@@ -51,6 +81,7 @@ void mq_bind_handle(const mq_segment_t *segment, int32_t hobj)
 
     if (handle) {
         handle->get = handle->last_request = MQ_NONE;
+        handle->losses_in_order = segment->connection->losses;
         set_context(segment, handle);
     }
 }
@@ -84,7 +115,7 @@ void mq_learn_resolved(mq_segment_t *segment, const char *queue, const char *qmg
 
     if (segment->conversation && (*names.queue || *names.qmgr)) {
         mq_learn(segment, MQ_FOR_SEGMENT, names);
-        if (segment->hobj > 0) {
+        if (segment->hobj > 0 && !segment->record->misplaced) {
             set_context(segment, mq_handle_of(segment));
         }
     }

@@ -81,7 +81,5 @@ void mq_sum_up(const mq_segment_t *segment, mq_span_t root)
     }
     say_outcome(&line, event);
     mq_say(&line, " ", segment->is_part ? "[part]" : NULL);
-    mq_say(&line, " ", segment->unexpanded ? "[compressed]" : NULL);
-    mq_say(&line, " ", mq_is_cut(root) ? "[cut]" : NULL);
     mq_line_end(&line, root);
 }

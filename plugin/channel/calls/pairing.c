@@ -80,7 +80,7 @@ static void await(mq_segment_t *segment, uint32_t call)
     mq_open_call_t *place = place_for(open, key);
 
     mq_call(place->call)->awaits_reply = false;
-    *place = (mq_open_call_t){call, key, segment->connection->losses};
+    *place = (mq_open_call_t){call, key, segment->losses};
     mq_call(call)->awaits_reply = true;
     segment->record->exchange = call;
 }
@@ -155,7 +155,7 @@ void mq_add_pairing(mq_segment_t *segment, mq_span_t context_tree)
     const mq_segment_record_t *record = segment->record;
     const mq_call_t *exchange = mq_call(record->exchange);
 
-    if (exchange->untimed) {
+    if (exchange->untimed || segment->record->misplaced) {
         return;
     }
     if (!record->answers) {

@@ -151,6 +151,9 @@ void mq_read_got_data(mq_segment_t *segment, const mq_transfer_t *get, mq_span_t
         (reason != MQRC_NONE && length > mq_left(*at))) {
         int32_t returned = MIN(length, returned_length(segment, *at));
 
+        if (segment->crosses_loss && returned != mq_call_of(segment)->buffer_length) {
+            mq_keep_sure_bytes(segment, at, item, length);
+        }
         mq_note_truncation(*at, item, returned, length);
         length = returned;
     }

@@ -9,16 +9,17 @@
 #include "channel/calls/state.h"
 #include "tree/expert.h"
 #include "tree/label.h"
-#include "tree/ledger.h"
 #include "tree/reader.h"
+#include "tree/reassembly.h"
 
 /* The traits of a segment type. */
 enum {
     MQ_IS_CALL = 0x01, /* it starts with an API header, and has a reply */
     MQ_IS_XA = 0x02,   /* that header has the fields of X/Open */
     MQ_IS_REPLY = 0x04,
-    MQ_MAY_BE_SPLIT = 0x08, /* the flags First and Last have a meaning */
-    MQ_USES_HANDLE = 0x10,  /* its Hobj names an open object */
+    MQ_MAY_BE_SPLIT = 0x08,  /* the flags First and Last have a meaning */
+    MQ_USES_HANDLE = 0x10,   /* its Hobj names an open object */
+    MQ_STATES_LENGTH = 0x20, /* it says how long its message data is */
 };
 
 /* What only a few segments need on later passes. */
@@ -27,21 +28,34 @@ typedef struct {
     const uint8_t *plain_headers; /* with their compression undone */
     int32_t expected_sequence;    /* if the MSH has another */
     bool repeats_msh;
-    bool confuses_stock;
+    mq_cause_t cause; /* of the bytes that it lacks */
+    mq_kept_t kept;   /* its bytes, unless they lie in the packet that shows it */
+    mq_part_note_t part;
 } mq_notes_t;
 
-/* What the first pass learned about a segment. */
+/* A stream is cut into pieces: mostly segments, and whatever lies between them. */
+typedef enum {
+    MQ_PIECE_SEGMENT,
+    MQ_PIECE_UNFINISHED, /* the parts of a call whose last segment never came */
+    MQ_PIECE_STRAY,      /* bytes with no header before them */
+    MQ_PIECE_GAP,
+} mq_piece_t;
+
+/* What the first pass learned about a piece. */
 typedef struct {
-    mq_entry_t entry;
+    mq_notes_t *notes; /* NULL if there are none */
+    uint32_t next;     /* piece of the same packet */
+    int offset;        /* in that packet */
+    int length;
     uint32_t context;
     uint32_t call;
     uint32_t exchange; /* the call, or the probe, that it asks or answers */
     uint8_t mqi;       /* mq_mqi_t */
+    uint8_t piece;     /* mq_piece_t */
     bool starts_call : 1;
     bool ends_call : 1;
     bool answers : 1;
     bool misplaced : 1; /* it is shown in another frame than that of its last byte */
-    mq_notes_t *notes;  /* NULL if there are none */
 } mq_segment_record_t;
 
 typedef struct {
@@ -52,19 +66,20 @@ typedef struct {
     int flags;
     unsigned traits;
     bool is_reply;
-    bool joined;     /* the body was made of several segments */
-    bool is_part;    /* the body is not complete yet */
-    bool unexpanded; /* the rest of the body is compressed beyond our means */
+    bool from_server; /* known for calls and for what replaces MQGET */
+    bool joined;      /* the body was made of several segments */
+    bool is_part;     /* the body is not complete yet */
+    bool unexpanded;  /* the rest of the body is compressed beyond our means */
+    bool was_compressed;
     int32_t hobj;
-
-    /* The id of its run of parts before and after it; 0 if none is open. First pass only. */
-    uint32_t run_before;
-    uint32_t run_after;
+    int sure_length;   /* of a joined body: how much of it comes before any possible loss */
+    bool crosses_loss; /* its parts have a loss between them, too small to hide another call */
 
     /* NULL on later passes, which must change nothing. */
     mq_connection_t *connection;
     mq_conversation_t *conversation;
     int side;
+    mq_losses_t losses; /* of the connection, when the segment was sent */
 
     mq_segment_record_t *record;
     mq_event_t event;

@@ -5,6 +5,7 @@
  */
 #include "channel/calls/spi.h"
 
+#include "channel/calls/call_data.h"
 #include "channel/calls/objects.h"
 #include "channel/calls/outcome.h"
 #include "channel/calls/policy.h"
@@ -187,7 +188,9 @@ static bool read_block(call_t *call, content_t content)
     }
     int64_t length = (int64_t)mq_int(header, MQSPB_StrucLength) - header->length;
 
-    at->pdu->partial |= call->segment->joined && length > mq_left(*at);
+    if (call->segment->joined && length > mq_left(*at)) {
+        mq_keep_sure_bytes(call->segment, at, NULL, length);
+    }
     at->pdu->adrift = false;
     call->at = mq_take_stated(at, header, MQSPB_StrucLength, length);
     call->at.tree = header->span.tree;

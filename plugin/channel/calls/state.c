@@ -4,14 +4,11 @@
  */
 #include "channel/calls/state.h"
 
-#include <epan/to_str.h>
-
 #include "internals.h"
 #include "tree/registry.h"
 
 static uint32_t conversation_count;
 static mq_connection_t *recent[1024];
-static int tcp_protocol;
 
 static wmem_map_t *new_map(void)
 {
@@ -22,7 +19,6 @@ static void start_file(void)
 {
     conversation_count = 0;
     memset(recent, 0, sizeof recent);
-    tcp_protocol = proto_get_id_by_filter_name("tcp");
 }
 
 void mq_register_state(void)
@@ -37,8 +33,7 @@ static mq_connection_t *find_or_add_connection(packet_info *pinfo)
 
     if (connection == NULL) {
         connection = wmem_new0(wmem_file_scope(), mq_connection_t);
-        connection->stream = conversation;
-        connection->tcp = conversation_get_proto_data(conversation, tcp_protocol);
+        connection->of_epan = conversation;
         connection->conversations = new_map();
         connection->ports[0] = pinfo->srcport;
         connection->ports[1] = pinfo->destport;
@@ -62,7 +57,7 @@ static bool carries(const mq_connection_t *connection, const packet_info *pinfo)
 {
     int side = mq_side_of(connection, pinfo);
 
-    return mq_last_frame_of(connection->stream) == pinfo->num &&
+    return mq_last_frame_of(connection->of_epan) == pinfo->num &&
            pinfo->srcport == connection->ports[side] &&
            pinfo->destport == connection->ports[!side] &&
            addresses_equal(&pinfo->src, &connection->addresses[side]) &&
@@ -80,8 +75,14 @@ mq_connection_t *mq_connection_of(packet_info *pinfo)
     if (*slot == NULL || !carries(*slot, pinfo)) {
         *slot = find_or_add_connection(pinfo);
     }
-    (*slot)->losses.sides[mq_side_of(*slot, pinfo)] += mq_tcp_follows_gap((*slot)->tcp);
     return *slot;
+}
+
+mq_connection_t *mq_known_connection(packet_info *pinfo)
+{
+    conversation_t *conversation = find_conversation_pinfo(pinfo, 0);
+
+    return conversation ? conversation_get_proto_data(conversation, mq_protocol) : NULL;
 }
 
 mq_conversation_t *mq_conversation(mq_connection_t *connection, int32_t id)

@@ -7,13 +7,12 @@
 #define MQ_STATE_H
 
 #include "analysis/call.h"
-#include "tree/reassembly.h"
 
 #define MQ_MOST_OPEN_CALLS 6
 
 typedef struct mq_history mq_history_t;
 
-/* How often something was lost so far, in each direction of a connection. */
+/* How many bytes have passed unread so far, in each direction of a connection. The counts wrap. */
 typedef struct {
     uint32_t sides[2];
 } mq_losses_t;
@@ -44,30 +43,26 @@ typedef struct {
     uint32_t context;
     mq_losses_t losses; /* when the context was last known to be right */
     bool is_closing;
+    int32_t logical_messages;    /* that a loss has spoilt */
+    mq_losses_t losses_in_order; /* when a logical message could last have started */
 
     /* On a shared connection. */
     uint32_t get;          /* the get that waits for a message */
     uint32_t last_request; /* whose options hold for the messages that stream in after the first */
     uint32_t last_probe;   /* the confirmation that will end the get */
     mq_losses_t losses_at_get;
-    mq_run_t run;
 } mq_handle_t;
-
-/* A call, or a message between queue managers, whose last segment is still to come. */
-typedef struct {
-    mq_run_t run;
-    int32_t identity; /* the type of the call, or the sequence number of the message */
-    uint32_t context;
-    mq_mqi_t mqi;
-} mq_pending_t;
 
 typedef struct {
     uint32_t context;
     wmem_map_t *handles;
     mq_open_calls_t open;
-    mq_pending_t pending[2]; /* a request, a reply */
-    mq_history_t *history;   /* of header compression; NULL until it is used */
+    mq_history_t *history; /* of header compression; NULL until it is used */
     bool seen_from_start;
+    bool lost_history;
+    bool is_compressed;
+    int unanswered_opens;
+    bool has_started_segment[2]; /* so a part without its start is not the capture's edge */
     mq_losses_t losses_at_start;
 } mq_conversation_t;
 
@@ -79,9 +74,9 @@ typedef struct {
 } mq_agreement_t;
 
 typedef struct {
-    const struct conversation *stream;
-    const struct tcp_analysis *tcp; /* NULL if it does not run over TCP */
-    address addresses[2];           /* of its two sides */
+    const struct conversation *of_epan;
+    struct mq_stream *stream; /* how far its bytes have been read */
+    address addresses[2];     /* of its two sides */
     uint32_t ports[2];
     uint32_t context;
     wmem_map_t *conversations;
@@ -90,14 +85,23 @@ typedef struct {
     mq_agreement_t agreement;
     uint32_t negotiation; /* the call that a refusal of the channel would end */
     int32_t sequence_wrap;
-    int32_t next_sequence;  /* 0 if not known */
-    uint32_t stock_runs[2]; /* the run that stock is joining: from the client, from the server */
+    int32_t next_sequence; /* 0 if not known */
+    uint32_t losses_at_sequence;
 } mq_connection_t;
 
 void mq_register_state(void);
 
 /* NULL on later passes. */
 mq_connection_t *mq_connection_of(packet_info *pinfo);
+
+/* The same, but NULL if none has been made for the packet's ends. */
+mq_connection_t *mq_known_connection(packet_info *pinfo);
+
+/* Counts bytes of one side in which a segment may have passed unread. */
+static inline void mq_count_loss(mq_connection_t *connection, int side, int bytes)
+{
+    connection->losses.sides[side] += (uint32_t)bytes;
+}
 
 /* Which side sent the packet: 0 or 1. */
 int mq_side_of(const mq_connection_t *connection, const packet_info *pinfo);

@@ -19,8 +19,10 @@ static void check_sequence(mq_segment_t *segment, const mq_struct_t *msh)
     if (connection) {
         bool may_wrap =
             connection->sequence_wrap <= 0 || connection->next_sequence > connection->sequence_wrap;
+        bool lost = connection->losses_at_sequence != segment->losses.sides[segment->side];
 
-        missed = sequence == connection->next_sequence || (sequence == 1 && may_wrap)
+        connection->losses_at_sequence = segment->losses.sides[segment->side];
+        missed = lost || sequence == connection->next_sequence || (sequence == 1 && may_wrap)
                      ? 0
                      : connection->next_sequence;
         connection->next_sequence = sequence > 0 && sequence < INT32_MAX ? sequence + 1 : 0;
@@ -35,19 +37,24 @@ static void check_sequence(mq_segment_t *segment, const mq_struct_t *msh)
     }
 }
 
-static mq_span_t take_message(mq_span_t *at, const mq_struct_t *msh)
+static mq_span_t take_message(mq_segment_t *segment, const mq_struct_t *msh)
 {
+    mq_span_t *at = &segment->at;
     int32_t length = mq_int(msh, MQMSH_MessageLength);
     int64_t padding = (int64_t)mq_left(*at) - length;
 
     if (length >= 0 && padding >= 0 && padding < MQ_WORD) {
         return mq_take(at, length);
     }
-    if (!at->pdu->partial) {
+    if (padding < 0 && segment->joined) {
+        mq_keep_sure_bytes(segment, at, mq_item_of(msh, MQMSH_MessageLength), length);
+    } else if (!at->pdu->partial) {
         mq_remark(msh, MQMSH_MessageLength, MQ_EXPERT_lost_segment,
                   "MessageLength is %d, but the segments hold %d bytes", length, mq_left(*at));
+        if (padding < 0) {
+            mq_mark_missing(at->pdu, MQ_LOST);
+        }
     }
-    at->pdu->partial |= padding < 0;
     return mq_take(at, mq_left(*at));
 }
 
@@ -64,7 +71,7 @@ void mq_read_message_data(mq_segment_t *segment)
         return;
     }
     check_sequence(segment, &msh);
-    mq_span_t data = take_message(at, &msh);
+    mq_span_t data = take_message(segment, &msh);
 
     mq_start_call(segment);
     mq_message_t *message = mq_new_carried_message(segment);

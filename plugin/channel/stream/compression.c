@@ -36,6 +36,7 @@ static bool give_up(expansion_t *expansion, mq_span_t rest, const char *why)
     if (expansion->plain.overflowed) {
         mq_limit_reached(rest, "expanded bytes in a segment", expansion->plain.most);
     } else {
+        mq_mark_incomplete(rest.pdu, mq_is_cut(rest) ? rest.pdu->cut_cause : MQ_COMPRESSED);
         mq_expert(rest, item, MQ_EXPERT_not_expanded, "Not expanded: %s", why);
     }
     expansion->segment->unexpanded = true;
@@ -66,6 +67,7 @@ static bool read_csh(expansion_t *expansion, mq_span_t *rest)
 
     if (!mq_read_all(rest, MQCSH, &csh)) {
         segment->unexpanded = true;
+        mq_lose_history(segment);
         return false;
     }
     int length =
@@ -77,6 +79,7 @@ static bool read_csh(expansion_t *expansion, mq_span_t *rest)
         segment->connection->agreement.technique = (uint8_t)expansion->technique;
     }
     if (length < 0 || length > mq_captured(all)) {
+        mq_lose_history(segment);
         return give_up(expansion, all, "the end of the headers lies outside the captured segment");
     }
     return expand_headers(expansion, mq_take(rest, length), all);
@@ -141,9 +144,13 @@ void mq_expand(mq_segment_t *segment)
 
     mq_append(&expansion.plain, mq_bytes(mq_take(&rest, prefix_length(segment))));
     expand_body(&expansion, rest);
-    pdu->cut_reported |= segment->unexpanded;
-    pdu->partial |= segment->unexpanded || mq_is_cut(rest);
-    segment->unexpanded |= mq_is_cut(rest) && !whole;
+    if (segment->unexpanded || mq_is_cut(rest)) {
+        mq_mark_missing(pdu, mq_is_cut(rest) ? pdu->cut_cause : MQ_COMPRESSED);
+    }
+    segment->was_compressed = true;
+    if (segment->conversation) {
+        segment->conversation->is_compressed = true;
+    }
     mq_bytes_t plain = {expansion.plain.data, expansion.plain.length};
 
     segment->at = plain.length > 0 ? mq_span_derived(rest, plain, "Expanded MQ segment")

@@ -16,20 +16,25 @@
 #include "channel/stream/stock.h"
 #include "channel/stream/tsh.h"
 #include "message/segmentation.h"
+#include "tree/preferences.h"
 #include "tree/show.h"
 
 #define UNSHARED_CONVERSATION 1
+#define MOST_PACKET_LINKS 100
 
-static mq_ledger_t ledger = {MQ_LEDGER_SEGMENTS, {.record_size = sizeof(mq_segment_record_t)}};
+static int pdu_size_field;
 
-static void start_file(void)
+void mq_find_tcp_fields(void)
 {
-    mq_store_reset(&ledger.store);
+    pdu_size_field = proto_registrar_get_id_byname("tcp.pdu.size");
 }
 
-void mq_register_segments(void)
+/* For a segment of which too little is known to follow its conversation. */
+static void count_as_lost(const mq_segment_t *segment)
 {
-    register_init_routine(start_file);
+    if (segment->connection) {
+        mq_count_loss(segment->connection, segment->side, mq_left(segment->tsh.span));
+    }
 }
 
 static void read_typed_body(mq_segment_t *segment)
@@ -48,9 +53,11 @@ static void read_mqi_call(mq_segment_t *segment)
 
     if (segment->is_reply && (compcode < MQCC_UNKNOWN || compcode > MQCC_FAILED)) {
         mq_give_up(&segment->at, "The reply has no valid completion code");
+        count_as_lost(segment);
         return;
     }
     if (!mq_read_view(&segment->at, &api)) {
+        count_as_lost(segment);
         return;
     }
     segment->hobj = mq_int(&api, MQAPI_Hobj);
@@ -64,9 +71,15 @@ static void read_mqi_call(mq_segment_t *segment)
     }
     if (mq_has_failed(segment)) {
         /* The client ignores the body of a failed reply, so it may be short. */
-        segment->at.pdu->partial = segment->at.pdu->cut_reported = true;
+        mq_mark_partial(segment->at.pdu, MQ_CUT_BY_MQ);
+        segment->at.pdu->cut_reported = true;
     }
     read_typed_body(segment);
+}
+
+static bool gets_reply(const mq_call_t *call)
+{
+    return !mq_is_put(call) || !(call->options & MQPMO_ASYNC_RESPONSE);
 }
 
 static void read_call(mq_segment_t *segment)
@@ -83,7 +96,11 @@ static void read_call(mq_segment_t *segment)
     }
     const mq_call_t *call = mq_call_to_fill(segment);
 
-    if (call && !segment->is_reply && !(mq_is_put(call) && call->options & MQPMO_ASYNC_RESPONSE)) {
+    if (segment->conversation && (call->mqi == MQ_MQI_MQOPEN || call->mqi == MQ_MQI_MQSUB)) {
+        segment->conversation->unanswered_opens +=
+            segment->is_reply ? -segment->record->answers : 1;
+    }
+    if (call && !segment->is_reply && gets_reply(call)) {
         mq_await_reply(segment);
     } else if (call && mq_is_put(call) && mq_has_failed(segment)) {
         mq_withdraw_segment(segment->record->call);
@@ -103,35 +120,49 @@ static void classify(mq_segment_t *segment)
     if (segment->connection) {
         segment->record->mqi = (uint8_t)type->mqi;
     }
+    segment->from_server =
+        segment->is_reply || segment->type == MQTST_ASYNC_MESSAGE ||
+        (segment->type == MQTST_NOTIFICATION && !(segment->flags & MQTCF_CONFIRM_REQUEST));
     if (type->traits & MQ_IS_CALL || type->mqi != MQ_MQI_NONE) {
-        bool from_server = segment->is_reply || segment->type == MQTST_ASYNC_MESSAGE;
-
-        mq_learn_client(segment, segment->side != from_server);
+        mq_learn_client(segment, segment->side != segment->from_server);
     }
 }
 
-static void read_body(mq_segment_t *segment)
+/* An unfinished call has the header of its first segment, and the context found there. */
+static void take_up_unfinished(mq_segment_t *segment)
+{
+    const mq_split_call_t *call = (const mq_split_call_t *)mq_notes(segment)->part.run;
+
+    if (segment->connection) {
+        segment->record->context = call->context;
+        segment->losses = call->losses;
+    }
+    segment->joined = true;
+    segment->at = mq_show_run(segment->at, &call->run);
+}
+
+/* Returns whether there is a body to read. */
+static bool find_body(mq_segment_t *segment, const mq_packet_t *packet)
 {
     const mq_struct_t *tsh = &segment->tsh;
 
     if (!mq_is_byte_order(mq_int(tsh, MQTSH_ByteOrder))) {
         mq_give_up(&segment->at, "The header has no valid byte order, as after a channel exit");
-        return;
+        count_as_lost(segment);
+        return false;
     }
     classify(segment);
     if (segment->type_name == NULL) {
-        return;
+        mq_mark_incomplete(tsh->span.pdu, MQ_UNREADABLE);
+        return false;
     }
     mq_check_ccsid(tsh->span, mq_is_known(tsh->span.form) ? NULL : mq_item_of(tsh, MQTSH_CCSID));
+    if (segment->record->piece == MQ_PIECE_UNFINISHED) {
+        take_up_unfinished(segment);
+        return true;
+    }
     mq_expand(segment);
-    if (!mq_gather(segment)) {
-        return;
-    }
-    if (segment->traits & MQ_IS_CALL) {
-        read_call(segment);
-    } else {
-        read_typed_body(segment);
-    }
+    return mq_gather(segment, packet);
 }
 
 static void find_conversation_of(mq_segment_t *segment)
@@ -165,57 +196,157 @@ static void publish(mq_segment_t *segment, mq_span_t context_tree, mq_span_t roo
     mq_publish(event, context_tree, root);
 }
 
-void mq_dissect_segment(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
-                        mq_connection_t *connection)
+static void dissect_segment(const mq_packet_t *packet, int side, mq_segment_record_t *record,
+                            mq_span_t root)
 {
-    mq_span_t root = mq_begin(tvb, pinfo, tree);
     mq_span_t context_tree = mq_add_subtree(mq_nowhere(root), MQCONTEXT);
-    mq_segment_t segment = {.at = root, .tsh = mq_view_tsh(root), .event.pdu = root.pdu};
+    mq_segment_t segment = {.at = root,
+                            .tsh = mq_view_tsh(root),
+                            .event.pdu = root.pdu,
+                            .connection = packet->connection,
+                            .side = side,
+                            .record = record};
+    mq_span_t body = mq_first(root, 0);
 
-    root.pdu->on_wire = true;
     segment.at.form = segment.tsh.span.form;
-    segment.record = mq_stored(&ledger.store, mq_ledger_next(&ledger, pinfo, root.pdu->frame));
-    segment.connection = connection;
-    if (connection) {
-        segment.side = mq_side_of(connection, pinfo);
-        segment.record->context = connection->context;
-    }
-    if (mq_read_view(&segment.at, &segment.tsh)) {
-        find_conversation_of(&segment);
-        read_body(&segment);
-        mq_add_leftover(segment.at);
+    if (segment.connection) {
+        segment.losses = segment.connection->losses;
+        record->context = segment.connection->context;
     }
     if (mq_is_cut(root)) {
         mq_note_cut(root);
     }
+    if (!mq_read_view(&segment.at, &segment.tsh)) {
+        count_as_lost(&segment);
+    } else {
+        find_conversation_of(&segment);
+        if (find_body(&segment, packet)) {
+            body = segment.at;
+            (segment.traits & MQ_IS_CALL ? read_call : read_typed_body)(&segment);
+        }
+        mq_add_leftover(segment.at);
+    }
     publish(&segment, context_tree, root);
     mq_sum_up(&segment, root);
-    mq_add_stock_fields(&segment, root);
+    mq_add_stock_fields(&segment, root, body);
 }
 
-void mq_dissect_stray_bytes(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
-                            mq_connection_t *connection)
+static const char *show_strays(mq_span_t root)
 {
-    mq_span_t root = mq_begin(tvb, pinfo, tree);
     mq_bytes_t bytes = mq_bytes(root);
-    bool has_header = mq_has_tsh_eye_catcher(bytes);
+
+    if (!mq_has_tsh_eye_catcher(bytes) || root.pdu->incomplete == MQ_CUT ||
+        mq_match_tsh(bytes, MQ_TSH_EXPECTED) != MQ_MATCH_NO) {
+        mq_add(root, MQ_continuation);
+        if (mq_is_cut(root) || root.pdu->incomplete == MQ_CUT) {
+            mq_note_cut(root);
+        }
+        return "[Continuation]";
+    }
+    mq_struct_t tsh = mq_view_tsh(root);
+
+    mq_show(&tsh);
+    root.pdu->incomplete = MQ_UNREADABLE;
+    mq_remark(&tsh, MQTSH_SegmentLength, MQ_EXPERT_length, "SegmentLength is %u, not %d to %d",
+              mq_segment_length(bytes), tsh.length, MQ_LONGEST_SEGMENT);
+    mq_add_if_any(mq_from(root, tsh.length), MQ_undecoded);
+    return "[Segment with a wrong length]";
+}
+
+static const char *show_gap(mq_span_t root, int length)
+{
+    proto_item *item = mq_add_number(mq_nowhere(root), MQ_gap, length);
+
+    if (root.pdu->incomplete == MQ_CUT) {
+        mq_note_cut(root);
+    } else {
+        mq_expert(root, item, MQ_EXPERT_lost_segment, "%d bytes of the connection are missing%s",
+                  length,
+                  mq_preferences.repair_tcp
+                      ? ""
+                      : ". If they were retransmitted, ibmmq.repair_tcp finds them, as does "
+                        "tcp.reassemble_out_of_order where nothing else is lost");
+    }
+    return wmem_strdup_printf(root.pdu->pool, "[Gap of %d bytes]", length);
+}
+
+static void dissect_other(const mq_segment_record_t *record, mq_span_t root)
+{
     mq_line_t line;
 
-    if (connection) {
-        connection->losses.sides[mq_side_of(connection, pinfo)]++;
-    }
-    if (has_header) {
-        mq_struct_t tsh = mq_view_tsh(root);
+    mq_mark_incomplete(root.pdu, record->notes->cause);
+    const char *text =
+        record->piece == MQ_PIECE_GAP ? show_gap(root, record->length) : show_strays(root);
 
-        mq_show(&tsh);
-        mq_remark(&tsh, MQTSH_SegmentLength, MQ_EXPERT_length, "SegmentLength is %u, not %d to %d",
-                  mq_segment_length(bytes), tsh.length, MQ_LONGEST_SEGMENT);
-        mq_add_if_any(mq_from(root, tsh.length), MQ_undecoded);
-    } else {
-        mq_add(root, MQ_continuation);
-    }
+    mq_add_incomplete(root);
+    mq_publish_damage(root.pdu, record->context);
     if (mq_line_begin(&line, root.pdu)) {
-        mq_say(&line, "", has_header ? "[Segment with a wrong length]" : "[Continuation]");
+        mq_say(&line, "", text);
         mq_line_end(&line, root);
+    }
+}
+
+static tvbuff_t *bytes_of(const mq_packet_t *packet, const mq_segment_record_t *record)
+{
+    const mq_kept_t *kept = record->notes ? &record->notes->kept : NULL;
+
+    if (kept && kept->data) {
+        tvbuff_t *tvb = tvb_new_child_real_data(packet->tvb, kept->data, (unsigned)kept->captured,
+                                                kept->length);
+
+        add_new_data_source(packet->pinfo, tvb, "MQ segment");
+        return tvb;
+    }
+    if (record->piece == MQ_PIECE_GAP) {
+        return tvb_new_subset_length(packet->tvb, 0, 0);
+    }
+    bool is_all = record->offset == 0 && record->length == (int)tvb_reported_length(packet->tvb);
+
+    return is_all ? packet->tvb
+                  : tvb_new_subset_length(packet->tvb, record->offset, record->length);
+}
+
+static void link_to_packets(mq_span_t root, wmem_array_t *frames)
+{
+    mq_span_t list = mq_add_subtree(mq_nowhere(root), MQPACKETS);
+
+    for (unsigned i = 0; i < wmem_array_get_count(frames); i++) {
+        uint32_t frame = *(uint32_t *)wmem_array_index(frames, i);
+
+        if (frame != root.pdu->number) {
+            mq_depend_on_frame(root.pdu->pinfo, frame);
+            mq_add_link(list, MQPACKETS_Packet, i < MOST_PACKET_LINKS ? frame : 0);
+        }
+    }
+}
+
+void mq_dissect_piece(const mq_packet_t *packet, int side, mq_segment_record_t *record)
+{
+    if (record->piece == MQ_PIECE_GAP && record->length == 0) {
+        return;
+    }
+    tvbuff_t *tvb = bytes_of(packet, record);
+    mq_span_t root = mq_begin(tvb, packet->pinfo, packet->tree);
+
+    root.pdu->on_wire = true;
+    root.pdu->number = packet->frame;
+    root.pdu->time = packet->time;
+    if (record->notes) {
+        root.pdu->cut_cause = record->notes->cause ? record->notes->cause : MQ_CUT;
+    }
+    if (record->notes && record->notes->kept.frames) {
+        link_to_packets(root, record->notes->kept.frames);
+    }
+    if (record->piece == MQ_PIECE_STRAY || record->piece == MQ_PIECE_GAP) {
+        record->context = packet->connection ? packet->connection->context : record->context;
+        dissect_other(record, root);
+        return;
+    }
+    dissect_segment(packet, side, record, root);
+
+    /* TCP's own loop would have added this field, which filters may rely on. */
+    if (packet->tree && proto_field_is_referenced(packet->tree, pdu_size_field)) {
+        proto_item_set_hidden(
+            proto_tree_add_uint(packet->tree, pdu_size_field, tvb, 0, 0, tvb_reported_length(tvb)));
     }
 }

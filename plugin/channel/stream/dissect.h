@@ -1,19 +1,15 @@
-/* Dissects what the framing has found.
+/* Dissects what the cutter has found.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #ifndef MQ_DISSECT_H
 #define MQ_DISSECT_H
 
-#include "channel/calls/state.h"
+#include "channel/stream/packet.h"
 
-void mq_register_segments(void);
+void mq_find_tcp_fields(void);
 
-void mq_dissect_segment(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
-                        mq_connection_t *connection);
-
-/* For bytes between segments: the rest of one whose start was missed, or a wrong header. */
-void mq_dissect_stray_bytes(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
-                            mq_connection_t *connection);
+/* The side that sent the piece matters on the first pass only. */
+void mq_dissect_piece(const mq_packet_t *packet, int side, mq_segment_record_t *record);
 
 #endif

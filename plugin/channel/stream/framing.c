@@ -1,5 +1,5 @@
-/* Claims connections, and cuts them into segments. After a gap, or in a capture that starts in the
- * middle, it looks for the next header.
+/* Decides whose a stream is. Once it is ours, each packet goes to ordering.c on the first pass, and
+ * shows the pieces that it was given on later ones.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -10,6 +10,8 @@
 #include <epan/dissectors/packet-tls.h>
 
 #include "channel/stream/dissect.h"
+#include "channel/stream/ordering.h"
+#include "channel/stream/pieces.h"
 #include "channel/stream/tls.h"
 #include "channel/stream/tsh.h"
 
@@ -18,10 +20,17 @@
 /* Searching costs all traffic time, and MQ has a header within one segment's length. */
 #define SEARCHED_BYTES 32768
 
+typedef struct {
+    uint32_t ports;
+    uint32_t sequence;
+} first_number_t;
+
+static first_number_t first_numbers[1021];
 static dissector_handle_t stream_handle;
+static dissector_handle_t tcp_handle;
 static dissector_handle_t port_handle;
+static dissector_handle_t proxy_handle;
 static dissector_handle_t encrypted_handle;
-static int pdu_size_field;
 
 static mq_bytes_t captured_from(tvbuff_t *tvb, int offset)
 {
@@ -31,60 +40,64 @@ static mq_bytes_t captured_from(tvbuff_t *tvb, int offset)
                       : (mq_bytes_t){(const uint8_t *)"", 0};
 }
 
-/* The length of the next segment, or of the bytes before it; 0 to wait for more. */
-static unsigned next_length(packet_info *pinfo, tvbuff_t *tvb, int offset, void *data _U_)
+static int leave_as_data(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
 {
-    mq_bytes_t bytes = captured_from(tvb, offset);
-    int left = tvb_reported_length_remaining(tvb, offset);
-
-    switch (mq_match_tsh(bytes, MQ_TSH_EXPECTED)) {
-    case MQ_MATCH_YES:
-        return mq_segment_length(bytes);
-    case MQ_MATCH_MAYBE:
-        return pinfo->can_desegment && bytes.length == left ? 0 : (unsigned)left;
-    default: {
-        int next = mq_find_tsh(bytes, MQ_MATCH_MAYBE);
-
-        return (unsigned)(next > 0 ? next : left);
-    }
-    }
-}
-
-static int dissect_piece(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *connection)
-{
-    if (mq_match_tsh(captured_from(tvb, 0), MQ_TSH_EXPECTED) == MQ_MATCH_YES) {
-        mq_dissect_segment(tvb, pinfo, tree, connection);
-    } else {
-        mq_dissect_stray_bytes(tvb, pinfo, tree, connection);
-    }
+    call_data_dissector(tvb, pinfo, tree);
     return (int)tvb_captured_length(tvb);
 }
 
-static bool is_one_segment(tvbuff_t *tvb)
+/* Without TCP's numbers, the bytes are taken to be in order. */
+static int take_packet(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
+                       const struct tcpinfo *tcp)
 {
-    mq_bytes_t bytes = captured_from(tvb, 0);
+    /* A packet that ICMP quotes was never delivered. */
+    if (pinfo->flags.in_error_pkt) {
+        return leave_as_data(tvb, pinfo, tree);
+    }
+    mq_packet_t packet = mq_next_packet(tvb, pinfo, tree, false);
 
-    return mq_match_tsh(bytes, MQ_TSH_EXPECTED) == MQ_MATCH_YES &&
-           mq_segment_length(bytes) == tvb_reported_length(tvb);
+    packet.connection = mq_connection_of(pinfo);
+    if (packet.connection == NULL) {
+        mq_show_pieces(&packet);
+    } else {
+        mq_stream_t *stream = mq_stream_of(packet.connection);
+
+        packet.side = mq_side_of(packet.connection, pinfo);
+        if (tcp) {
+            stream->last_offset = mq_file_offset(pinfo);
+            mq_order(&packet, (mq_tcp_numbers_t){tcp->seq, tcp->lastackseq, tcp->flags & TH_ACK});
+        } else {
+            mq_cut(&stream->directions[packet.side].cutter, &packet, 0);
+        }
+    }
+    if (packet.record->first_piece == MQ_NONE) {
+        col_append_str(pinfo->cinfo, COL_INFO, " [Part of an MQ segment]");
+    }
+    return (int)tvb_captured_length(tvb);
 }
 
 static int dissect_stream(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data _U_)
 {
-    mq_connection_t *connection = mq_connection_of(pinfo);
+    return take_packet(tvb, pinfo, tree, NULL);
+}
 
-    /* For most packets, all that TCP's loop would add is an item for their size. */
-    if (!proto_field_is_referenced(tree, pdu_size_field) && is_one_segment(tvb)) {
-        mq_dissect_segment(tvb, pinfo, tree, connection);
-    } else {
-        tcp_dissect_pdus(tvb, pinfo, tree, true, 1, next_length, dissect_piece, connection);
-    }
-    return (int)tvb_captured_length(tvb);
+static int dissect_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
+{
+    return take_packet(tvb, pinfo, tree, data);
 }
 
 static void claim(packet_info *pinfo, dissector_handle_t handle)
 {
     conversation_set_dissector_from_frame_number(find_or_create_conversation(pinfo), pinfo->num,
                                                  handle);
+}
+
+void mq_claim_encrypted(packet_info *pinfo)
+{
+    if (!PINFO_FD_VISITED(pinfo)) {
+        claim(pinfo, encrypted_handle);
+        mq_stream_of(mq_connection_of(pinfo))->is_encrypted = true;
+    }
 }
 
 /* A few bytes may be the start of a header. If they turn out not to be, others get them whole. */
@@ -106,57 +119,109 @@ static bool starts_with_damaged_header(mq_bytes_t bytes, bool on_port)
            (on_port || !g_ascii_isprint(bytes.data[MQ_STRUCID_SIZE]));
 }
 
-static bool try_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool on_port, bool search)
+static bool try_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *tcp, bool on_port,
+                    bool search)
 {
     mq_bytes_t bytes = captured_from(tvb, 0);
     mq_match_t match = mq_match_tsh(bytes, MQ_TSH_UNEXPECTED);
 
     if (mq_is_tls_record(bytes) && (on_port || mq_names_channel(bytes))) {
-        claim(pinfo, encrypted_handle);
+        mq_claim_encrypted(pinfo);
         return mq_dissect_encrypted(tvb, pinfo, tree, NULL) > 0;
     }
     if (match == MQ_MATCH_YES || starts_with_damaged_header(bytes, on_port) ||
         (search && mq_find_tsh(bytes, MQ_MATCH_YES) > 0)) {
-        claim(pinfo, stream_handle);
-        return dissect_stream(tvb, pinfo, tree, NULL) > 0;
+        claim(pinfo, tcp_handle);
+        return take_packet(tvb, pinfo, tree, tcp) > 0;
     }
     return waits_for_more(tvb, pinfo, match);
 }
 
-static int dissect_on_port(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data _U_)
+/* HTTP would keep the stream for itself, so it is only lent the request and its answer. */
+static int dissect_proxied(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *tcp)
 {
-    return try_tcp(tvb, pinfo, tree, true, true) ? (int)tvb_captured_length(tvb) : 0;
+    if (!try_tcp(tvb, pinfo, tree, tcp, true, false)) {
+        call_dissector(find_dissector("http"), tvb, pinfo, tree);
+    }
+    return (int)tvb_captured_length(tvb);
+}
+
+static int dissect_on_port(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *tcp)
+{
+    if (tvb_strneql(tvb, 0, "CONNECT ", strlen("CONNECT ")) == 0) {
+        claim(pinfo, proxy_handle);
+        if (!PINFO_FD_VISITED(pinfo)) {
+            mq_stream_of(mq_connection_of(pinfo))->is_tunnelled = true;
+        }
+        return dissect_proxied(tvb, pinfo, tree, tcp);
+    }
+    return try_tcp(tvb, pinfo, tree, tcp, true, true) ? (int)tvb_captured_length(tvb) : 0;
+}
+
+/* With absolute sequence numbers, the first one of each direction is remembered by its ports. If
+ * two streams share a place, they are only searched for longer. */
+static bool is_near_start(const packet_info *pinfo, uint32_t sequence)
+{
+    uint32_t ports = pinfo->srcport << 16 | pinfo->destport;
+    first_number_t *first = &first_numbers[ports % G_N_ELEMENTS(first_numbers)];
+
+    if (mq_numbers_are_relative()) {
+        return sequence <= SEARCHED_BYTES;
+    }
+    if (first->ports != ports || sequence - first->sequence > INT32_MAX) {
+        *first = (first_number_t){ports, sequence};
+    }
+    return sequence - first->sequence <= SEARCHED_BYTES;
 }
 
 static mq_ws_bool guess_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
 {
     const struct tcpinfo *tcp = data;
+    bool search = tcp && !PINFO_FD_VISITED(pinfo) && is_near_start(pinfo, tcp->seq);
 
-    return try_tcp(tvb, pinfo, tree, false, tcp && tcp->seq <= SEARCHED_BYTES);
+    /* Stock takes any text that starts with TSH, and epan would then ask it first for good. */
+    return try_tcp(tvb, pinfo, tree, data, false, search) ||
+           (mq_tempts_stock(captured_from(tvb, 0)) && leave_as_data(tvb, pinfo, tree));
 }
 
 static mq_ws_bool guess_tls(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
 {
     mq_match_t match = mq_match_tsh(captured_from(tvb, 0), MQ_TSH_UNEXPECTED);
+    const mq_connection_t *known = mq_known_connection(pinfo);
 
-    if (match != MQ_MATCH_YES) {
+    /* An exported record has no session to note the application in, so each is offered anew. */
+    if (match != MQ_MATCH_YES && !(data == NULL && known)) {
         return waits_for_more(tvb, pinfo, match);
     }
-    *mq_tls_application(data) = stream_handle;
-    return dissect_stream(tvb, pinfo, tree, NULL) > 0;
+    if (data) {
+        *mq_tls_application(data) = stream_handle;
+    }
+    if (!PINFO_FD_VISITED(pinfo)) {
+        mq_stream_of(mq_connection_of(pinfo))->is_encrypted = true;
+    }
+    return take_packet(tvb, pinfo, tree, NULL) > 0;
+}
+
+static void start_file(void)
+{
+    memset(first_numbers, 0, sizeof first_numbers);
 }
 
 void mq_register_framing(void)
 {
-    mq_register_segments();
     stream_handle = register_dissector("ibmmq", dissect_stream, mq_protocol);
+    tcp_handle = create_dissector_handle(dissect_tcp, mq_protocol);
     port_handle = create_dissector_handle(dissect_on_port, mq_protocol);
+    proxy_handle = create_dissector_handle(dissect_proxied, mq_inner_protocol);
     encrypted_handle = create_dissector_handle(mq_dissect_encrypted, mq_inner_protocol);
+    register_init_routine(start_file);
+    mq_register_pieces();
+    mq_register_ordering();
 }
 
 void mq_attach_framing(void)
 {
-    pdu_size_field = proto_registrar_get_id_byname("tcp.pdu.size");
+    mq_find_tcp_fields();
     dissector_add_uint_range_with_preference("tcp.port", DEFAULT_PORTS, port_handle);
     ssl_dissector_add(0, stream_handle);
     heur_dissector_add("tcp", guess_tcp, "IBM MQ over TCP", "ibmmq_tcp", mq_protocol,

@@ -49,7 +49,7 @@ static const uint8_t *undo_all(const mq_segment_t *segment, uint8_t *md, int lef
                                                      : PUT_SET;
     int length = length_of(md, left, MQMD);
 
-    if (conversation == NULL || !conversation->seen_from_start ||
+    if (conversation == NULL || !conversation->seen_from_start || conversation->lost_history ||
         mq_lost_any(conversation->losses_at_start, segment->connection->losses)) {
         return NULL;
     }
@@ -81,4 +81,11 @@ bool mq_undo_history(const mq_segment_t *segment, uint8_t *headers, int length)
         }
     }
     return true;
+}
+
+void mq_lose_history(const mq_segment_t *segment)
+{
+    if (segment->conversation) {
+        segment->conversation->lost_history = true;
+    }
 }

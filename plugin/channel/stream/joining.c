@@ -1,5 +1,6 @@
-/* Finds the run that a segment belongs to, and the bytes that it adds. Runs are kept by
- * conversation and direction, and for asynchronous messages by handle.
+/* Later segments of a call have no index, so only the stream shows whether one was lost. Parts are
+ * joined across a loss only if that is too small to hide the end of one call and the start of
+ * another, and the length of the data then proves that none is missing.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -8,137 +9,255 @@
 #include "channel/calls/call_data.h"
 #include "channel/calls/handles.h"
 #include "channel/calls/pairing.h"
+#include "channel/calls/segment_types.h"
 #include "channel/calls/spi.h"
+#include "channel/stream/stream.h"
+#include "channel/stream/tsh.h"
 
-static unsigned part_flags(const mq_segment_t *segment)
+/* A first segment has at least a TSH and an MQMD. */
+#define SMALLEST_START 352
+
+static unsigned hash_key(const void *key)
 {
-    return (segment->flags & MQTCF_FIRST ? MQ_PART_FIRST : 0) |
-           (segment->flags & MQTCF_LAST ? MQ_PART_LAST : 0);
+    return wmem_strong_hash(key, sizeof(mq_split_key_t));
 }
 
-static mq_pending_t *pending_of(const mq_segment_t *segment)
+static gboolean same_key(const void *left, const void *right)
 {
-    return segment->conversation ? &segment->conversation->pending[segment->is_reply] : NULL;
+    return memcmp(left, right, sizeof(mq_split_key_t)) == 0;
+}
+
+static mq_split_key_t key_of(mq_tsh_summary_t tsh, int side)
+{
+    mq_place_t hobj = mq_place(MQASYNC_Hobj);
+    mq_split_key_t key = {tsh.conversation_id, 0, (uint32_t)side};
+
+    if (tsh.type == MQTST_ASYNC_MESSAGE && tsh.body.length >= hobj.offset + hobj.size) {
+        memcpy(&key.hobj, tsh.body.data + hobj.offset, sizeof key.hobj);
+    }
+    return key;
+}
+
+static mq_split_call_t *find(const mq_stream_t *stream, mq_split_key_t key)
+{
+    return stream->split_calls ? wmem_map_lookup(stream->split_calls, &key) : NULL;
+}
+
+static void forget(mq_stream_t *stream, mq_split_call_t *call)
+{
+    wmem_map_remove(stream->split_calls, &call->key);
+    wmem_list_remove_frame(stream->split_order, call->place);
+}
+
+static mq_split_call_t *give_up(mq_stream_t *stream, mq_split_call_t *call, mq_cause_t cause)
+{
+    forget(stream, call);
+    mq_break_run(&call->run, call->missing ? call->sure_length : call->run.length, cause);
+    return call;
+}
+
+mq_split_call_t *mq_take_interrupted_call(mq_connection_t *connection, int side, mq_bytes_t segment)
+{
+    mq_stream_t *stream = connection->stream;
+
+    if (stream->split_calls == NULL || wmem_map_size(stream->split_calls) == 0) {
+        return NULL;
+    }
+    mq_tsh_summary_t tsh = mq_peek_at_tsh(segment);
+    unsigned traits = mq_segment_type((uint8_t)tsh.type)->traits;
+
+    /* A request id marks a call that comes in between others. */
+    if (!(traits & MQ_MAY_BE_SPLIT) || (traits & MQ_IS_CALL && tsh.request_id != 0)) {
+        return NULL;
+    }
+    mq_split_call_t *own = find(stream, key_of(tsh, side));
+    mq_split_call_t *other = traits & MQ_IS_CALL ? find(stream, key_of(tsh, !side)) : NULL;
+
+    if (own && (tsh.flags & MQTCF_FIRST || own->type != tsh.type ||
+                mq_may_have_missed_call(own->losses, connection->losses))) {
+        return give_up(stream, own, MQ_LOST);
+    }
+    return other ? give_up(stream, other, MQ_LOST) : NULL;
+}
+
+mq_split_call_t *mq_take_unfinished_call(mq_connection_t *connection)
+{
+    mq_stream_t *stream = connection->stream;
+    wmem_list_frame_t *first = stream->split_order ? wmem_list_head(stream->split_order) : NULL;
+    mq_split_call_t *call = first ? wmem_list_frame_data(first) : NULL;
+
+    return call ? give_up(stream, call,
+                          call->losses.sides[call->side] == connection->losses.sides[call->side]
+                              ? MQ_AT_EDGE
+                              : MQ_LOST)
+                : NULL;
 }
 
 /* Later segments of a call have no header that would give their context. */
-static mq_run_t *run_of_call(mq_segment_t *segment)
+static void find_context(mq_segment_t *segment)
 {
-    mq_pending_t *pending = pending_of(segment);
+    bool is_call = segment->traits & MQ_IS_CALL;
 
-    if (pending == NULL) {
-        return NULL;
+    segment->hobj = mq_word(segment->at, mq_place(is_call ? MQAPI_Hobj : MQASYNC_Hobj).offset);
+    mq_use_handle(segment);
+    if (segment->is_reply && mq_anticipated_call(segment) != MQ_NONE) {
+        segment->record->context = mq_call(mq_anticipated_call(segment))->context;
     }
-    if (segment->flags & MQTCF_FIRST) {
-        segment->hobj = mq_word(segment->at, mq_place(MQAPI_Hobj).offset);
-        mq_use_handle(segment);
-        if (segment->is_reply && mq_anticipated_call(segment) != MQ_NONE) {
-            segment->record->context = mq_call(mq_anticipated_call(segment))->context;
-        }
-        if (segment->type == MQTST_SPI) {
-            segment->record->mqi =
-                (uint8_t)mq_mqi_of_spi(mq_word(segment->at, mq_place(MQAPI).size));
-        }
-        pending->identity = segment->type;
-        pending->context = segment->record->context;
-        pending->mqi = segment->record->mqi;
-    } else if (pending->identity != segment->type) {
-        mq_abandon(&pending->run, segment->at.pdu->pinfo);
-    } else if (pending->run.id != 0) {
-        segment->record->context = pending->context;
-        segment->record->mqi = (uint8_t)pending->mqi;
+    if (segment->type == MQTST_SPI) {
+        segment->record->mqi = (uint8_t)mq_mqi_of_spi(mq_word(segment->at, mq_place(MQAPI).size));
     }
-    return &pending->run;
 }
 
-/* Each segment says how many of its bytes are data; the rest is padding. */
-static mq_run_t *run_of_delivery(mq_segment_t *segment, mq_span_t *part)
+static mq_split_call_t *start_call(mq_segment_t *segment, mq_split_key_t key)
+{
+    mq_stream_t *stream = segment->connection->stream;
+    mq_split_call_t *call = wmem_new(wmem_file_scope(), mq_split_call_t);
+    int tsh_length = segment->tsh.length;
+
+    if (stream->split_calls == NULL) {
+        stream->split_calls = wmem_map_new(wmem_file_scope(), hash_key, same_key);
+        stream->split_order = wmem_list_new(wmem_file_scope());
+    } else if (find(stream, key)) {
+        forget(stream, find(stream, key));
+    }
+    find_context(segment);
+    *call = (mq_split_call_t){
+        .key = key,
+        .tsh = {wmem_memdup(wmem_file_scope(), segment->tsh.bytes, (size_t)tsh_length), tsh_length,
+                tsh_length, NULL},
+        .side = segment->side,
+        .type = mq_int(&segment->tsh, MQTSH_Type),
+        .sequence = mq_word(segment->at, mq_place(MQMSH_SequenceNumber).offset),
+        .context = segment->record->context,
+        .mqi = segment->record->mqi,
+        .losses = segment->losses,
+    };
+    wmem_map_insert(stream->split_calls, &call->key, call);
+    wmem_list_append(stream->split_order, call);
+    call->place = wmem_list_tail(stream->split_order);
+    return call;
+}
+
+/* Finds the call on the first pass, and notes it for later ones. */
+static void find_call(mq_segment_t *segment)
+{
+    mq_tsh_summary_t tsh = mq_peek_at_tsh(mq_bytes(segment->tsh.span));
+    mq_split_key_t key = key_of(tsh, segment->side);
+    mq_notes_t *notes = mq_notes_to_fill(segment->record);
+    mq_split_call_t *call =
+        tsh.flags & MQTCF_FIRST ? start_call(segment, key) : find(segment->connection->stream, key);
+
+    if (call == NULL || call->type != tsh.type) {
+        bool is_edge = segment->losses.sides[segment->side] == 0 && segment->conversation &&
+                       !segment->conversation->has_started_segment[segment->side];
+
+        notes->part.cause = is_edge ? MQ_AT_EDGE : MQ_LOST;
+        return;
+    }
+    notes->part.run = &call->run;
+    segment->record->context = call->context;
+    segment->record->mqi = (uint8_t)call->mqi;
+
+    /* It is not known whether later segments repeat the MSH. One that does has the same number. */
+    notes->repeats_msh =
+        segment->type == MQTST_MESSAGE_DATA && !(tsh.flags & MQTCF_FIRST) &&
+        mq_is_next(segment->at, MQMSH) &&
+        mq_word(segment->at, mq_place(MQMSH_SequenceNumber).offset) == call->sequence;
+}
+
+/* Each segment of a delivery says how many of its bytes are data; the rest is padding. */
+static mq_span_t take_delivered(mq_segment_t *segment, int32_t *index)
 {
     mq_struct_t prefix = mq_view(segment->at, MQASYNC, mq_place(MQASYNC_Reason).offset);
     int64_t length = mq_int(&prefix, MQASYNC_SegmentDataLength);
 
-    segment->hobj = mq_int(&prefix, MQASYNC_Hobj);
-    mq_use_handle(segment);
-    if (segment->flags & MQTCF_FIRST) {
+    *index = mq_int(&prefix, MQASYNC_SegmentIndex);
+    if (segment->flags & MQTCF_FIRST && mq_is_cut(segment->at)) {
+        length = mq_left(segment->at);
+    } else if (segment->flags & MQTCF_FIRST) {
         length += mq_async_data_offset(segment->at);
     } else if (!mq_read_view(&segment->at, &prefix)) {
-        *part = segment->at;
-        return NULL;
+        return segment->at;
     }
-    *part = mq_take_stated(&segment->at, &prefix, MQASYNC_SegmentDataLength, length);
-    return segment->conversation ? &mq_handle_of(segment)->run : NULL;
+    return mq_take_stated(&segment->at, &prefix, MQASYNC_SegmentDataLength, length);
 }
 
-/* It is not known whether later segments repeat the MSH. One that does has the same number. */
-static mq_run_t *run_of_transfer(mq_segment_t *segment)
+static mq_span_t take_part(mq_segment_t *segment, int32_t *index)
 {
-    mq_pending_t *pending = pending_of(segment);
-    int32_t sequence = mq_word(segment->at, mq_place(MQMSH_SequenceNumber).offset);
     mq_struct_t msh;
 
-    if (segment->flags & MQTCF_FIRST && pending) {
-        pending->identity = sequence;
-    } else if (pending && pending->identity == sequence && mq_is_next(segment->at, MQMSH)) {
-        mq_notes_to_fill(segment->record)->repeats_msh = true;
+    if (segment->type == MQTST_ASYNC_MESSAGE) {
+        return take_delivered(segment, index);
     }
     if (mq_notes(segment)->repeats_msh) {
         mq_read_all(&segment->at, MQMSH, &msh);
     }
-    return pending ? &pending->run : NULL;
+    return mq_take(&segment->at, mq_left(segment->at));
 }
 
-static mq_run_t *find_run(mq_segment_t *segment, mq_span_t *part)
+/* To splice two calls, a loss must take the rest of one and the start of the other. */
+static bool may_be_spliced(const mq_segment_t *segment, const mq_split_call_t *call)
 {
-    if (segment->type == MQTST_ASYNC_MESSAGE) {
-        return run_of_delivery(segment, part);
+    return call->was_compressed || !(segment->traits & MQ_STATES_LENGTH) || call->run.broken ||
+           call->missing >= (uint64_t)(call->run.length - call->sure_length) + SMALLEST_START;
+}
+
+static void add_part(mq_segment_t *segment, const mq_packet_t *packet, mq_span_t part,
+                     int32_t index)
+{
+    mq_notes_t *notes = segment->record->notes;
+    mq_split_call_t *call = (mq_split_call_t *)notes->part.run;
+    uint32_t lost = segment->losses.sides[segment->side] - call->losses.sides[segment->side];
+    bool is_last = segment->flags & MQTCF_LAST;
+
+    if (lost > 0 && call->missing == 0) {
+        call->sure_length = call->run.length;
     }
-    mq_run_t *run =
-        segment->type == MQTST_MESSAGE_DATA ? run_of_transfer(segment) : run_of_call(segment);
-
-    *part = mq_take(&segment->at, mq_left(segment->at));
-    return run;
-}
-
-/* What follows a segment that is unreadable, or whole, must not be joined to what came before. */
-static void abandon_run(mq_segment_t *segment)
-{
-    mq_conversation_t *conversation = segment->conversation;
-
-    if (conversation && segment->type == MQTST_ASYNC_MESSAGE) {
-        segment->hobj = mq_word(segment->at, mq_place(MQASYNC_Hobj).offset);
-        mq_abandon(&mq_handle_of(segment)->run, segment->at.pdu->pinfo);
-    } else if (conversation) {
-        mq_abandon(&pending_of(segment)->run, segment->at.pdu->pinfo);
+    call->missing += lost;
+    call->losses = segment->losses;
+    call->last_packet = *packet;
+    call->was_compressed |= segment->was_compressed;
+    if (segment->type == MQTST_ASYNC_MESSAGE && index != (uint16_t)call->next_index++) {
+        mq_break_run(&call->run, call->run.length, mq_worse_cause(part.pdu->incomplete, MQ_LOST));
+    }
+    mq_add_part(&notes->part, part, notes->kept.data ? &notes->kept : NULL, is_last);
+    call->sure_length = segment->flags & MQTCF_FIRST ? call->run.length : call->sure_length;
+    if (is_last && call->missing > 0 && may_be_spliced(segment, call)) {
+        mq_break_run(&call->run, call->sure_length, MQ_LOST);
+        segment->record->misplaced = true;
+    }
+    if (is_last) {
+        forget(segment->connection->stream, call);
     }
 }
 
-bool mq_gather(mq_segment_t *segment)
+bool mq_gather(mq_segment_t *segment, const mq_packet_t *packet)
 {
-    unsigned flags = part_flags(segment);
-    bool is_first = flags & MQ_PART_FIRST;
-    mq_span_t part;
+    int32_t index = 0;
 
-    if (!(segment->traits & MQ_MAY_BE_SPLIT)) {
+    if (segment->conversation && segment->flags & MQTCF_FIRST) {
+        segment->conversation->has_started_segment[segment->side] = true;
+    }
+    if (!(segment->traits & MQ_MAY_BE_SPLIT) ||
+        (segment->flags & MQTCF_FIRST && segment->flags & MQTCF_LAST)) {
         return true;
     }
-    if (flags == (MQ_PART_FIRST | MQ_PART_LAST) || segment->unexpanded ||
-        (is_first && mq_is_cut(segment->at))) {
-        abandon_run(segment);
-        segment->at.pdu->partial |= !(flags & MQ_PART_LAST);
-        return is_first;
+    if (segment->connection) {
+        find_call(segment);
     }
-    mq_run_t *run = find_run(segment, &part);
-    mq_run_t no_run = {0};
+    mq_span_t part = take_part(segment, &index);
+    const mq_split_call_t *call = (const mq_split_call_t *)mq_notes(segment)->part.run;
 
-    /* A segment that names no conversation or handle belongs to no run. */
-    run = segment->connection && !run ? &no_run : run;
-    segment->run_before = run ? run->id : 0;
-    segment->joined = mq_join(&part, run, flags);
-    segment->run_after = run ? run->id : 0;
+    if (segment->connection && call) {
+        add_part(segment, packet, part, index);
+    }
+    segment->joined = mq_show_part(&part, &mq_notes(segment)->part);
     segment->is_part = !segment->joined;
-    if (segment->joined) {
+    if (segment->joined && call) {
         mq_add_leftover(segment->at);
         segment->at = part;
+        segment->sure_length = call->sure_length;
+        segment->crosses_loss = call->missing > 0;
     }
     return segment->joined;
 }

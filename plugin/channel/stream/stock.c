@@ -11,6 +11,7 @@
 
 #include "internals.h"
 #include "tree/preferences.h"
+#include "tree/secret.h"
 
 /* Stock makes several items for each PCF parameter, which takes 16 bytes or more. */
 #define ITEMS_PER_SEGMENT 150
@@ -19,7 +20,11 @@
 /* Of stock's ways in, this one takes a single segment and leaves the conversation alone. */
 #define ENTRY_POINT "mq_http"
 
+/* No call has message data, and so no secret, in so many bytes of its first segment. */
+#define HARMLESS_START 380
+
 static const heur_dtbl_entry_t *stock;
+static pref_t *reassembly;
 
 /* Stock leaves bodies to the data dissector. */
 static const char *const protocol_names[] = {"mq", "mqpcf", "data"};
@@ -28,6 +33,7 @@ static const header_field_info *protocols[G_N_ELEMENTS(protocol_names)];
 void mq_find_stock(void)
 {
     stock = find_heur_dissector_by_unique_short_name(ENTRY_POINT);
+    reassembly = prefs_find_preference(prefs_find_module("mq"), "reassembly");
     for (size_t i = 0; i < G_N_ELEMENTS(protocols); i++) {
         protocols[i] = proto_registrar_get_byname(protocol_names[i]);
     }
@@ -43,28 +49,45 @@ static bool is_wanted(const mq_pdu_t *pdu)
     return false;
 }
 
-/* The segment with its secrets overwritten; NULL if one of them lies elsewhere. */
-static tvbuff_t *masked(mq_span_t segment)
+/* The segment as if it had been sent whole, plain and without secrets. */
+static tvbuff_t *segment_for_stock(const mq_segment_t *segment, mq_span_t root, mq_span_t body)
 {
-    const wmem_array_t *secrets = segment.pdu->secrets;
-    mq_bytes_t bytes = mq_bytes(segment);
+    const mq_struct_t *tsh = &segment->tsh;
+    bool all_masked;
+    mq_bytes_t bytes = mq_masked_bytes(body, &all_masked);
 
-    if (secrets == NULL || mq_preferences.show_secrets) {
-        return segment.source->tvb;
+    if (!mq_is_whole(tsh) || (all_masked && bytes.data == mq_bytes(body).data &&
+                              body.source == root.source && body.end == root.end)) {
+        return root.source->tvb;
     }
-    uint8_t *copy = wmem_memdup(segment.pdu->pool, bytes.data, (size_t)bytes.length);
+    uint8_t *copy = wmem_alloc(root.pdu->pool, (size_t)tsh->length + (size_t)bytes.length);
 
-    for (unsigned i = 0; i < wmem_array_get_count((wmem_array_t *)secrets); i++) {
-        const mq_secret_t *secret = wmem_array_index((wmem_array_t *)secrets, i);
-        uintptr_t offset = (uintptr_t)secret->bytes - (uintptr_t)bytes.data;
+    memcpy(copy, tsh->bytes, (size_t)tsh->length);
+    memcpy(copy + tsh->length, bytes.data, (size_t)bytes.length);
 
-        if (offset > (uintptr_t)bytes.length || secret->length > bytes.length - (int)offset) {
-            return NULL;
-        }
-        memset(copy + offset, '*', (size_t)secret->length);
+    /* A secret of a logical message lies in the joined copy, and somewhere in this segment too. */
+    if (!all_masked) {
+        body = mq_first(body, 0);
     }
-    return tvb_new_child_real_data(segment.source->tvb, copy, (unsigned)bytes.length,
-                                   mq_left(segment));
+    if (mq_left(body) > 0 && body.source != root.source) {
+        uint32_t length = GUINT32_TO_BE((uint32_t)(tsh->length + mq_left(body)));
+
+        memcpy(copy + mq_place_in(tsh, MQTSH_SegmentLength).offset, &length, sizeof length);
+        copy[mq_place_in(tsh, MQTSH_Flags1).offset] |= MQTCF_FIRST | MQTCF_LAST;
+    }
+    return tvb_new_child_real_data(root.source->tvb, copy,
+                                   (unsigned)(tsh->length + mq_captured(body)),
+                                   tsh->length + mq_left(body));
+}
+
+static tvbuff_t *start_of_part(const mq_segment_t *segment, mq_span_t root)
+{
+    bool has_structures = segment->flags & MQTCF_FIRST && !segment->was_compressed;
+    mq_bytes_t start =
+        mq_bytes(mq_first(root, segment->tsh.length + (has_structures ? HARMLESS_START : 0)));
+
+    return tvb_new_child_real_data(root.source->tvb, start.data, (unsigned)start.length,
+                                   mq_left(root));
 }
 
 static bool has_room(const mq_pdu_t *pdu)
@@ -93,73 +116,36 @@ static void call_and_catch(tvbuff_t *tvb, packet_info *sandbox, proto_tree *tree
     ENDTRY;
 }
 
-static void call_in_sandbox(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool is_part)
+static void call_in_sandbox(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
 {
-    packet_info *blank = mq_copy_packet(pinfo);
-    packet_info *sandbox = is_part ? mq_copy_packet(pinfo) : blank;
+    packet_info *sandbox = mq_new_unseen_packet(pinfo->pool, pinfo);
 
-    mq_detach_packet(blank);
-    if (tree) {
-        mq_set_packet_of(tree, blank);
-    }
+    mq_set_packet_of(tree, sandbox);
     call_and_catch(tvb, sandbox, tree);
-    if (tree) {
-        mq_set_packet_of(tree, pinfo);
-    }
+    mq_set_packet_of(tree, pinfo);
     mq_release_packet(sandbox);
 }
 
-/* Stock joins one run in each direction of a socket. Parts of any other would be spliced into it,
- * and a run without its start makes it fail an assertion. */
-static bool would_confuse(const mq_segment_t *segment)
+void mq_add_stock_fields(const mq_segment_t *segment, mq_span_t root, mq_span_t body)
 {
-    bool from_server = segment->is_reply || segment->type == MQTST_ASYNC_MESSAGE;
-    uint32_t *fed = &segment->connection->stock_runs[from_server];
+    const mq_pdu_t *pdu = root.pdu;
 
-    bool starts = segment->flags & MQTCF_FIRST && segment->run_after != 0;
-    bool fits = *fed == 0 ? starts : *fed == segment->run_before;
-
-    /* What is too much for us is too much for stock. Its run then stays open for good. */
-    if (fits && segment->at.pdu->limited) {
-        *fed = UINT32_MAX;
-        return true;
+    if (!mq_preferences.stock_fields || stock == NULL || reassembly == NULL || !is_wanted(pdu) ||
+        !proto_is_protocol_enabled(stock->protocol) || !has_room(pdu)) {
+        return;
     }
-    *fed = fits ? segment->run_after : *fed;
-    return !fits;
-}
+    const proto_item *ours = mq_last_child(pdu->top);
 
-static void hide_after(const proto_node *ours)
-{
-    for (proto_node *item = mq_next_sibling(ours); item; item = mq_next_sibling(item)) {
+    if (segment->is_part || segment->joined) {
+        bool reassembles = mq_swap_preference(reassembly, false);
+
+        call_in_sandbox(start_of_part(segment, root), pdu->pinfo, pdu->top);
+        mq_swap_preference(reassembly, reassembles);
+    }
+    if (!segment->is_part) {
+        call_in_sandbox(segment_for_stock(segment, root, body), pdu->pinfo, pdu->top);
+    }
+    for (proto_item *item = mq_next_sibling(ours); item; item = mq_next_sibling(item)) {
         proto_item_set_hidden(item);
-    }
-}
-
-void mq_add_stock_fields(const mq_segment_t *segment, mq_span_t bytes)
-{
-    const mq_pdu_t *pdu = bytes.pdu;
-    bool is_part = (segment->type == MQTST_ASYNC_MESSAGE || segment->traits & MQ_IS_CALL) &&
-                   (segment->flags & (MQTCF_FIRST | MQTCF_LAST)) != (MQTCF_FIRST | MQTCF_LAST);
-
-    if (!mq_preferences.stock_fields || stock == NULL || !(is_part || is_wanted(pdu)) ||
-        !proto_is_protocol_enabled(stock->protocol)) {
-        return;
-    }
-    if (is_part && segment->connection) {
-        mq_notes_to_fill(segment->record)->confuses_stock = would_confuse(segment);
-    }
-    if (mq_notes(segment)->confuses_stock) {
-        return;
-    }
-    tvbuff_t *tvb = masked(bytes);
-    proto_tree *tree = tvb && is_wanted(pdu) && has_room(pdu) ? pdu->top : NULL;
-    const proto_node *ours = tree ? mq_last_child(tree) : NULL;
-
-    /* Stock's reassembly needs every part on the first pass, whoever asks later. */
-    if (tree || (is_part && segment->connection)) {
-        call_in_sandbox(tvb ? tvb : bytes.source->tvb, pdu->pinfo, tree, is_part);
-    }
-    if (ours) {
-        hide_after(ours);
     }
 }

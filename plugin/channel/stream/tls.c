@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#include "analysis/publish.h"
+#include "tree/expert.h"
 #include "tree/item.h"
 #include "tree/label.h"
 
@@ -15,7 +17,7 @@
 #define LENGTH_SIZE 2
 #define FIRST_RECORD_TYPE 20
 #define HANDSHAKE 22
-#define LAST_RECORD_TYPE 23
+#define APPLICATION_DATA 23
 #define MAJOR_VERSION 3
 #define NEWEST_MINOR_VERSION 4
 #define RECORD_HEADER_SIZE 5
@@ -24,7 +26,7 @@
 bool mq_is_tls_record(mq_bytes_t bytes)
 {
     return bytes.length >= RECORD_HEADER_SIZE && bytes.data[0] >= FIRST_RECORD_TYPE &&
-           bytes.data[0] <= LAST_RECORD_TYPE && bytes.data[1] == MAJOR_VERSION &&
+           bytes.data[0] <= APPLICATION_DATA && bytes.data[1] == MAJOR_VERSION &&
            bytes.data[2] <= NEWEST_MINOR_VERSION;
 }
 
@@ -93,14 +95,43 @@ static void add_channel(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
     col_append_fstr(pinfo->cinfo, COL_INFO, ", MQ channel %s", name);
 }
 
+static bool has_application_data(tvbuff_t *tvb, int length)
+{
+    for (int offset = 0; offset + RECORD_HEADER_SIZE <= length;
+         offset +=
+         RECORD_HEADER_SIZE + tvb_get_ntohs(tvb, offset + RECORD_HEADER_SIZE - LENGTH_SIZE)) {
+        if (*tvb_get_ptr(tvb, offset, 1) == APPLICATION_DATA) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The packet is not MQ as far as anyone can see, so the field stands beside TLS. */
+static void mark_encrypted(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
+{
+    mq_span_t span = mq_span_over((mq_span_t){.pdu = mq_pdu_new(pinfo, tree), .tree = tree}, tvb);
+
+    mq_mark_incomplete(span.pdu, MQ_ENCRYPTED);
+    mq_add_incomplete(span);
+    mq_publish_damage(span.pdu, MQ_NONE);
+    col_append_str(pinfo->cinfo, COL_INFO, ", MQ, incomplete [encrypted]");
+}
+
 int mq_dissect_encrypted(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
 {
+    unsigned tabs = mq_count_tabs(pinfo);
+
     /* TLS stands in our place, so it may ask TCP for more as we could. */
     pinfo->can_desegment = pinfo->saved_can_desegment;
     int taken = call_dissector_only(find_dissector("tls"), tvb, pinfo, tree, data);
+    int whole = pinfo->desegment_len ? pinfo->desegment_offset : (int)tvb_captured_length(tvb);
 
     if (pinfo->desegment_len == 0) {
         add_channel(tvb, pinfo, tree);
+    }
+    if (mq_count_tabs(pinfo) == tabs && has_application_data(tvb, whole)) {
+        mark_encrypted(tvb, pinfo, tree);
     }
     return taken;
 }

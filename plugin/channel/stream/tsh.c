@@ -49,6 +49,11 @@ bool mq_has_tsh_eye_catcher(mq_bytes_t bytes)
     return bytes.length >= LENGTH_END && starts_like_eye_catcher(bytes);
 }
 
+bool mq_tempts_stock(mq_bytes_t bytes)
+{
+    return bytes.length > STEM_SIZE && mq_spelling(bytes.data, STEM, STEM_SIZE) != MQ_NOT_SPELLED;
+}
+
 uint32_t mq_segment_length(mq_bytes_t bytes)
 {
     return (uint32_t)mq_load_int32(bytes.data + MQ_STRUCID_SIZE, false);
@@ -103,6 +108,36 @@ int mq_find_tsh(mq_bytes_t bytes, mq_match_t least)
     int first = find_spelled(bytes, ascii, mq_ebcdic(STEM[0]), least);
 
     return first < bytes.length ? first : 0;
+}
+
+mq_tsh_summary_t mq_peek_at_tsh(mq_bytes_t bytes)
+{
+    const mq_place_t *places = places_of(bytes.data);
+    mq_tsh_summary_t tsh = {0};
+
+    if (bytes.length < places[0].size) {
+        return tsh;
+    }
+    if (is_kind(bytes.data, 'M')) {
+        tsh.conversation_id =
+            (uint32_t)mq_load_int32(bytes.data + mq_place(MQTSH_ConversationId).offset, false);
+        tsh.request_id =
+            (uint32_t)mq_load_int32(bytes.data + mq_place(MQTSH_RequestId).offset, false);
+    }
+    tsh.type = bytes.data[places[MQTSH_Type - MQTSH].offset];
+    tsh.flags = bytes.data[places[MQTSH_Flags1 - MQTSH].offset];
+    tsh.body = (mq_bytes_t){bytes.data + places[0].size, bytes.length - places[0].size};
+    return tsh;
+}
+
+bool mq_is_first_proposal(mq_bytes_t bytes)
+{
+    if (mq_match_tsh(bytes, MQ_TSH_UNEXPECTED) != MQ_MATCH_YES) {
+        return false;
+    }
+    mq_tsh_summary_t tsh = mq_peek_at_tsh(bytes);
+
+    return tsh.type == MQTST_INITIAL_DATA && tsh.flags & MQTCF_CONFIRM_REQUEST;
 }
 
 bool mq_is_connection_wide(const mq_struct_t *tsh)

@@ -27,6 +27,24 @@ uint32_t mq_segment_length(mq_bytes_t bytes);
 
 bool mq_has_tsh_eye_catcher(mq_bytes_t bytes);
 
+/* Whether stock's heuristic, which looks at three letters, would take the bytes. */
+bool mq_tempts_stock(mq_bytes_t bytes);
+
+/* Whether the bytes start with the segment that opens a connection. */
+bool mq_is_first_proposal(mq_bytes_t bytes);
+
+/* What tells the segments of one call from those of others. */
+typedef struct {
+    uint32_t conversation_id;
+    uint32_t request_id;
+    int type; /* 0 if too little of the header is there */
+    int flags;
+    mq_bytes_t body;
+} mq_tsh_summary_t;
+
+/* Of bytes that match. */
+mq_tsh_summary_t mq_peek_at_tsh(mq_bytes_t bytes);
+
 /* Whether it is a TSHC, which belongs to no conversation. */
 bool mq_is_connection_wide(const mq_struct_t *tsh);
 

@@ -8,12 +8,6 @@
 #include "tree/expert.h"
 #include "tree/label.h"
 
-static bool means_too_long(int32_t reason)
-{
-    return reason == MQRC_MSG_TOO_BIG_FOR_Q || reason == MQRC_MSG_TOO_BIG_FOR_Q_MGR ||
-           reason == MQRC_MSG_TOO_BIG_FOR_CHANNEL;
-}
-
 void mq_dlh_rest(mq_header_t *header)
 {
     mq_struct_t *dlh = header->fixed;
@@ -29,6 +23,6 @@ void mq_dlh_rest(mq_header_t *header)
     mq_remark(dlh, MQDLH_Reason, MQ_EXPERT_dead_letter, "Dead-lettered on its way to %s: %s",
               mq_printable(pdu->pool, mq_text(dlh, MQDLH_DestQName)), name);
 
-    /* The data may have been cut to fit the dead-letter queue. */
-    pdu->partial |= means_too_long(reason);
+    /* The data may have been cut to fit the dead-letter queue, whatever the reason. */
+    mq_mark_partial(pdu, MQ_CUT_BY_MQ);
 }

@@ -10,6 +10,7 @@
 #include "tree/expert.h"
 #include "tree/label.h"
 #include "tree/reader.h"
+#include "tree/secret.h"
 #include "tree/show.h"
 
 /* Whether the span starts with an MQCFH in either byte order, which it then takes on. */
@@ -131,7 +132,8 @@ int mq_read_pcf(mq_message_t *message, mq_span_t at)
                  "The %d parameters end at offset %d, but the data has %d bytes",
                  mq_int(cfh, MQCFH_ParameterCount), at.offset - start, at.end - start);
     }
-    mq_add_if_any(at, MQ_undecoded);
+    mq_note_pcf_secrets(at);
+    mq_add_if_any(mq_without_secrets(at), MQ_undecoded);
     message->ended = true;
     return at.end - start;
 }

@@ -4,6 +4,7 @@
  */
 #include "message/pcf/pcf_parameters.h"
 
+#include "message/mqsc.h"
 #include "message/pcf/pcf_fields.h"
 #include "tree/expert.h"
 #include "tree/label.h"
@@ -71,12 +72,35 @@ void mq_show_as_number(const mq_struct_t *structure, mq_field_t field)
     }
 }
 
-static bool is_secret(const parameter_t *parameter)
+static bool is_secret(int32_t id)
 {
-    int32_t id = parameter->record.name ? parameter->record.id : 0;
-
     return id == MQCA_LDAP_PASSWORD || id == MQCA_INITIAL_KEY || id == MQCA_SSL_KEY_REPO_PASSWORD ||
-           id == MQCACH_PASSWORD || id == MQCACH_SSL_KEY_PASSPHRASE;
+           id == MQCA_SSL_CRYPTO_HARDWARE || id == MQCACH_PASSWORD ||
+           id == MQCACH_SSL_KEY_PASSPHRASE;
+}
+
+static bool is_mqsc(int32_t id)
+{
+    return id == MQCACF_ESCAPE_TEXT || id == MQCACF_COMMAND_MQSC;
+}
+
+void mq_note_pcf_secrets(mq_span_t data)
+{
+    for (; mq_captured(data) > 0; mq_take(&data, MQ_WORD)) {
+        mq_struct_t string = mq_view(data, MQCFST, mq_place(MQCFST).size);
+        int32_t id = mq_word(data, 0) == MQCFT_STRING ? mq_int(&string, MQCFST_Parameter) : 0;
+
+        if (is_secret(id) || is_mqsc(id)) {
+            mq_span_t value = mq_first(mq_rest(&string), mq_int(&string, MQCFST_StringLength));
+
+            if (is_secret(id)) {
+                mq_note_secret(value, NULL, mq_parameter_name(id), MQ_SECRET_CLEAR);
+            } else {
+                mq_note_mqsc_secrets(value);
+            }
+            mq_take(&data, mq_left(value) & -MQ_WORD);
+        }
+    }
 }
 
 static int64_t integer_at(mq_span_t span)
@@ -104,9 +128,13 @@ static mq_value_t show_value(const parameter_t *parameter, mq_span_t span)
         mq_add_number(span, field, integer_at(span));
         return (mq_value_t){MQ_VALUE_INTEGER, .integer = integer_at(span)};
     }
-    if (is_secret(parameter)) {
+    if (parameter->record.name && is_secret(parameter->record.id)) {
         mq_add_secret(span, field, MQ_SECRET_CLEAR);
         return (mq_value_t){MQ_VALUE_TEXT, .text = mq_secret_text(span, MQ_SECRET_CLEAR)};
+    }
+    if (is_mqsc(parameter->record.id)) {
+        mq_note_mqsc_secrets(span);
+        span = mq_without_secrets(span);
     }
     mq_add_text(span, field);
     return (mq_value_t){MQ_VALUE_TEXT, .text = mq_span_text(span).text};

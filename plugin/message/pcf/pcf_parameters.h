@@ -20,6 +20,9 @@ bool mq_is_parameter_type(int32_t type);
 
 void mq_read_parameters(mq_pcf_t *pcf, mq_span_t *at);
 
+/* For PCF that is shown as mere bytes: notes the secrets of whatever looks like a string. */
+void mq_note_pcf_secrets(mq_span_t data);
+
 /* Takes the constant's name off a field whose values belong to the application. */
 void mq_show_as_number(const mq_struct_t *structure, mq_field_t field);
 

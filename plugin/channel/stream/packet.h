@@ -1,0 +1,41 @@
+/* The payload of a TCP packet or a TLS record, on its way to being cut into segments.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_PACKET_H
+#define MQ_PACKET_H
+
+#include "channel/calls/segment.h"
+#include "tree/ledger.h"
+
+/* What is kept of a packet: the pieces that it shows. */
+typedef struct {
+    mq_entry_t entry;
+    uint32_t first_piece;
+} mq_packet_record_t;
+
+typedef struct {
+    /* Where it is dissected. For a packet that was held back, that is a later frame. */
+    packet_info *pinfo;
+    proto_tree *tree;
+
+    tvbuff_t *tvb;
+    mq_packet_record_t *record;
+    mq_connection_t *connection; /* NULL on later passes */
+    uint64_t time;
+    uint32_t frame;
+    uint32_t last_piece; /* that it has so far, if that is known */
+    int side;
+    bool withheld; /* by TCP, so later passes do not get its bytes either */
+} mq_packet_t;
+
+/* An earlier packet, to be dissected where a current one is. */
+static inline mq_packet_t mq_moved_to(mq_packet_t earlier, const mq_packet_t *current)
+{
+    earlier.pinfo = current->pinfo;
+    earlier.tree = current->tree;
+    earlier.tvb = current->tvb;
+    return earlier;
+}
+
+#endif

@@ -1,0 +1,145 @@
+/* Links the records of pieces to that of their packet.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/stream/pieces.h"
+
+#include "channel/stream/dissect.h"
+#include "channel/stream/joining.h"
+#include "tree/clock.h"
+
+static mq_store_t pieces = {.record_size = sizeof(mq_segment_record_t)};
+static mq_ledger_t packets[] = {
+    {MQ_LEDGER_PACKETS, {.record_size = sizeof(mq_packet_record_t)}},
+    {MQ_LEDGER_WITHHELD_PACKETS, {.record_size = sizeof(mq_packet_record_t)}},
+};
+
+static void start_file(void)
+{
+    mq_store_reset(&pieces);
+    mq_store_reset(&packets[0].store);
+    mq_store_reset(&packets[1].store);
+}
+
+void mq_register_pieces(void)
+{
+    register_init_routine(start_file);
+}
+
+mq_packet_t mq_next_packet(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool withheld)
+{
+    mq_ledger_t *ledger = &packets[withheld];
+
+    return (mq_packet_t){
+        .pinfo = pinfo,
+        .tree = tree,
+        .tvb = tvb,
+        .record = mq_stored(&ledger->store, mq_ledger_next(ledger, pinfo, mq_frame(pinfo))),
+        .time = mq_frame_time(pinfo),
+        .frame = pinfo->num,
+        .withheld = withheld,
+    };
+}
+
+static mq_segment_record_t *piece_at(uint32_t number)
+{
+    return mq_stored(&pieces, number);
+}
+
+static mq_segment_record_t *append(mq_packet_t *packet, mq_piece_t piece, mq_cause_t cause)
+{
+    uint32_t *link =
+        packet->last_piece ? &piece_at(packet->last_piece)->next : &packet->record->first_piece;
+
+    while (*link != MQ_NONE) {
+        link = &piece_at(*link)->next;
+    }
+    *link = packet->last_piece = mq_store_add(&pieces);
+    mq_segment_record_t *record = piece_at(*link);
+
+    record->piece = (uint8_t)piece;
+    if (cause != MQ_WHOLE) {
+        mq_notes_to_fill(record)->cause = cause;
+    }
+    return record;
+}
+
+static void emit_unfinished(mq_packet_t *packet, mq_split_call_t *call)
+{
+    mq_segment_record_t *record = append(packet, MQ_PIECE_UNFINISHED, MQ_WHOLE);
+
+    record->misplaced = true;
+    mq_notes_to_fill(record)->kept = call->tsh;
+    record->notes->part.run = &call->run;
+    call->run.joined_in = packet->frame;
+    mq_dissect_piece(packet, call->side, record);
+}
+
+/* A call that will never be finished is shown before the segment that proves it. */
+static void end_interrupted_calls(mq_packet_t *packet, int side, mq_bytes_t segment)
+{
+    for (mq_split_call_t *call;
+         (call = mq_take_interrupted_call(packet->connection, side, segment)) != NULL;) {
+        emit_unfinished(packet, call);
+    }
+}
+
+void mq_emit_kept(mq_packet_t *packet, int side, mq_piece_t piece, mq_kept_t bytes,
+                  mq_cause_t cause)
+{
+    if (piece == MQ_PIECE_SEGMENT) {
+        end_interrupted_calls(packet, side, (mq_bytes_t){bytes.data, bytes.captured});
+    }
+    mq_segment_record_t *record = append(packet, piece, cause);
+
+    mq_notes_to_fill(record)->kept = bytes;
+    record->misplaced = cause == MQ_LOST || cause == MQ_AT_EDGE;
+    mq_dissect_piece(packet, side, record);
+}
+
+void mq_emit(mq_packet_t *packet, mq_piece_t piece, int offset, int length, mq_cause_t cause)
+{
+    int captured = MIN(length, tvb_captured_length_remaining(packet->tvb, offset));
+    const uint8_t *data = tvb_get_ptr(packet->tvb, offset, captured);
+
+    if (packet->withheld) {
+        mq_kept_t copy = {wmem_memdup(wmem_file_scope(), data, (size_t)captured), captured, length,
+                          NULL};
+
+        mq_emit_kept(packet, packet->side, piece, copy, cause);
+        return;
+    }
+    if (piece == MQ_PIECE_SEGMENT) {
+        end_interrupted_calls(packet, packet->side, (mq_bytes_t){data, captured});
+    }
+    mq_segment_record_t *record = append(packet, piece, cause);
+
+    record->offset = offset;
+    record->length = length;
+    mq_dissect_piece(packet, packet->side, record);
+}
+
+mq_segment_record_t *mq_emit_gap(mq_packet_t *packet, int length, mq_cause_t cause)
+{
+    mq_segment_record_t *record = append(packet, MQ_PIECE_GAP, cause);
+
+    record->length = length;
+    mq_dissect_piece(packet, packet->side, record);
+    return record;
+}
+
+void mq_emit_unfinished_calls(mq_connection_t *connection, const mq_packet_t *unseen)
+{
+    for (mq_split_call_t *call; (call = mq_take_unfinished_call(connection)) != NULL;) {
+        mq_packet_t packet = mq_moved_to(call->last_packet, unseen);
+
+        emit_unfinished(&packet, call);
+    }
+}
+
+void mq_show_pieces(const mq_packet_t *packet)
+{
+    for (uint32_t number = packet->record->first_piece; number; number = piece_at(number)->next) {
+        mq_dissect_piece(packet, 0, piece_at(number));
+    }
+}

@@ -1,0 +1,120 @@
+/* Works on the bytes, so that the text and the raw field are masked alike, in any character set.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "message/mqsc.h"
+
+#include "tree/secret.h"
+
+#define LONGEST_LEAD_IN 80
+
+typedef struct {
+    mq_bytes_t bytes;
+    mq_form_t form;
+    int unit; /* bytes in a character */
+    int at;
+} text_t;
+
+static text_t text_of(mq_span_t span)
+{
+    return (text_t){mq_bytes(span), span.form, mq_family(span.form) == MQ_FAMILY_UTF16 ? 2 : 1, 0};
+}
+
+/* The next character in upper case: 0 at the end, and '?' beyond ASCII. */
+static char peek(const text_t *text)
+{
+    if (text->at + text->unit > text->bytes.length) {
+        return '\0';
+    }
+    int low = text->unit == 2 && !text->form.little_endian;
+    char character = mq_as_ascii(text->bytes.data[text->at + low], text->form);
+
+    return (char)(character ? g_ascii_toupper(character) : '?');
+}
+
+static bool take(text_t *text, const char *word)
+{
+    text_t rest = *text;
+
+    for (; *word; word++, rest.at += rest.unit) {
+        if (peek(&rest) != *word) {
+            return false;
+        }
+    }
+    *text = rest;
+    return true;
+}
+
+static bool take_any(text_t *text, const char *const *words)
+{
+    while (*words && !take(text, *words)) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+static void skip_blanks(text_t *text)
+{
+    while (g_ascii_isspace(peek(text))) {
+        text->at += text->unit;
+    }
+}
+
+bool mq_may_be_mqsc(mq_span_t span)
+{
+    static const char *const starts[] = {"ALT", "DEF", "SET ", "DIS", "AMQ", "CSQ", "*", NULL};
+    text_t text = text_of(mq_first(span, LONGEST_LEAD_IN));
+
+    skip_blanks(&text);
+    return take_any(&text, starts);
+}
+
+/* Moves to the end of a value: its closing quote, where a doubled one is none, or bracket. */
+static void skip_value(text_t *text, bool quoted)
+{
+    for (char next; (next = peek(text)) != '\0';) {
+        if (quoted && take(text, "''")) {
+            continue;
+        }
+        if (next == (quoted ? '\'' : ')')) {
+            return;
+        }
+        text->at += text->unit;
+    }
+}
+
+/* Moves to the next secret and returns its length; 0 at the end of the text. */
+static int find_secret(text_t *text)
+{
+    static const char *const keywords[] = {"PASSWORD", "LDAPPWD", "KEYRPWD",
+                                           "INITKEY",  "SSLCRYP", NULL};
+
+    while (peek(text) != '\0') {
+        if (!take_any(text, keywords)) {
+            text->at += text->unit;
+            continue;
+        }
+        skip_blanks(text);
+        if (take(text, "(")) {
+            skip_blanks(text);
+            bool quoted = take(text, "'");
+            text_t end = *text;
+
+            skip_value(&end, quoted);
+            if (end.at > text->at) {
+                return end.at - text->at;
+            }
+        }
+    }
+    return 0;
+}
+
+void mq_note_mqsc_secrets(mq_span_t span)
+{
+    text_t text = text_of(span);
+
+    for (int length; (length = find_secret(&text)) > 0; text.at += length) {
+        mq_note_secret(mq_slice(span, text.at, length), NULL, "A password in MQSC text",
+                       MQ_SECRET_CLEAR);
+    }
+}

@@ -1,0 +1,121 @@
+/* -z ibmmq,match,FILTER: how many frames match, and the first of them, as one JSON line at the end.
+ * Several of these judge several filters in one run, which is how mqcheck works.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "report/json.h"
+#include "report/reports.h"
+#include "report/rule_check.h"
+
+#include <epan/column-utils.h>
+#include <epan/expert.h>
+#include <epan/stat_tap_ui.h>
+
+#define OPTION "ibmmq,match"
+#define FRAMES_SHOWN 50
+
+typedef struct {
+    uint32_t number;
+    char *info;
+    char *experts;
+} match_t;
+
+typedef struct {
+    const char *filter;
+    uint64_t count;
+    match_t first[FRAMES_SHOWN];
+} listener_t;
+
+/* The expert items of the latest frame that has any. They are tapped before the frame itself. */
+static struct {
+    uint32_t frame;
+    GString *text;
+} experts;
+
+static tap_packet_status note_expert(void *listener _U_, packet_info *pinfo,
+                                     epan_dissect_t *edt _U_, const void *record,
+                                     tap_flags_t flags _U_)
+{
+    if (experts.frame != pinfo->num) {
+        experts.frame = pinfo->num;
+        g_string_truncate(experts.text, 0);
+    }
+    g_string_append_printf(experts.text, "%s%s", experts.text->len ? ";" : "",
+                           ((const expert_info_t *)record)->summary);
+    return TAP_PACKET_DONT_REDRAW;
+}
+
+static char *kept(const char *text)
+{
+    char *valid = g_utf8_make_valid(text ? text : "", -1);
+    char *copy = wmem_strdup(wmem_epan_scope(), valid);
+
+    g_free(valid);
+    return copy;
+}
+
+static tap_packet_status note_match(void *tap_data, packet_info *pinfo, epan_dissect_t *edt _U_,
+                                    const void *record _U_, tap_flags_t flags _U_)
+{
+    listener_t *listener = tap_data;
+
+    if (listener->count < FRAMES_SHOWN) {
+        listener->first[listener->count] =
+            (match_t){pinfo->num, kept(col_get_text(pinfo->cinfo, COL_INFO)),
+                      kept(experts.frame == pinfo->num ? experts.text->str : "")};
+    }
+    listener->count++;
+    return TAP_PACKET_REDRAW;
+}
+
+static void print_matches(void *tap_data)
+{
+    const listener_t *listener = tap_data;
+    json_dumper json;
+
+    mq_json_begin_line(&json);
+    mq_json_text(&json, "filter", kept(listener->filter));
+    mq_json_text(&json, "warning", mq_why_never_matched(wmem_epan_scope(), listener->filter));
+    mq_json_number(&json, "matches", (int64_t)listener->count);
+    json_dumper_set_member_name(&json, "frames");
+    json_dumper_begin_array(&json);
+    for (size_t i = 0; i < MIN(listener->count, FRAMES_SHOWN); i++) {
+        json_dumper_begin_object(&json);
+        mq_json_number(&json, "frame", listener->first[i].number);
+        mq_json_text(&json, "info", listener->first[i].info);
+        mq_json_text(&json, "experts", listener->first[i].experts);
+        json_dumper_end_object(&json);
+    }
+    json_dumper_end_array(&json);
+    mq_json_end_line(&json);
+}
+
+/* This listener also asks for the columns, on behalf of all. */
+static bool listen_to_experts(void)
+{
+    if (experts.text) {
+        return true;
+    }
+    experts.text = g_string_new(NULL);
+    return register_tap_listener("expert", &experts, NULL, TL_REQUIRES_COLUMNS, NULL, note_expert,
+                                 NULL, NULL) == NULL;
+}
+
+static mq_tap_started start(const char *argument, void *user_data _U_)
+{
+    listener_t *listener = wmem_new0(wmem_epan_scope(), listener_t);
+
+    listener->filter = wmem_strdup(wmem_epan_scope(), mq_filter_of(OPTION, argument));
+    if (!listen_to_experts() ||
+        !mq_listen("frame", OPTION, argument, listener, note_match, print_matches)) {
+        MQ_FAIL_TAP();
+    }
+    MQ_TAP_STARTED();
+}
+
+void mq_register_matches(void)
+{
+    static stat_tap_ui option = {REGISTER_STAT_GROUP_GENERIC, NULL, OPTION, start, 0, NULL};
+
+    register_stat_tap_ui(&option, NULL);
+}

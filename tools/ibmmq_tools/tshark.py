@@ -1,0 +1,152 @@
+"""The one way in which the tools run tshark."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any, TypeVar
+
+from .command import CannotRun, harmless
+
+Record = dict[str, Any]
+Result = TypeVar("Result")
+
+# Whatever the user's profile says, there is an Info column.
+SETTINGS = ['gui.column.format:"Info","%i"', "ibmmq.repair_tcp:TRUE"]
+NOT_LOADED = (
+    "tshark has not loaded the ibmmq plugin; "
+    "as root it loads only plugins that are installed system-wide"
+)
+NO_TRAFFIC = "it holds no MQ traffic (under TLS, give --keylog)"
+
+
+@dataclass
+class Capture:
+    """A file that can be read twice. A copy has no name, so nothing can leave it behind."""
+
+    path: str
+    copy: IO[bytes] | None = None
+
+    @staticmethod
+    def of_copy(copy: IO[bytes]) -> Capture:
+        copy.flush()
+        copy.seek(0)
+        return Capture(f"/dev/fd/{copy.fileno()}", copy)
+
+    @property
+    def descriptors(self) -> list[int]:
+        """Those that a program needs to open the path."""
+        return [self.copy.fileno()] if self.copy else []
+
+
+@contextmanager
+def rereadable(name: str) -> Iterator[Capture]:
+    """A pipe can be read only once, so it is copied."""
+    if name != "-" and (os.path.isfile(name) or os.path.isdir(name)):
+        yield Capture(name)
+        return
+    with tempfile.TemporaryFile() as copy:
+        try:
+            with open(sys.stdin.fileno() if name == "-" else name, "rb") as source:
+                shutil.copyfileobj(source, copy)
+            capture = Capture.of_copy(copy)
+        except OSError as error:
+            raise CannotRun(error.strerror) from error
+        yield capture
+
+
+def cause_in(stderr: str) -> str:
+    """What tshark said, without its usual warning to root and its carets."""
+    if "ibmmq.repair_tcp" in stderr or 'Invalid -z argument "ibmmq' in stderr:
+        return NOT_LOADED
+    lines = (line.strip().removeprefix("tshark: ") for line in stderr.splitlines())
+    return " ".join(line for line in lines if line.strip("^~ ") and "Running as user" not in line)
+
+
+@contextmanager
+def progress(names: Sequence[str]) -> Iterator[None]:
+    """On a terminal, says what is being read once that takes a while."""
+    done, started = threading.Event(), time.monotonic()
+    what = harmless(names[0]) if len(names) == 1 else f"{len(names)} captures"
+
+    def show() -> None:
+        while not done.wait(1):
+            seconds = time.monotonic() - started
+            print(f"\r\033[Kreading {what}: {seconds:.0f} s\r", end="", file=sys.stderr, flush=True)
+        print("\033[K", end="", file=sys.stderr, flush=True)
+
+    shower = threading.Thread(target=show if sys.stderr.isatty() else None)
+    shower.start()
+    try:
+        yield
+    finally:
+        done.set()
+        shower.join()
+
+
+class Tshark:
+    """Runs tshark in two passes, with the user's options."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        preferences = [*options.preferences]
+        preferences += [f"tls.keylog_file:{options.keylog}"] if options.keylog else []
+        # TLS needs its records in order, and gets them from TCP, not from the plugin.
+        if any("tls.keylog_file" in word for word in preferences + options.passed):
+            preferences.insert(0, "tcp.reassemble_out_of_order:TRUE")
+        self.program = options.tshark
+        self.options = (
+            [word for value in SETTINGS + preferences for word in ("-o", value)]
+            + [word for value in options.decodings for word in ("-d", value)]
+            + options.passed
+        )
+        self.running: set[subprocess.Popen[bytes]] = set()
+
+    def start(self, capture: Capture, arguments: Sequence[str], errors: IO[str]) -> Any:
+        try:
+            return subprocess.Popen(
+                [self.program, "-n", "-2", "-q", "-r", capture.path, *self.options, *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                pass_fds=capture.descriptors,
+            )
+        except OSError as error:
+            raise CannotRun(f"cannot run {self.program}: {error.strerror}") from error
+
+    def records(self, capture: Capture, *reports: str) -> Iterator[Record]:
+        """Yields the JSON lines of -z reports as they come, so memory does not follow the size."""
+        with tempfile.TemporaryFile("w+", errors="replace") as errors:
+            process = self.start(capture, [f"-z{report}" for report in reports], errors)
+            self.running.add(process)
+            try:
+                yield from (json.loads(line) for line in process.stdout if line[:2] == b'{"')
+                process.wait()
+            finally:
+                process.kill()
+                process.communicate()
+                self.running.discard(process)
+            errors.seek(0)
+            if process.returncode != 0:
+                cause = cause_in(errors.read())
+                raise CannotRun(cause or f"tshark ended with status {process.returncode}")
+
+    def each(self, work: Callable[[str], Result], names: Sequence[str]) -> list[Result]:
+        """Does the work for every capture, on all cores."""
+        with progress(names), ThreadPoolExecutor(os.cpu_count()) as pool:
+            try:
+                return [*pool.map(work, names)]
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+                for process in [*self.running]:
+                    process.kill()
