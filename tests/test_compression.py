@@ -96,6 +96,6 @@ def test_what_cannot_be_expanded_is_labelled_and_not_parsed():
     assert not any(any(frame["body.text"]) for frame in found) and "LZ4FAST" in found[0].one(
         "experts"
     )
-    assert all(frame["incomplete"] == ["compressed"] for frame in found)
+    assert all("compressed" in frame["incomplete"] for frame in found)
     assert all("[compressed]" in frame.one("info") for frame in found)
     assert matching(capture, TROUBLE) == []

@@ -173,5 +173,5 @@ def test_many_large_messages_are_held_once(tmp_path):
         body = channel.api(2) + channel.put_body(Message(body=b"x" * 4_000_000))
         for segment in channel.split(fap.PUT, body, 32712) * 120:
             channel.tcp.send(False, segment, [20000])
-    found = tshark(tmp_path / "large.pcap", "-Y", "ibmmq.body && mq.md", preexec_fn=capped)
+    found = tshark(tmp_path / "large.pcap", "-Y", "ibmmq.body && mq.md.structid", preexec_fn=capped)
     assert len(found.splitlines()) == 120

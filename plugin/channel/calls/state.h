@@ -80,7 +80,9 @@ typedef struct {
     uint32_t ports[2];
     uint32_t context;
     wmem_map_t *conversations;
-    mq_open_calls_t probes; /* heartbeats */
+    mq_open_calls_t probes;  /* heartbeats */
+    wmem_map_t *split_calls; /* those whose last segment is still to come; NULL if never any */
+    wmem_list_t *split_order;
     mq_losses_t losses;
     mq_agreement_t agreement;
     uint32_t negotiation; /* the call that a refusal of the channel would end */

@@ -11,7 +11,6 @@
 #include "channel/calls/pairing.h"
 #include "channel/calls/segment_types.h"
 #include "channel/calls/spi.h"
-#include "channel/stream/stream.h"
 #include "channel/stream/tsh.h"
 
 /* A first segment has at least a TSH and an MQMD. */
@@ -38,29 +37,28 @@ static mq_split_key_t key_of(mq_tsh_summary_t tsh, int side)
     return key;
 }
 
-static mq_split_call_t *find(const mq_stream_t *stream, mq_split_key_t key)
+static mq_split_call_t *find(const mq_connection_t *connection, mq_split_key_t key)
 {
-    return stream->split_calls ? wmem_map_lookup(stream->split_calls, &key) : NULL;
+    return connection->split_calls ? wmem_map_lookup(connection->split_calls, &key) : NULL;
 }
 
-static void forget(mq_stream_t *stream, mq_split_call_t *call)
+static void forget(mq_connection_t *connection, mq_split_call_t *call)
 {
-    wmem_map_remove(stream->split_calls, &call->key);
-    wmem_list_remove_frame(stream->split_order, call->place);
+    wmem_map_remove(connection->split_calls, &call->key);
+    wmem_list_remove_frame(connection->split_order, call->place);
 }
 
-static mq_split_call_t *give_up(mq_stream_t *stream, mq_split_call_t *call, mq_cause_t cause)
+static mq_split_call_t *give_up(mq_connection_t *connection, mq_split_call_t *call,
+                                mq_cause_t cause)
 {
-    forget(stream, call);
+    forget(connection, call);
     mq_break_run(&call->run, call->missing ? call->sure_length : call->run.length, cause);
     return call;
 }
 
 mq_split_call_t *mq_take_interrupted_call(mq_connection_t *connection, int side, mq_bytes_t segment)
 {
-    mq_stream_t *stream = connection->stream;
-
-    if (stream->split_calls == NULL || wmem_map_size(stream->split_calls) == 0) {
+    if (connection->split_calls == NULL || wmem_map_size(connection->split_calls) == 0) {
         return NULL;
     }
     mq_tsh_summary_t tsh = mq_peek_at_tsh(segment);
@@ -70,23 +68,23 @@ mq_split_call_t *mq_take_interrupted_call(mq_connection_t *connection, int side,
     if (!(traits & MQ_MAY_BE_SPLIT) || (traits & MQ_IS_CALL && tsh.request_id != 0)) {
         return NULL;
     }
-    mq_split_call_t *own = find(stream, key_of(tsh, side));
-    mq_split_call_t *other = traits & MQ_IS_CALL ? find(stream, key_of(tsh, !side)) : NULL;
+    mq_split_call_t *own = find(connection, key_of(tsh, side));
+    mq_split_call_t *other = traits & MQ_IS_CALL ? find(connection, key_of(tsh, !side)) : NULL;
 
     if (own && (tsh.flags & MQTCF_FIRST || own->type != tsh.type ||
                 mq_may_have_missed_call(own->losses, connection->losses))) {
-        return give_up(stream, own, MQ_LOST);
+        return give_up(connection, own, MQ_LOST);
     }
-    return other ? give_up(stream, other, MQ_LOST) : NULL;
+    return other ? give_up(connection, other, MQ_LOST) : NULL;
 }
 
 mq_split_call_t *mq_take_unfinished_call(mq_connection_t *connection)
 {
-    mq_stream_t *stream = connection->stream;
-    wmem_list_frame_t *first = stream->split_order ? wmem_list_head(stream->split_order) : NULL;
+    wmem_list_frame_t *first =
+        connection->split_order ? wmem_list_head(connection->split_order) : NULL;
     mq_split_call_t *call = first ? wmem_list_frame_data(first) : NULL;
 
-    return call ? give_up(stream, call,
+    return call ? give_up(connection, call,
                           call->losses.sides[call->side] == connection->losses.sides[call->side]
                               ? MQ_AT_EDGE
                               : MQ_LOST)
@@ -110,15 +108,15 @@ static void find_context(mq_segment_t *segment)
 
 static mq_split_call_t *start_call(mq_segment_t *segment, mq_split_key_t key)
 {
-    mq_stream_t *stream = segment->connection->stream;
+    mq_connection_t *connection = segment->connection;
     mq_split_call_t *call = wmem_new(wmem_file_scope(), mq_split_call_t);
     int tsh_length = segment->tsh.length;
 
-    if (stream->split_calls == NULL) {
-        stream->split_calls = wmem_map_new(wmem_file_scope(), hash_key, same_key);
-        stream->split_order = wmem_list_new(wmem_file_scope());
-    } else if (find(stream, key)) {
-        forget(stream, find(stream, key));
+    if (connection->split_calls == NULL) {
+        connection->split_calls = wmem_map_new(wmem_file_scope(), hash_key, same_key);
+        connection->split_order = wmem_list_new(wmem_file_scope());
+    } else if (find(connection, key)) {
+        forget(connection, find(connection, key));
     }
     find_context(segment);
     *call = (mq_split_call_t){
@@ -132,9 +130,9 @@ static mq_split_call_t *start_call(mq_segment_t *segment, mq_split_key_t key)
         .mqi = segment->record->mqi,
         .losses = segment->losses,
     };
-    wmem_map_insert(stream->split_calls, &call->key, call);
-    wmem_list_append(stream->split_order, call);
-    call->place = wmem_list_tail(stream->split_order);
+    wmem_map_insert(connection->split_calls, &call->key, call);
+    wmem_list_append(connection->split_order, call);
+    call->place = wmem_list_tail(connection->split_order);
     return call;
 }
 
@@ -145,7 +143,7 @@ static void find_call(mq_segment_t *segment)
     mq_split_key_t key = key_of(tsh, segment->side);
     mq_notes_t *notes = mq_notes_to_fill(segment->record);
     mq_split_call_t *call =
-        tsh.flags & MQTCF_FIRST ? start_call(segment, key) : find(segment->connection->stream, key);
+        tsh.flags & MQTCF_FIRST ? start_call(segment, key) : find(segment->connection, key);
 
     if (call == NULL || call->type != tsh.type) {
         bool is_edge = segment->losses.sides[segment->side] == 0 && segment->conversation &&
@@ -227,7 +225,7 @@ static void add_part(mq_segment_t *segment, const mq_packet_t *packet, mq_span_t
         segment->record->misplaced = true;
     }
     if (is_last) {
-        forget(segment->connection->stream, call);
+        forget(segment->connection, call);
     }
 }
 

@@ -116,13 +116,16 @@ static void call_and_catch(tvbuff_t *tvb, packet_info *sandbox, proto_tree *tree
     ENDTRY;
 }
 
+/* Stock must not reassemble: it would have no state from a first pass. */
 static void call_in_sandbox(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
 {
     packet_info *sandbox = mq_new_unseen_packet(pinfo->pool, pinfo);
+    bool reassembles = mq_swap_preference(reassembly, false);
 
     mq_set_packet_of(tree, sandbox);
     call_and_catch(tvb, sandbox, tree);
     mq_set_packet_of(tree, pinfo);
+    mq_swap_preference(reassembly, reassembles);
     mq_release_packet(sandbox);
 }
 
@@ -137,10 +140,7 @@ void mq_add_stock_fields(const mq_segment_t *segment, mq_span_t root, mq_span_t 
     const proto_item *ours = mq_last_child(pdu->top);
 
     if (segment->is_part || segment->joined) {
-        bool reassembles = mq_swap_preference(reassembly, false);
-
         call_in_sandbox(start_of_part(segment, root), pdu->pinfo, pdu->top);
-        mq_swap_preference(reassembly, reassembles);
     }
     if (!segment->is_part) {
         call_in_sandbox(segment_for_stock(segment, root, body), pdu->pinfo, pdu->top);

@@ -25,11 +25,9 @@ typedef struct mq_stream {
     mq_connection_t *connection;
     mq_direction_t directions[2];
     const struct tcp_analysis *tcp;
-    uint64_t last_offset;    /* in the file, of the latest frame that TCP has handed on */
-    wmem_map_t *split_calls; /* those whose last segment is still to come; NULL if never any */
-    wmem_list_t *split_order;
-    bool is_tunnelled; /* another protocol came first */
-    bool is_encrypted; /* the cutters get what TLS has decrypted, not what TCP carries */
+    uint64_t last_offset; /* in the file, of the latest frame that TCP has handed on */
+    bool is_tunnelled;    /* another protocol came first */
+    bool is_encrypted;    /* the cutters get what TLS has decrypted, not what TCP carries */
 } mq_stream_t;
 
 #endif
