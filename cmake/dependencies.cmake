@@ -4,6 +4,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET icu-uc liblz4)
 pkg_check_modules(PCAP REQUIRED IMPORTED_TARGET libpcap)
 
 add_library(ibmmq::wireshark INTERFACE IMPORTED)

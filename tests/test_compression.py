@@ -37,14 +37,14 @@ def bodies(capture):
 
 
 @pytest.mark.parametrize("shared", [True, False])
-@pytest.mark.parametrize("technique", [RLE, ZLIB])
+@pytest.mark.parametrize("technique", [RLE, ZLIB, LZ4])
 def test_message_data(technique, shared):
     channel = client(Capture(), shared=shared)
     put(Compressor(channel, technique, 9), Message(body=BODY, format=""))
     assert matching(channel.tcp.capture, f"ibmmq.body == {BODY.hex(':')} && !_ws.expert") == [1]
 
 
-@pytest.mark.parametrize("technique", [RLE, ZLIB])
+@pytest.mark.parametrize("technique", [RLE, ZLIB, LZ4])
 def test_each_segment_is_expanded_before_they_are_joined(technique):
     channel = client(Capture(), shared=False)
     compressor, message = Compressor(channel, technique, 6), Message(body="a" * 500 + "b" * 500)
@@ -72,7 +72,7 @@ def test_headers_are_undone_against_those_before_in_both_directions():
 def test_what_cannot_be_expanded_is_labelled_and_not_parsed():
     capture = Capture()
     frames = [
-        put(Compressor(client(capture), LZ4), Message()),
+        put(Compressor(client(capture), 64), Message()),
         put(Compressor(client(capture), RLE), Message(), True),
     ]
     after_loss = Compressor(connected(capture, "app"), RLE)
@@ -93,9 +93,20 @@ def test_what_cannot_be_expanded_is_labelled_and_not_parsed():
         where="ibmmq.expert.not_expanded && ibmmq.compressed",
     )
     assert [int(frame.one("frame")) for frame in found] == frames
-    assert not any(any(frame["body.text"]) for frame in found) and "LZ4FAST" in found[0].one(
+    assert not any(any(frame["body.text"]) for frame in found) and "not known" in found[0].one(
         "experts"
     )
     assert all("compressed" in frame["incomplete"] for frame in found)
     assert all("[compressed]" in frame.one("info") for frame in found)
     assert matching(capture, TROUBLE) == []
+
+
+def test_lz4_with_matches_as_a_block_and_as_a_frame():
+    block = b"\x2Fab\x02\x00\x4F\x50ababa"
+    frame = bytes.fromhex("04224d18604082") + LITTLE.integer(len(block)) + block + bytes(4)
+    capture, message = Capture(), Message(body="ab" * 52 + "a")
+    for packed in (block, frame):
+        compressor = Compressor(client(capture), LZ4)
+        compressor.data = lambda data: packed
+        put(compressor, message)
+    assert [text for _, text in bodies(capture)] == [message.body] * 2

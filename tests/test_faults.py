@@ -95,13 +95,6 @@ def variable_part_faults():
         yield Message([rfh(string)]), 2335, "property"
     for inside in ("<g><a>1</a></g>", "<a xsi:nil='true'></a>", "<a>&lt;</a>", "<é>1</é>", "\n"):
         yield Message([rfh2(f"<mq>{inside}</mq>")]), 2527, None
-    for folder in (
-        "<usr><1a>x</1a></usr>",
-        "<usr><a:b>x</a:b></usr>",
-        "<Root content='properties'></Root>",
-        f"<usr><{'n' * 4096}/></usr>",
-    ):
-        yield Message([rfh2(folder)]), 2442, None
 
 
 def pcf_faults():

@@ -143,6 +143,13 @@ def test_the_traffic_of_ibms_client(name):
     ] == []
 
 
+def as_numbers(field, values):
+    """Java and tshark spell these differently."""
+    if field.endswith(".boolean"):
+        return [value.lower() in ("1", "true") for value in values]
+    return [repr(float(value)) for value in values] if field.endswith(".real") else values
+
+
 @pytest.mark.parametrize("name", expectations("ibm-headers"))
 def test_the_messages_of_ibms_classes(name):
     expected = {
@@ -154,5 +161,5 @@ def test_the_messages_of_ibms_classes(name):
     assert {
         field: (found[field], values)
         for field, values in expected.items()
-        if found[field] != values
+        if as_numbers(field, found[field]) != as_numbers(field, values)
     } == {}

@@ -56,18 +56,37 @@ static mq_value_t value_of(const mq_struct_t *structure, mq_field_t field)
     }
 }
 
-static void dump_structure(json_dumper *json, const mq_struct_t *structure, bool with_type)
+static void dump_field(json_dumper *json, const mq_struct_t *structure, mq_field_t field)
+{
+    if (mq_has(structure, field)) {
+        mq_value_t value = value_of(structure, field);
+
+        json_dumper_set_member_name(json, strrchr(mq_info(field)->abbrev, '.') + 1);
+        dump_value(json, &value);
+    }
+}
+
+static void dump_header(json_dumper *json, const mq_struct_t *header)
 {
     json_dumper_begin_object(json);
-    if (with_type) {
-        mq_json_text(json, "struct", mq_registered[structure->id].short_name);
+    mq_json_text(json, "struct", mq_registered[header->id].short_name);
+    for (mq_field_t field = header->id + 1; field < mq_end_of(header->id); field++) {
+        dump_field(json, header, field);
     }
-    for (mq_field_t field = structure->id + 1; field < mq_end_of(structure->id); field++) {
-        if (mq_has(structure, field)) {
-            mq_value_t value = value_of(structure, field);
+    json_dumper_end_object(json);
+}
 
-            json_dumper_set_member_name(json, strrchr(mq_info(field)->abbrev, '.') + 1);
-            dump_value(json, &value);
+/* The fields of an honoured MQMDE count as the descriptor's. */
+static void dump_descriptor(json_dumper *json, const mq_message_t *message)
+{
+    const mq_placement_t *placement = &message->placement;
+
+    json_dumper_begin_object(json);
+    for (mq_field_t field = MQMD + 1; field < mq_end_of(MQMD); field++) {
+        if (placement->owner && field >= MQMD_GroupId && field <= MQMD_OriginalLength) {
+            dump_field(json, placement->owner, placement->first_field + (field - MQMD_GroupId));
+        } else {
+            dump_field(json, message->descriptor, field);
         }
     }
     json_dumper_end_object(json);
@@ -77,7 +96,7 @@ static void dump_structures(json_dumper *json, const mq_message_t *message)
 {
     json_dumper_set_member_name(json, "md");
     if (message->descriptor) {
-        dump_structure(json, message->descriptor, false);
+        dump_descriptor(json, message);
     } else {
         json_dumper_value_string(json, NULL);
     }
@@ -87,7 +106,7 @@ static void dump_structures(json_dumper *json, const mq_message_t *message)
         const mq_struct_t *structure = *(mq_struct_t **)wmem_array_index(message->structures, i);
 
         if (structure != message->descriptor) {
-            dump_structure(json, structure, true);
+            dump_header(json, structure);
         }
     }
     json_dumper_end_array(json);

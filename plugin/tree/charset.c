@@ -1,4 +1,4 @@
-/* Converts with iconv, opened once for each CCSID, and with a table for single-byte sets.
+/* Converts with tables, and with ICU for most multibyte sets.
  *
  * epan's own conversions lack most of these sets, and do not tell where a byte is invalid.
  *
@@ -6,32 +6,26 @@
  */
 #include "tree/charset.h"
 
-#include <errno.h>
 #include <string.h>
+#include <unicode/ucnv.h>
 
 #include "common/identify.h"
 
-#define REPLACEMENT 0xFFFD
 #define SYMBOL_FOR_NUL "\xE2\x90\x80"
-#define BYTE_VALUES 256
 #define MOST_UTF8_PER_BYTE 3
-#define NO_CONVERTER ((GIConv)-1) /* NOLINT(performance-no-int-to-ptr): GLib's error value */
+#define LONGEST_UTF8 4
+#define SHIFT_OUT 0x0E
+#define SHIFT_IN 0x0F
+#define EBCDIC_NEW_LINE 0x85
+#define RECENT_CCSIDS 64
 
 struct mq_charset {
-    const char *name;
+    const mq_code_page_t *page;
     int32_t ccsid;
     mq_family_t family;
-    bool ready;
     bool total;
     bool keeps_ascii; /* ASCII text needs no conversion */
-    GIConv converter;
-    gunichar2 *characters; /* of a single-byte set */
-};
-
-static mq_charset_t charsets[] = {
-#define CCSID(number, kind, iconv) {.name = (iconv), .ccsid = (number), .family = MQ_FAMILY_##kind},
-#include "fields/ccsids.def"
-#undef CCSID
+    UConverter *converter;
 };
 
 /* The output of a conversion, in a buffer that is large enough for any input of its length. */
@@ -51,83 +45,161 @@ static void put_character(output_t *out, gunichar character)
 
 static void put_invalid(output_t *out, int offset)
 {
-    put_character(out, REPLACEMENT);
+    put_character(out, MQ_NO_CHARACTER);
     if (out->invalid_at == MQ_ALL_VALID) {
         out->invalid_at = offset;
     }
 }
 
-static void convert_with_iconv(output_t *out, const uint8_t *bytes, int length,
-                               const mq_charset_t *charset)
+static void put_or_refuse(output_t *out, gunichar character, int offset)
 {
-    char *in = (char *)bytes;
-    size_t left = (size_t)length;
-    size_t room = left * MOST_UTF8_PER_BYTE;
-    size_t unit = charset->family == MQ_FAMILY_UTF32 ? sizeof(gunichar) : 1;
-
-    while (g_iconv(charset->converter, &in, &left, &out->next, &room) == (size_t)-1 &&
-           errno != E2BIG && left > 0 && room >= MOST_UTF8_PER_BYTE) {
-        size_t skipped = MIN(unit, left);
-
-        put_invalid(out, length - (int)left);
-        room -= MOST_UTF8_PER_BYTE;
-        in += skipped;
-        left -= skipped;
+    if (character == MQ_NO_CHARACTER) {
+        put_invalid(out, offset);
+    } else {
+        put_character(out, character);
     }
-    /* Writes what the converter held back, and resets its shift state. */
-    g_iconv(charset->converter, NULL, NULL, &out->next, &room);
 }
 
-static void tabulate(mq_charset_t *charset)
+static gunichar corrected(const mq_code_page_t *page, const char *start, const char *end,
+                          gunichar character)
 {
-    charset->characters = wmem_alloc_array(wmem_epan_scope(), gunichar2, BYTE_VALUES);
-    charset->total = true;
-    for (int value = 0; value < BYTE_VALUES; value++) {
-        char text[MOST_UTF8_PER_BYTE + 1] = "";
+    bool shifts = page->family == MQ_FAMILY_EBCDIC_MIXED;
+    uint32_t code = 0;
+
+    for (; start < end; start++) {
+        if (!shifts || (*start != SHIFT_OUT && *start != SHIFT_IN)) {
+            code = code << CHAR_BIT | (uint8_t)*start;
+        }
+    }
+    for (const mq_correction_t *row = page->corrections; row && row->code; row++) {
+        if (row->code == code) {
+            return row->character;
+        }
+    }
+    return shifts && character == EBCDIC_NEW_LINE ? '\n' : character;
+}
+
+static void start_converter(const mq_charset_t *charset)
+{
+    static const char shift_out[] = {SHIFT_OUT};
+    const char *in = shift_out;
+    UChar unused;
+    UChar *out = &unused;
+    UErrorCode status = U_ZERO_ERROR;
+
+    ucnv_resetToUnicode(charset->converter);
+    if (charset->page->starts_shifted) {
+        ucnv_toUnicode(charset->converter, &out, out + 1, &in, in + 1, NULL, false, &status);
+    }
+}
+
+static void convert_with_icu(output_t *out, const uint8_t *bytes, int length,
+                             const mq_charset_t *charset)
+{
+    const char *in = (const char *)bytes;
+    const char *end = in + length;
+    const char *full = out->next + (size_t)length * MOST_UTF8_PER_BYTE;
+
+    start_converter(charset);
+    while (out->next < full) {
+        UErrorCode status = U_ZERO_ERROR;
+        const char *start = in;
+        UChar32 found = ucnv_getNextUChar(charset->converter, &in, end, &status);
+
+        if (status == U_INDEX_OUTOFBOUNDS_ERROR || (U_FAILURE(status) && in == start)) {
+            break;
+        }
+        gunichar character =
+            corrected(charset->page, start, in, U_FAILURE(status) ? MQ_NO_CHARACTER : found);
+
+        put_or_refuse(out, character, MIN((int)(start - (const char *)bytes), length - 1));
+    }
+}
+
+static void convert_with_tables(output_t *out, const uint8_t *bytes, int length,
+                                const mq_code_page_t *page)
+{
+    for (int i = 0; i < length; i++) {
+        const uint16_t *row = page->doubles ? page->doubles[bytes[i]] : NULL;
+
+        if (row && i + 1 < length && bytes[i + 1] >= MQ_FIRST_TRAIL_BYTE) {
+            put_or_refuse(out, row[bytes[i + 1] - MQ_FIRST_TRAIL_BYTE], i);
+            i++;
+        } else {
+            put_or_refuse(out, page->singles[bytes[i]], i);
+        }
+    }
+}
+
+static void convert_legacy(output_t *out, const uint8_t *bytes, int length,
+                           const mq_charset_t *charset)
+{
+    if (charset->converter) {
+        convert_with_icu(out, bytes, length, charset);
+    } else {
+        convert_with_tables(out, bytes, length, charset->page);
+    }
+}
+
+static void survey(mq_charset_t *charset)
+{
+    charset->keeps_ascii = true;
+    charset->total = charset->converter == NULL;
+    for (int value = 0; value < MQ_BYTE_VALUES; value++) {
+        char text[MOST_UTF8_PER_BYTE + LONGEST_UTF8] = "";
         output_t out = {text, MQ_ALL_VALID};
-        uint8_t byte = (uint8_t)value;
 
-        convert_with_iconv(&out, &byte, 1, charset);
-        charset->characters[value] = (gunichar2)g_utf8_get_char(text);
+        convert_legacy(&out, &(uint8_t){(uint8_t)value}, 1, charset);
         charset->total &= out.invalid_at == MQ_ALL_VALID;
+        charset->keeps_ascii &= value >= 0x80 || (out.next == text + 1 && *text == value);
     }
 }
 
-/* False if this system's iconv lacks the set. */
-static bool prepare(mq_charset_t *charset)
+/* NULL if the CCSID is unknown, or if this system's ICU lacks the set. */
+static mq_charset_t *open_charset(int32_t ccsid)
 {
-    mq_family_t family = charset->family;
+    const mq_code_page_t *page = mq_code_page(ccsid);
+    UErrorCode status = U_ZERO_ERROR;
+    UConverter *converter = page && page->icu ? ucnv_open(page->icu, &status) : NULL;
 
-    if (!charset->ready) {
-        charset->ready = true;
-        charset->keeps_ascii = family == MQ_FAMILY_UTF8 || family == MQ_FAMILY_ASCII ||
-                               family == MQ_FAMILY_ASCII_MIXED;
-        if (family != MQ_FAMILY_UTF8 && family != MQ_FAMILY_UTF16) {
-            charset->converter = g_iconv_open("UTF-8", charset->name);
-        }
-        if (charset->converter != NO_CONVERTER &&
-            (family == MQ_FAMILY_ASCII || family == MQ_FAMILY_EBCDIC)) {
-            tabulate(charset);
-        }
+    if (page == NULL || U_FAILURE(status)) {
+        return NULL;
     }
-    return charset->converter != NO_CONVERTER;
+    mq_charset_t *charset = wmem_new(wmem_epan_scope(), mq_charset_t);
+
+    *charset =
+        (mq_charset_t){page, ccsid, page->family, false, page->family == MQ_FAMILY_UTF8, converter};
+    if (converter) {
+        ucnv_setToUCallBack(converter, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &status);
+    }
+    if (converter || page->singles) {
+        survey(charset);
+    }
+    return charset;
 }
 
 static mq_charset_t *find_charset(int32_t ccsid)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(charsets); i++) {
-        if (charsets[i].ccsid == ccsid) {
-            return prepare(&charsets[i]) ? &charsets[i] : NULL;
-        }
+    static wmem_map_t *opened;
+    static mq_charset_t *recent[RECENT_CCSIDS];
+    mq_charset_t **slot = &recent[(uint32_t)ccsid % RECENT_CCSIDS];
+
+    if (*slot && (*slot)->ccsid == ccsid) {
+        return *slot;
     }
-    return NULL;
+    opened = opened ? opened : wmem_map_new(wmem_epan_scope(), g_int_hash, g_int_equal);
+    mq_charset_t *charset = wmem_map_lookup(opened, &ccsid);
+
+    if (charset == NULL && (charset = open_charset(ccsid)) != NULL) {
+        wmem_map_insert(opened, &charset->ccsid, charset);
+    }
+    *slot = charset ? charset : *slot;
+    return charset;
 }
 
 static mq_charset_t *stand_in(bool ebcdic)
 {
-    mq_charset_t *charset = ebcdic ? find_charset(MQ_CCSID_EBCDIC) : NULL;
-
-    return charset ? charset : find_charset(MQ_CCSID_UTF8);
+    return find_charset(ebcdic ? MQ_CCSID_EBCDIC : MQ_CCSID_UTF8);
 }
 
 mq_form_t mq_form(int32_t ccsid, bool little_endian)
@@ -162,7 +234,7 @@ mq_family_t mq_family(mq_form_t form)
 
 bool mq_is_ebcdic(mq_form_t form)
 {
-    return mq_family(form) == MQ_FAMILY_EBCDIC || mq_family(form) == MQ_FAMILY_EBCDIC_MIXED;
+    return mq_is_ebcdic_family(mq_family(form));
 }
 
 bool mq_is_total(mq_form_t form)
@@ -177,10 +249,10 @@ bool mq_keeps_ascii(mq_form_t form)
 
 char mq_as_ascii(uint8_t byte, mq_form_t form)
 {
-    const gunichar2 *characters = form.charset->characters;
+    const gunichar2 *characters = form.charset->page->singles;
 
     if (characters == NULL && mq_is_ebcdic(form)) {
-        characters = stand_in(true)->characters;
+        characters = stand_in(true)->page->singles;
     }
     gunichar2 character = characters ? characters[byte] : byte;
 
@@ -200,18 +272,6 @@ bool mq_is_ascii(const uint8_t *bytes, int length)
         seen |= bytes[i];
     }
     return (seen & UINT64_C(0x8080808080808080)) == 0;
-}
-
-static void convert_with_table(output_t *out, const uint8_t *bytes, int length,
-                               const gunichar2 *characters)
-{
-    for (int i = 0; i < length; i++) {
-        if (characters[bytes[i]] == REPLACEMENT) {
-            put_invalid(out, i);
-        } else {
-            put_character(out, characters[bytes[i]]);
-        }
-    }
 }
 
 static void convert_utf8(output_t *out, const uint8_t *bytes, int length)
@@ -237,9 +297,23 @@ static gunichar utf16_unit(const uint8_t *bytes, bool little_endian)
     return little_endian ? bytes[1] << 8 | bytes[0] : bytes[0] << 8 | bytes[1];
 }
 
-static void convert_utf16(output_t *out, const uint8_t *bytes, int length, bool little_endian)
+int mq_mark_length(const uint8_t *bytes, int length, mq_form_t form)
 {
-    int i = 0;
+    if (mq_family(form) == MQ_FAMILY_UTF8) {
+        return length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    }
+    gunichar unit = length >= 2 && mq_family(form) == MQ_FAMILY_UTF16 ? utf16_unit(bytes, true) : 0;
+
+    return unit == 0xFEFF || unit == 0xFFFE ? 2 : 0;
+}
+
+static void convert_utf16(output_t *out, const uint8_t *bytes, int length, mq_form_t form)
+{
+    int i = mq_mark_length(bytes, length, form);
+    bool little_endian = i > 0 ? *bytes == 0xFF
+                         : form.charset->page->order == MQ_ORDER_OF_ENCODING
+                             ? form.little_endian
+                             : form.charset->page->order == MQ_ALWAYS_LITTLE;
 
     for (; i + 2 <= length; i += 2) {
         gunichar unit = utf16_unit(bytes + i, little_endian);
@@ -261,28 +335,27 @@ static void convert_utf16(output_t *out, const uint8_t *bytes, int length, bool 
 
 static void convert(output_t *out, const uint8_t *bytes, int length, mq_form_t form)
 {
-    if (form.charset->characters) {
-        convert_with_table(out, bytes, length, form.charset->characters);
-    } else if (mq_family(form) == MQ_FAMILY_UTF8) {
+    if (mq_family(form) == MQ_FAMILY_UTF8) {
         convert_utf8(out, bytes, length);
     } else if (mq_family(form) == MQ_FAMILY_UTF16) {
-        convert_utf16(out, bytes, length, form.little_endian);
+        convert_utf16(out, bytes, length, form);
     } else {
-        convert_with_iconv(out, bytes, length, form.charset);
+        convert_legacy(out, bytes, length, form.charset);
     }
 }
 
 mq_decoded_t mq_decode(wmem_allocator_t *pool, const uint8_t *bytes, int length, mq_form_t form)
 {
-    bool plain = length == 0 || (form.charset->keeps_ascii && mq_is_ascii(bytes, length));
-    char *text = wmem_alloc(pool, (size_t)length * (plain ? 1 : MOST_UTF8_PER_BYTE) + 1);
+    size_t size = (size_t)MAX(length, 0);
+    bool plain = size == 0 || (form.charset->keeps_ascii && mq_is_ascii(bytes, length));
+    char *text = wmem_alloc(pool, plain ? size + 1 : size * MOST_UTF8_PER_BYTE + LONGEST_UTF8);
     output_t out = {text, MQ_ALL_VALID};
 
     if (!plain) {
         convert(&out, bytes, length, form);
-    } else if (length > 0) {
-        memcpy(text, bytes, (size_t)length);
-        out.next += length;
+    } else if (size > 0) {
+        memcpy(text, bytes, size);
+        out.next += size;
     }
     *out.next = '\0';
     return (mq_decoded_t){text, (int)(out.next - text), out.invalid_at};
@@ -361,21 +434,27 @@ int mq_first_invalid(wmem_allocator_t *pool, const uint8_t *bytes, int length, m
     return decoded.invalid_at;
 }
 
-const char *mq_without_nuls(wmem_allocator_t *pool, const mq_decoded_t *decoded)
+char *mq_show_nuls(wmem_allocator_t *pool, const mq_decoded_t *decoded)
 {
-    const char *end = decoded->text + decoded->length;
-
-    while (end > decoded->text && end[-1] == '\0') {
-        end--;
-    }
-    if (memchr(decoded->text, 0, (size_t)(end - decoded->text)) == NULL) {
+    if (memchr(decoded->text, 0, (size_t)decoded->length) == NULL) {
         return decoded->text;
     }
     wmem_strbuf_t *text = wmem_strbuf_new(pool, "");
 
-    for (const char *piece = decoded->text; piece < end; piece += strlen(piece) + 1) {
+    for (const char *piece = decoded->text; piece <= decoded->text + decoded->length;
+         piece += strlen(piece) + 1) {
         wmem_strbuf_append(text, piece == decoded->text ? "" : SYMBOL_FOR_NUL);
         wmem_strbuf_append(text, piece);
     }
     return wmem_strbuf_finalize(text);
+}
+
+const char *mq_without_nuls(wmem_allocator_t *pool, const mq_decoded_t *decoded)
+{
+    mq_decoded_t trimmed = *decoded;
+
+    while (trimmed.length > 0 && trimmed.text[trimmed.length - 1] == '\0') {
+        trimmed.length--;
+    }
+    return mq_show_nuls(pool, &trimmed);
 }

@@ -5,17 +5,8 @@
 #ifndef MQ_CHARSET_H
 #define MQ_CHARSET_H
 
+#include "common/code_page.h"
 #include "compat.h"
-
-typedef enum {
-    MQ_FAMILY_UTF8,
-    MQ_FAMILY_UTF16,
-    MQ_FAMILY_UTF32,
-    MQ_FAMILY_ASCII,
-    MQ_FAMILY_ASCII_MIXED,
-    MQ_FAMILY_EBCDIC,
-    MQ_FAMILY_EBCDIC_MIXED,
-} mq_family_t;
 
 typedef struct mq_charset mq_charset_t;
 
@@ -53,6 +44,9 @@ bool mq_keeps_ascii(mq_form_t form);
 /* The ASCII character that a byte stands for; 0 if none. */
 char mq_as_ascii(uint8_t byte, mq_form_t form);
 
+/* The length of the byte-order mark that the bytes start with; 0 if there is none. */
+int mq_mark_length(const uint8_t *bytes, int length, mq_form_t form);
+
 bool mq_is_ascii(const uint8_t *bytes, int length);
 
 mq_decoded_t mq_decode(wmem_allocator_t *pool, const uint8_t *bytes, int length, mq_form_t form);
@@ -64,7 +58,8 @@ mq_decoded_t mq_decode_field(wmem_allocator_t *pool, const uint8_t *bytes, int l
 /* The same without a pool, into length + 1 bytes. False unless the text is ASCII as it stands. */
 bool mq_copy_plain_field(char *text, const uint8_t *bytes, int length, mq_form_t form);
 
-/* The text as a C string: NULs at its end are dropped, and those inside become U+2400. */
+/* The text as a C string, with U+2400 for each NUL. The second drops those at its end. */
+char *mq_show_nuls(wmem_allocator_t *pool, const mq_decoded_t *decoded);
 const char *mq_without_nuls(wmem_allocator_t *pool, const mq_decoded_t *decoded);
 
 /* Whether the text can be seen to be valid without converting it. */

@@ -143,7 +143,10 @@ static bool adopt_form(mq_span_t *span, mq_field_t id)
     if (!mq_identify_as(start.data, (size_t)start.length, id, &identity)) {
         return start.length < MQ_IDENTITY_SIZE || mq_is_next(*span, id);
     }
-    span->form = mq_form_in_family(span->form, identity.ebcdic);
+    /* The Java client keeps these two eye-catchers in ASCII when it writes EBCDIC. */
+    if (identity.ebcdic || (id != MQFCNO && id != MQFOPA)) {
+        span->form = mq_form_in_family(span->form, identity.ebcdic);
+    }
     span->form.little_endian = identity.little_endian;
     return true;
 }

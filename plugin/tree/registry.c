@@ -179,7 +179,7 @@ static void allocate_entries(void)
 static void register_structure(mq_field_t structure)
 {
     const char *name = mq_rows[structure].name + IBM_PREFIX_LENGTH;
-    const char *prefix = *name ? mq_filter_name(PROTOCOL, name) : PROTOCOL;
+    const char *prefix = *name ? g_strdelimit(mq_filter_name(PROTOCOL, name), "_", '.') : PROTOCOL;
 
     mq_registered[structure].short_name = *name ? prefix + sizeof PROTOCOL : "";
     if (mq_rows[structure].kind == MQ_KIND_NAMESPACE) {

@@ -38,6 +38,17 @@ int64_t mq_long(const mq_struct_t *structure, mq_field_t field)
     return bytes ? mq_load(bytes, size, row, structure->span.form.little_endian) : 0;
 }
 
+/* An eye-catcher may be in ASCII when the text after it is in EBCDIC. */
+static mq_form_t form_of(const mq_struct_t *structure, mq_field_t field)
+{
+    const uint8_t *bytes = field == MQ_STRUCID_OF(structure->id) ? mq_raw(structure, field) : NULL;
+
+    return bytes && mq_is_ebcdic(structure->span.form) && g_ascii_isupper(*bytes) &&
+                   strcmp(mq_rows[field].name, "StrucId") == 0
+               ? mq_form_in_family(structure->span.form, false)
+               : structure->span.form;
+}
+
 const char *mq_text(const mq_struct_t *structure, mq_field_t field)
 {
     const uint8_t *bytes = mq_raw(structure, field);
@@ -51,7 +62,7 @@ const char *mq_text(const mq_struct_t *structure, mq_field_t field)
 
     return mq_copy_plain_field(plain, bytes, size, structure->span.form)
                ? plain
-               : mq_decode_field(pool, bytes, size, structure->span.form).text;
+               : mq_decode_field(pool, bytes, size, form_of(structure, field)).text;
 }
 
 bool mq_is_blank(const mq_struct_t *structure, mq_field_t field)
@@ -65,8 +76,10 @@ bool mq_is_blank(const mq_struct_t *structure, mq_field_t field)
 mq_span_t mq_field_span(const mq_struct_t *structure, mq_field_t field)
 {
     mq_place_t place = mq_place_in(structure, field);
+    mq_span_t span = mq_slice(structure->span, place.offset, place.size);
 
-    return mq_slice(structure->span, place.offset, place.size);
+    span.form = form_of(structure, field);
+    return span;
 }
 
 proto_item *mq_item_of(const mq_struct_t *structure, mq_field_t field)

@@ -40,6 +40,7 @@ class Channel:
     tcp: Tcp
     form: Form = LITTLE
     id: int = 1
+    pads: bool = True  # as a shared connection does, unless the segment is compressed
 
     def segment(
         self,
@@ -52,7 +53,7 @@ class Channel:
     ) -> bytes:
         shared = self.id and not control
         ids = self.id.to_bytes(4, "big") + request_id.to_bytes(4, "big") if shared else b""
-        body = padded(body, b"\xEE") if self.id else body
+        body = padded(body, b"\xEE") if self.id and self.pads else body
         return (
             self.form.text("TSHC" if control else "TSHM" if shared else "TSH ")
             + (28 + len(ids) + len(body)).to_bytes(4, "big")

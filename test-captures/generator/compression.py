@@ -23,6 +23,13 @@ def run_length(data: bytes) -> bytes:
     return packed
 
 
+def lz4_literals(data: bytes) -> bytes:
+    """An LZ4 block that has no matches."""
+    more = len(data) - 15
+    lengths = b"\xFF" * (more // 255) + bytes([more % 255]) if more >= 0 else b""
+    return bytes([min(len(data), 15) << 4]) + lengths + data
+
+
 @dataclass
 class Compressor:
     """zlib at level 0 gives the same bytes with every library."""
@@ -35,7 +42,7 @@ class Compressor:
     def data(self, data: bytes) -> bytes:
         if self.technique == RLE:
             return run_length(data)
-        return zlib.compress(data, self.level) if self.technique == ZLIB else data[::-1]
+        return zlib.compress(data, self.level) if self.technique == ZLIB else lz4_literals(data)
 
     def against_previous(self, key: str, structure: bytes) -> bytes:
         previous = self.history.get(key, b"").ljust(len(structure), b"\0")
@@ -50,6 +57,7 @@ class Compressor:
         data: bytes,
         flags: int = 0x30,
         packed_headers: bool = False,
+        request_id: int = 0,
     ) -> bytes:
         headers = run_length(headers) if packed_headers else headers
         end = 28 + len(prefix) + 4 + len(headers)
@@ -59,4 +67,5 @@ class Compressor:
             body + (self.data(data) if data else b""),
             flags,
             HAS_CSH | DATA * bool(data) | HEADERS * packed_headers,
+            request_id,
         )

@@ -4,6 +4,8 @@
  */
 #include "input.h"
 
+#include "common/code_page.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -11,7 +13,6 @@
 #define SAMPLE 4096
 #define UTF8_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
-#define NEXT_LINE 0x85
 #define LONGEST_LINE ((size_t)LONGEST_DATA * 4)
 
 void input_open(input_t *input, job_t *job, FILE *file)
@@ -38,7 +39,7 @@ static void convert_pending(input_t *input)
     guint start = input->buffer->len;
     char *out = (char *)g_byte_array_set_size(input->buffer, start + (guint)room)->data + start;
 
-    /* Only UTF-16 can fail, at half a pair of surrogates, which is left out. */
+    /* Half a pair of surrogates is left out. */
     while (left > 0 && g_iconv(input->converter, &in, &left, &out, &room) == (size_t)-1 &&
            errno == EILSEQ && left >= 2) {
         in += 2;
@@ -46,10 +47,6 @@ static void convert_pending(input_t *input)
     }
     g_byte_array_set_size(input->buffer, input->buffer->len - (guint)room);
     g_byte_array_remove_range(input->pending, 0, input->pending->len - (guint)left);
-    for (guint i = start; input->is_ebcdic && i < input->buffer->len; i++) {
-        input->buffer->data[i] =
-            input->buffer->data[i] == NEXT_LINE ? '\n' : input->buffer->data[i];
-    }
 }
 
 static void read_chunk(input_t *input)
@@ -61,6 +58,9 @@ static void read_chunk(input_t *input)
     input->bytes_read += length;
     if (input->ended && ferror(input->file)) {
         job_error(input->job, 0, "%s", g_strerror(errno));
+    }
+    if (input->is_ebcdic) {
+        mq_to_latin1(INPUT_EBCDIC, chunk, length);
     }
     g_byte_array_append(input->converter ? input->pending : input->buffer, chunk, (guint)length);
     if (input->converter) {
@@ -133,7 +133,11 @@ bool input_is_text(input_t *input)
 static void start_converting(input_t *input, const char *encoding)
 {
     input->is_ebcdic = g_str_has_prefix(encoding, "IBM");
-    GIConv converter = g_iconv_open(input->is_ebcdic ? "ISO-8859-1" : "UTF-8", encoding);
+    if (input->is_ebcdic) {
+        mq_to_latin1(INPUT_EBCDIC, input->buffer->data, input->buffer->len);
+        return;
+    }
+    GIConv converter = g_iconv_open("UTF-8", encoding);
 
     if ((intptr_t)converter == -1) {
         job_error(input->job, 0, "this system cannot convert from %s", encoding);

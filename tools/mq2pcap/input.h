@@ -12,6 +12,9 @@
 /* How far ahead a reader may look to recognise something. */
 #define LOOK_AHEAD ((size_t)1024 * 1024)
 
+/* The CCSID of text files on z/OS. */
+#define INPUT_EBCDIC 1047
+
 typedef struct {
     job_t *job;
     FILE *file;

@@ -4,6 +4,8 @@
  */
 #include "qload.h"
 
+#include "common/code_page.h"
+
 #include <string.h>
 
 #define KEY_SIZE 3
@@ -135,32 +137,21 @@ static void read_comment(reader_t *reader, char *line)
 
 static bool is_ebcdic_ccsid(int32_t ccsid)
 {
-    static const struct {
-        int32_t ccsid;
-        const char *family;
-    } charsets[] = {
-#define CCSID(number, family, iconv) {number, #family},
-#include "fields/ccsids.def"
-    };
+    const mq_code_page_t *page = mq_code_page(ccsid);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(charsets); i++) {
-        if (charsets[i].ccsid == ccsid) {
-            return g_str_has_prefix(charsets[i].family, "EBCDIC");
-        }
-    }
-    return false;
+    return page && mq_is_ebcdic_family(page->family);
 }
 
 /* A file from z/OS has an EBCDIC message's own bytes, which reading it as text has converted. */
 static void append_text(reader_t *reader, const char *text, size_t length)
 {
     message_t *message = &reader->message;
-    char *original =
-        reader->input->is_ebcdic && is_ebcdic_ccsid(message_number(message, MQMD_CodedCharSetId))
-            ? g_convert(text, (gssize)length, "IBM1047", "ISO-8859-1", NULL, NULL, NULL)
-            : NULL;
+    uint8_t *original = g_memdup2(text, length);
 
-    message_append(message, original ? original : text, length);
+    if (reader->input->is_ebcdic && is_ebcdic_ccsid(message_number(message, MQMD_CodedCharSetId))) {
+        mq_from_latin1(INPUT_EBCDIC, original, length);
+    }
+    message_append(message, original, length);
     g_free(original);
 }
 
@@ -172,10 +163,13 @@ static void convert_hex_text(reader_t *reader, mq_field_t field)
 
     if (is_ebcdic_ccsid(message_number(&reader->message, MQMD_CodedCharSetId)) &&
         (bytes[size - 1] == mq_ebcdic(' ') || bytes[0] >= 0x80)) {
-        char *text = g_convert_with_fallback((char *)bytes, (gssize)size, "ASCII", "IBM1047", "?",
-                                             NULL, NULL, NULL);
+        char *text = g_strndup((char *)bytes, size);
 
-        message_set_field(&reader->message, field, text ? text : "", false);
+        mq_to_latin1(INPUT_EBCDIC, (uint8_t *)text, size);
+        for (size_t i = 0; i < size; i++) {
+            text[i] = (char)((uint8_t)text[i] < 0x80 ? text[i] : '?');
+        }
+        message_set_field(&reader->message, field, text, false);
         g_free(text);
     }
 }

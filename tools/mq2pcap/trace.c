@@ -5,6 +5,8 @@
  */
 #include "trace.h"
 
+#include "common/code_page.h"
+
 #include <string.h>
 
 void trace_thread_init(trace_thread_t *thread, job_t *job)
@@ -84,9 +86,14 @@ static void read_object(trace_thread_t *thread, const message_t *block, bool ebc
         finish_message(thread);
     }
     if (block->data->len >= (guint)name.offset + name.size) {
-        char *text = g_convert((const char *)block->data->data + name.offset, name.size, "UTF-8",
-                               ebcdic ? "IBM500" : "ISO-8859-1", NULL, NULL, NULL);
+        char *latin1 = g_memdup2(block->data->data + name.offset, name.size);
 
+        if (ebcdic) {
+            mq_to_latin1(MQ_CCSID_EBCDIC, (uint8_t *)latin1, name.size);
+        }
+        char *text = g_convert(latin1, name.size, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
+
+        g_free(latin1);
         g_strlcpy(thread->queue, text ? g_strchomp(text) : "", sizeof thread->queue);
         g_free(text);
     }

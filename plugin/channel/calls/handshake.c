@@ -9,6 +9,7 @@
 #include "channel/calls/outcome.h"
 #include "channel/calls/pairing.h"
 #include "common/identify.h"
+#include "message/identifiers.h"
 #include "message/pcf/pcf.h"
 #include "tree/secret.h"
 #include "tree/show.h"
@@ -115,29 +116,31 @@ static bool has_token_lengths(const mq_segment_t *segment)
     return lengths.length == 2 * MQ_WORD && memchr(lengths.data, 0, MQ_WORD) != NULL;
 }
 
-/* Ciphertext may be longer than PasswordLength says, and looks like no text. */
-static void read_password(mq_segment_t *segment, const mq_struct_t *caut, mq_span_t *rest)
+/* Ciphertext may be longer than its length field says, and looks like no text. */
+static void read_credential(mq_segment_t *segment, const mq_struct_t *caut, mq_span_t *rest,
+                            bool is_token)
 {
-    int32_t length = mq_int(caut, MQCAUT_PasswordLength);
-    int32_t token_length = MAX(mq_int(caut, MQCAUT_TokenLength), 0);
+    mq_field_t length_field = is_token ? MQCAUT_TokenLength : MQCAUT_PasswordLength;
+    int32_t length = mq_int(caut, length_field);
+    int32_t following = is_token ? 0 : MAX(mq_int(caut, MQCAUT_TokenLength), 0);
     bool is_protected = mq_agreement(segment).protects_passwords;
 
     if (length == 0) {
         return;
     }
     if (is_protected) {
-        length = MAX(length, mq_left(*rest) - token_length);
+        length = MAX(length, mq_left(*rest) - following);
     }
-    mq_span_t password = mq_take_stated(rest, caut, MQCAUT_PasswordLength, length);
-    mq_decoded_t text = mq_span_text(password);
-    bool negotiation_missed = mq_agreement(segment).fap_level == 0;
+    mq_span_t secret = mq_take_stated(rest, caut, length_field, length);
+    mq_decoded_t text = mq_span_text(secret);
 
-    if (is_protected ||
-        (negotiation_missed && !mq_is_ascii((const uint8_t *)text.text, text.length))) {
-        mq_add_secret(password, MQCAUT_ProtectedPassword, MQ_SECRET_OPAQUE);
-    } else {
-        mq_add_secret(password, MQCAUT_Password, MQ_SECRET_CLEAR);
-    }
+    is_protected |= mq_agreement(segment).fap_level == 0 &&
+                    !mq_is_ascii((const uint8_t *)text.text, text.length);
+    mq_add_secret(secret,
+                  is_token       ? MQCAUT_Token
+                  : is_protected ? MQCAUT_ProtectedPassword
+                                 : MQCAUT_Password,
+                  is_protected ? MQ_SECRET_OPAQUE : MQ_SECRET_CLEAR);
 }
 
 void mq_read_authentication(mq_segment_t *segment)
@@ -161,13 +164,9 @@ void mq_read_authentication(mq_segment_t *segment)
         mq_add_text(user, MQCAUT_UserId);
         segment->detail = mq_whole_name(user);
         mq_learn(segment, MQ_FOR_CONVERSATION, (mq_context_t){.user = segment->detail});
-        read_password(segment, &caut, &rest);
+        read_credential(segment, &caut, &rest, false);
     }
-    if (mq_int(&caut, MQCAUT_TokenLength) != 0) {
-        mq_add_secret(
-            mq_take_stated(&rest, &caut, MQCAUT_TokenLength, mq_int(&caut, MQCAUT_TokenLength)),
-            MQCAUT_Token, MQ_SECRET_CLEAR);
-    }
+    read_credential(segment, &caut, &rest, true);
     if (mq_left(rest) >= MQ_WORD) {
         mq_add_secret(mq_take(&rest, mq_left(rest)), MQCAUT_Remainder, MQ_SECRET_OPAQUE);
     }
@@ -214,8 +213,9 @@ static void read_connect_options(mq_segment_t *segment)
         mq_take(at, spare);
         mq_end_subtree(options.span, *at);
     }
-    if (spare >= 0) {
-        mq_read_all(at, MQRECONNECT, &target);
+    if (spare >= 0 && mq_read_all(at, MQRECONNECT, &target) && !segment->is_reply &&
+        !mq_is_no_id(mq_raw(&target, MQRECONNECT_ConnectionId))) {
+        mq_add_number(mq_nowhere(target.span), MQCONN_FLAGS_Reconnecting, true);
     }
     mq_read_loose_pcf(at);
 }

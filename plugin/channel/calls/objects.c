@@ -101,6 +101,10 @@ void mq_read_subscription_request(mq_segment_t *segment)
     mq_struct_t options;
     int32_t action;
 
+    /* Some clients expect one more word before the action in a reply. */
+    if (segment->is_reply && mq_is_next(mq_from(segment->at, 2 * MQ_WORD), MQSRO)) {
+        mq_read_word(&segment->at, MQCALL_Reserved, &action);
+    }
     if (mq_read_word(&segment->at, MQCALL_Action, &action)) {
         mq_read_versioned(&segment->at, MQSRO, &options);
     }

@@ -1,9 +1,12 @@
-/* Run-length and zlib decoding. epan's tvb_uncompress has no bound, so zlib is called directly.
+/* Run-length, zlib and LZ4 decoding. epan's tvb_uncompress has no bound, so zlib is called
+ * directly.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "channel/stream/codecs.h"
 
+#include <lz4.h>
+#include <lz4frame.h>
 #include <string.h>
 
 #define ZLIB_CONST
@@ -11,6 +14,9 @@
 
 #define ESCAPE 0xAB
 #define FIRST_ROOM 4096
+#define MOST_PADDING 3
+#define LZ4_FRAME_MAGIC "\x04\x22\x4D\x18"
+#define LZ4_BEST_RATIO 255
 
 static bool make_room(mq_buffer_t *buffer, int more)
 {
@@ -71,4 +77,43 @@ bool mq_inflate(mq_buffer_t *buffer, mq_bytes_t bytes)
     }
     inflateEnd(&stream);
     return status == Z_STREAM_END;
+}
+
+static bool expand_lz4_frame(mq_buffer_t *buffer, mq_bytes_t bytes, size_t room)
+{
+    LZ4F_dctx *context;
+    size_t taken = (size_t)bytes.length;
+
+    if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION))) {
+        return false;
+    }
+    size_t wanted =
+        LZ4F_decompress(context, buffer->data + buffer->length, &room, bytes.data, &taken, NULL);
+
+    LZ4F_freeDecompressionContext(context);
+    buffer->length += wanted == 0 ? (int)room : 0;
+    return wanted == 0;
+}
+
+/* Which of LZ4's two formats MQ uses is not known. A block does not say where it ends, so it is
+ * tried with each amount of padding. */
+bool mq_expand_lz4(mq_buffer_t *buffer, mq_bytes_t bytes)
+{
+    int room = (int)MIN((int64_t)bytes.length * LZ4_BEST_RATIO, buffer->most - buffer->length);
+
+    make_room(buffer, room);
+    if (bytes.length > MQ_WORD && memcmp(bytes.data, LZ4_FRAME_MAGIC, MQ_WORD) == 0) {
+        return expand_lz4_frame(buffer, bytes, (size_t)room);
+    }
+    for (int padding = 0; padding <= MIN(MOST_PADDING, bytes.length - 1); padding++) {
+        int length =
+            LZ4_decompress_safe((const char *)bytes.data, (char *)buffer->data + buffer->length,
+                                bytes.length - padding, room);
+
+        if (length > 0) {
+            buffer->length += length;
+            return true;
+        }
+    }
+    return false;
 }

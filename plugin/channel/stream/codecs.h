@@ -19,6 +19,7 @@ typedef struct {
 /* Each appends to the buffer, and returns false if the input is bad or the result too long. */
 bool mq_append(mq_buffer_t *buffer, mq_bytes_t bytes);
 bool mq_expand_runs(mq_buffer_t *buffer, mq_bytes_t bytes);
+bool mq_expand_lz4(mq_buffer_t *buffer, mq_bytes_t bytes);
 bool mq_inflate(mq_buffer_t *buffer, mq_bytes_t bytes);
 
 #endif

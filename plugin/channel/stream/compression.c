@@ -1,5 +1,5 @@
 /* Expands a segment: a plain prefix, then in a first segment a CSH and the header part, then the
- * data part. Known from a description of one client, and never checked against real bytes.
+ * data part. Checked against IBM's Java client, which does not speak LZ4.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -85,32 +85,43 @@ static bool read_csh(expansion_t *expansion, mq_span_t *rest)
     return expand_headers(expansion, mq_take(rest, length), all);
 }
 
-/* Without the start of the connection, a zlib stream still gives itself away. */
+/* Returns why the data could not be expanded, or NULL. */
+static const char *decompress(mq_buffer_t *plain, mq_bytes_t data, int technique)
+{
+    switch (technique) {
+    case MQTECH_RLE:
+        return mq_expand_runs(plain, data) ? NULL : "";
+    case MQTECH_ZLIBFAST:
+    case MQTECH_ZLIBHIGH:
+        return mq_inflate(plain, data) ? NULL : "the zlib stream is damaged or cut";
+    case MQTECH_LZ4FAST:
+    case MQTECH_LZ4HIGH:
+        return mq_expand_lz4(plain, data) ? NULL : "this is no whole block or frame of LZ4";
+    case MQTECH_NONE:
+        /* Without the start of the connection, a zlib stream still gives itself away. */
+        return mq_inflate(plain, data) ? NULL
+                                       : "the technique was agreed before the capture starts";
+    default:
+        return "the technique is not known";
+    }
+}
+
 static bool expand_data(expansion_t *expansion, mq_span_t data)
 {
     mq_buffer_t *plain = &expansion->plain;
-    int technique = expansion->technique;
     int start = plain->length;
 
     if (!(expansion->flags & MQTCF2_DATA_COMPRESSED) || mq_left(data) == 0) {
         return mq_append(plain, mq_bytes(data)) || give_up(expansion, data, "");
     }
-    bool is_zlib = technique == MQTECH_ZLIBFAST || technique == MQTECH_ZLIBHIGH;
+    const char *problem = decompress(plain, mq_bytes(data), expansion->technique);
 
-    if (technique == MQTECH_RLE
-            ? mq_expand_runs(plain, mq_bytes(data))
-            : (is_zlib || technique == MQTECH_NONE) && mq_inflate(plain, mq_bytes(data))) {
-        mq_add(data, MQ_compressed);
-        return true;
+    if (problem) {
+        plain->length = start;
+        return give_up(expansion, data, problem);
     }
-    plain->length = start;
-    return give_up(expansion, data,
-                   is_zlib ? "the zlib stream is damaged or cut"
-                   : technique == MQTECH_NONE
-                       ? "the technique was agreed before the capture starts"
-                       : wmem_strconcat(plain->pool, "the format of technique ",
-                                        mq_named(plain->pool, MQCSH_Technique, technique),
-                                        " is not known", NULL));
+    mq_add(data, MQ_compressed);
+    return true;
 }
 
 static void expand_body(expansion_t *expansion, mq_span_t rest)

@@ -155,7 +155,9 @@ mq_struct_t mq_view_tsh(mq_span_t span)
     tsh.span.form.little_endian = little;
     int32_t ccsid = mq_int(&tsh, MQTSH_CCSID);
 
-    tsh.span.form =
-        mq_form_in_family(mq_form(ccsid ? ccsid : MQ_CCSID_UTF8, little), bytes[0] != STEM[0]);
+    mq_form_t form = mq_form(ccsid ? ccsid : MQ_CCSID_UTF8, little);
+
+    /* The Java client keeps this eye-catcher in ASCII when it writes EBCDIC. */
+    tsh.span.form = mq_form_in_family(form, bytes[0] != STEM[0] || mq_is_ebcdic(form));
     return tsh;
 }

@@ -15,9 +15,15 @@ typedef struct {
     const char *problem;
 } word_t;
 
+/* IBM's MQRFH class ends each pair with a NUL. */
+static bool is_blank(char character)
+{
+    return character == ' ' || character == '\0';
+}
+
 static bool skip_blanks(mq_scanner_t *scanner)
 {
-    while (scanner->at < scanner->length && scanner->text[scanner->at] == ' ') {
+    while (scanner->at < scanner->length && is_blank(scanner->text[scanner->at])) {
         scanner->at++;
     }
     return scanner->at < scanner->length;
@@ -59,7 +65,7 @@ static word_t take_word(mq_document_t *document)
     if (quoted && !skip_quoted(scanner)) {
         word.problem = "a quote is not closed";
     }
-    for (; scanner->at < scanner->length && scanner->text[scanner->at] != ' '; scanner->at++) {
+    for (; scanner->at < scanner->length && !is_blank(scanner->text[scanner->at]); scanner->at++) {
         if (quoted || scanner->text[scanner->at] == '"') {
             word.problem = "a quote inside a word must be doubled, and the word quoted";
         }
@@ -71,7 +77,8 @@ static word_t take_word(mq_document_t *document)
     return word;
 }
 
-static void read_pair(mq_header_t *header, mq_document_t *document)
+/* What follows the first NUL may be stale bytes, so it counts only if it is a command's pair. */
+static bool read_pair(mq_header_t *header, mq_document_t *document, int first_nul)
 {
     word_t name = take_word(document);
     word_t value = {{document->scanner.at, 0}, "", "the name has no value"};
@@ -84,6 +91,9 @@ static void read_pair(mq_header_t *header, mq_document_t *document)
     mq_property_t property = {name.text, value.text, "string", .repeatable = true};
     const char *problem = name.problem ? name.problem : value.problem;
 
+    if (name.range.offset > first_nul && (problem || !g_str_has_prefix(name.text, "MQPS"))) {
+        return false;
+    }
     property.name_span = mq_document_span(document, name.range);
     property.value_span = mq_document_span(document, value.range);
     property.whole = mq_document_span(document, whole);
@@ -94,6 +104,7 @@ static void read_pair(mq_header_t *header, mq_document_t *document)
                     MQRC_RFH_STRING_ERROR, "At \"%s\": %s",
                     mq_printable(shown.pdu->pool, name.text), problem);
     }
+    return true;
 }
 
 void mq_rfh_rest(mq_header_t *header)
@@ -110,8 +121,11 @@ void mq_rfh_rest(mq_header_t *header)
     }
     mq_add_text(string, MQRFH_NameValueString);
     mq_document_open(&document, string);
-    while (skip_blanks(&document.scanner) && mq_within_limit(string, MQ_LIMIT_PROPERTIES)) {
-        read_pair(header, &document);
+    int first_nul = document.scanner.length;
+
+    document.scanner.length = document.whole_length;
+    while (skip_blanks(&document.scanner) && mq_within_limit(string, MQ_LIMIT_PROPERTIES) &&
+           read_pair(header, &document, first_nul)) {
     }
     header->rest.offset = header->rest.end;
 }

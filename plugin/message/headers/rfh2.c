@@ -6,11 +6,13 @@
 
 #include "common/identify.h"
 #include "message/properties/folder.h"
+#include "message/properties/folder_rules.h"
 #include "tree/expert.h"
 
 #define UCS2 13488
 #define UCS2_WITH_EURO 17584
 #define UTF16 1200
+#define LONGEST_TAG 32
 
 /* UTF-16 follows the byte order of the header's own integers, not its Encoding field. */
 static mq_form_t folder_form(mq_header_t *header)
@@ -63,6 +65,19 @@ static void check_struc_length(mq_header_t *header)
     }
 }
 
+static void check_nothing_left_out(mq_header_t *header)
+{
+    mq_span_t after = mq_from(header->fixed->span, mq_int(header->fixed, MQRFH2_StrucLength));
+
+    after.form = header->rest.form;
+    if (folder_follows(after) &&
+        mq_starts_like_folder(mq_span_text(mq_slice(after, MQ_WORD, LONGEST_TAG)).text)) {
+        mq_fault(header->fixed, MQRFH2_StrucLength, MQ_EXPERT_suspect, MQRC_NONE,
+                 "StrucLength leaves out a folder of %d bytes, which the receiver gets as data",
+                 mq_word(after, 0));
+    }
+}
+
 void mq_rfh2_rest(mq_header_t *header)
 {
     bool wanted = mq_wants_properties(header->message, header->rest);
@@ -73,5 +88,8 @@ void mq_rfh2_rest(mq_header_t *header)
     while (mq_captured(header->rest) >= MQ_WORD &&
            (header->end_known || folder_follows(header->rest)) &&
            mq_within_limit(header->rest, MQ_LIMIT_FOLDERS) && read_pair(header, wanted)) {
+    }
+    if (header->end_known) {
+        check_nothing_left_out(header);
     }
 }

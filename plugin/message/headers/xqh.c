@@ -9,6 +9,20 @@
 #include "tree/label.h"
 #include "tree/show.h"
 
+static void check_identity(mq_header_t *header, mq_struct_t *md)
+{
+    int32_t version = mq_int(md, MQMD_Version);
+
+    if (strcmp(mq_text(md, MQMD_StrucId), "MD") != 0) {
+        mq_fault(md, MQMD_StrucId, MQ_EXPERT_suspect, header->reason,
+                 "The embedded StrucId is \"%s\", not \"MD  \"",
+                 mq_printable(md->span.pdu->pool, mq_text(md, MQMD_StrucId)));
+    } else if (version < 1 || version > mq_newest_version(MQMD)) {
+        mq_fault(md, MQMD_Version, MQ_EXPERT_suspect, header->reason,
+                 "The embedded Version is %d, not 1", version);
+    }
+}
+
 void mq_xqh_rest(mq_header_t *header)
 {
     mq_span_t *rest = &header->rest;
@@ -28,6 +42,7 @@ void mq_xqh_rest(mq_header_t *header)
                  mq_left(*rest));
     }
     if (mq_is_whole(&md)) {
+        check_identity(header, &md);
         mq_describe(header->message, &md);
     } else {
         header->message->ended = true;

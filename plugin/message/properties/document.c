@@ -10,6 +10,7 @@
 
 #define LONGEST_ESCAPE 12
 #define FOUR_BYTE_LEAD 0xF0
+#define LONGEST_ROOT 32
 #define QUOTED_CONTEXT 40
 
 static bool is_mappable(mq_form_t form)
@@ -19,29 +20,56 @@ static bool is_mappable(mq_form_t form)
     return family == MQ_FAMILY_UTF16 || family == MQ_FAMILY_ASCII || family == MQ_FAMILY_EBCDIC;
 }
 
+/* A NUL ends the text, unless it comes before the end tag of the first element: JMS writes the
+ * NULs of a string as they are. */
+static int length_to_scan(mq_bytes_t text, const uint8_t *nul)
+{
+    char end_tag[LONGEST_ROOT + sizeof "</"] = "</";
+    size_t name_length = 0;
+
+    while (*text.data == '<' && name_length < LONGEST_ROOT &&
+           g_ascii_isalnum(text.data[1 + name_length])) {
+        end_tag[2 + name_length] = (char)text.data[1 + name_length];
+        name_length++;
+    }
+    const uint8_t *end =
+        name_length ? ws_memmem(text.data, (size_t)text.length, end_tag, 2 + name_length) : NULL;
+
+    if (end && end > nul) {
+        nul = memchr(end, 0, (size_t)(text.data + text.length - end));
+    }
+    return nul ? (int)(nul - text.data) : text.length;
+}
+
 void mq_document_open(mq_document_t *document, mq_span_t span)
 {
     wmem_allocator_t *pool = span.pdu->pool;
     mq_bytes_t text = mq_bytes(span);
+    int mark = mq_mark_length(text.data, text.length, span.form);
+    bool is_utf8 = mq_family(span.form) == MQ_FAMILY_UTF8;
 
-    document->converted = false;
-    document->mapped_text = document->mapped_bytes = 0;
-    if (mq_family(span.form) == MQ_FAMILY_UTF8) {
-        const uint8_t *nul = memchr(text.data, 0, (size_t)text.length);
-
-        text.length = nul ? (int)(nul - text.data) : text.length;
+    document->converted = !is_utf8 && is_mappable(span.form);
+    document->mapped_text = 0;
+    document->mapped_bytes = mark;
+    if (is_utf8) {
+        span = mq_from(span, mark);
+        text = mq_bytes(span);
         document->invalid_at = mq_first_invalid(pool, text.data, text.length, span.form);
     } else {
-        mq_decoded_t decoded = mq_span_text(span);
+        mq_decoded_t decoded = mq_decode(pool, text.data, text.length, span.form);
 
         text = (mq_bytes_t){(const uint8_t *)decoded.text, decoded.length};
         document->invalid_at = decoded.invalid_at;
-        document->converted = is_mappable(span.form);
         span = document->converted ? span : mq_span_derived(span, text, "Text in UTF-8");
     }
+    const uint8_t *nul = memchr(text.data, 0, (size_t)text.length);
+
     document->span = span;
+    document->whole_length = text.length;
+    document->has_nuls = nul != NULL;
     document->has_escapes = memchr(text.data, '&', (size_t)text.length) != NULL;
-    mq_scanner_start(&document->scanner, (const char *)text.data, text.length);
+    mq_scanner_start(&document->scanner, (const char *)text.data,
+                     nul ? length_to_scan(text, nul) : text.length);
 }
 
 /* How many bytes of the span lie behind a byte of the converted text. */
@@ -81,13 +109,16 @@ char *mq_document_copy(const mq_document_t *document, const char *text, int leng
 {
     wmem_allocator_t *pool = document->span.pdu->pool;
 
-    if (document->invalid_at == MQ_ALL_VALID) {
+    if (document->invalid_at == MQ_ALL_VALID && !document->has_nuls) {
         char *copy = memcpy(wmem_alloc(pool, (size_t)length + 1), text, (size_t)length);
 
         copy[length] = '\0';
         return copy;
     }
-    return mq_decode(pool, (const uint8_t *)text, length, mq_form(MQ_CCSID_UTF8, false)).text;
+    mq_decoded_t decoded =
+        mq_decode(pool, (const uint8_t *)text, length, mq_form(MQ_CCSID_UTF8, false));
+
+    return mq_show_nuls(pool, &decoded);
 }
 
 static gunichar numeric_escape(const char *digits, const char *end)

@@ -11,8 +11,10 @@
 
 typedef struct {
     mq_span_t span;
-    mq_scanner_t scanner; /* over the text up to its first NUL */
-    int invalid_at;       /* in the span; MQ_ALL_VALID if nowhere */
+    mq_scanner_t scanner; /* over the text up to the NUL that ends it */
+    int whole_length;
+    int invalid_at; /* in the span; MQ_ALL_VALID if nowhere */
+    bool has_nuls;
     bool has_escapes;
     bool converted;
     int mapped_text; /* an offset in the text, and the same place in the span */

@@ -4,11 +4,14 @@
  */
 #include "message/properties/folder_rules.h"
 
+#include <float.h>
+#include <math.h>
+
 #include "message/properties/property.h"
 #include "tree/expert.h"
 #include "tree/label.h"
 
-#define SAFE_DIGITS 18
+#define SAFE_DIGITS 2
 
 enum {
     NO_GROUPS = 0x01,
@@ -86,6 +89,19 @@ void mq_classify_folder(mq_folder_t *folder, const mq_token_t *token,
     message->had_mq_folder |= folder->traits & RESTRICTED;
 }
 
+bool mq_starts_like_folder(const char *text)
+{
+    size_t length = *text == '<' ? strcspn(text + 1, "> ") : 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(property_folders); i++) {
+        if (strlen(property_folders[i].name) == length &&
+            memcmp(text + 1, property_folders[i].name, length) == 0) {
+            return true;
+        }
+    }
+    return g_str_has_prefix(text, "<psc>") || g_str_has_prefix(text, "<pscr>");
+}
+
 mq_field_t mq_folder_field(const mq_folder_t *folder)
 {
     return folder->counts_as == MQ_COUNTS_AS_PROPERTIES ? MQFOLDER_Properties
@@ -93,38 +109,13 @@ mq_field_t mq_folder_field(const mq_folder_t *folder)
                                                         : MQFOLDER_Ignored;
 }
 
-/* Bytes beyond ASCII pass: which of those characters are letters is for MQ to say. */
-static bool is_valid_name(const char *name, int length)
-{
-    for (int i = 0; i < length; i++) {
-        char c = name[i];
-        bool may_start = g_ascii_isalpha(c) || c == '_' || (uint8_t)c >= 0x80;
-
-        if (!may_start && (i == 0 || !(g_ascii_isdigit(c) || c == '-' || c == '.'))) {
-            return false;
-        }
-    }
-    return true;
-}
-
+/* No character is a fault: JMS writes whatever Java allows in a name, and MQ delivers it. */
 static void check_name(mq_folder_t *folder, const mq_token_t *token, mq_span_t shown)
 {
-    mq_range_t name = token->name;
-
-    if (folder->counts_as != MQ_COUNTS_AS_PROPERTIES ||
-        (token->has_plain_name && !g_ascii_isdigit(*start_of(folder, name)))) {
-        return;
-    }
-    if (!is_valid_name(start_of(folder, name), name.length)) {
-        mq_fault_on(
-            folder->header->fixed, shown.tree, MQPROPERTY_Name, MQ_EXPERT_syntax,
-            MQRC_PROPERTY_NAME_ERROR,
-            "The name \"%s\" must start with a letter or '_', and go on with those, digits, "
-            "'-' or '.'",
-            quoted(folder, name));
-    } else if (holds_any(folder, name, ".")) {
+    if (folder->counts_as == MQ_COUNTS_AS_PROPERTIES && !token->has_plain_name &&
+        holds_any(folder, token->name, ".")) {
         mq_expert(shown, NULL, MQ_EXPERT_property, "\"%s\" has a dot, so it is no property",
-                  quoted(folder, name));
+                  quoted(folder, token->name));
     }
 }
 
@@ -177,7 +168,7 @@ void mq_check_opening(mq_folder_t *folder, const mq_token_t *token,
     } else if (scanner->depth == 1 && attributes->declares_properties &&
                (mq_range_is(scanner, token->name, "Root") ||
                 mq_range_is(scanner, token->name, "Body"))) {
-        mq_fault_on(folder->header->fixed, shown.tree, MQRFH2_NameValueData, MQ_EXPERT_syntax,
+        mq_fault_on(folder->header->fixed, shown.tree, MQRFH2_NameValueData, MQ_EXPERT_suspect,
                     MQRC_PROPERTY_NAME_ERROR, "Property names may not start with Root or Body");
     }
 }
@@ -209,18 +200,43 @@ static bool is_surely_of(mq_value_type_t type, const char *text, int length)
                                     : digits && type != MQ_VALUE_BYTES;
 }
 
+/* The type i2 has two bytes, and r4 is a float. */
+static bool is_too_large(const char *dt, const char *text, mq_value_t value)
+{
+    if (value.type == MQ_VALUE_REAL) {
+        double real =
+            dt[1] == '4' && fabs(value.real) > FLT_MAX * (1 + 1e-7) ? INFINITY : value.real;
+
+        return isinf(real) && strpbrk(text, "0123456789");
+    }
+    if (value.type == MQ_VALUE_INTEGER) {
+        int64_t bound = strchr("124", dt[1]) ? INT64_C(1) << ((dt[1] - '0') * CHAR_BIT - 1) : 0;
+
+        return bound && (value.integer >= bound || value.integer < -bound);
+    }
+    text += *text == '-';
+    return dt[0] == 'i' && *text && text[strspn(text, "0123456789")] == '\0';
+}
+
 static void check_type(const mq_folder_t *folder, const mq_token_t *token,
                        const mq_attributes_t *attributes, mq_span_t shown)
 {
     mq_value_type_t type = mq_type_named(attributes->type);
     wmem_allocator_t *pool = shown.pdu->pool;
 
-    if (type != MQ_VALUE_TEXT && !attributes->nil && !token->problem &&
-        !is_surely_of(type, start_of(folder, token->value), token->value.length) &&
-        mq_parse_value(pool, type, mq_document_value(folder->document, token->value)).type !=
-            type) {
+    if (type == MQ_VALUE_TEXT || attributes->nil || token->problem ||
+        is_surely_of(type, start_of(folder, token->value), token->value.length)) {
+        return;
+    }
+    const char *text = mq_document_value(folder->document, token->value);
+    mq_value_t value = mq_parse_value(pool, type, text);
+
+    if (is_too_large(attributes->type, text, value)) {
+        mq_expert(shown, NULL, MQ_EXPERT_too_large, "%s does not fit the type %s",
+                  quoted(folder, token->value), attributes->type);
+    } else if (value.type != type) {
         mq_expert(shown, NULL, MQ_EXPERT_property, "\"%s\" is not a value of type %s",
-                  quoted(folder, token->value), mq_printable(pool, attributes->type));
+                  quoted(folder, token->value), attributes->type);
     }
 }
 
@@ -283,7 +299,7 @@ void mq_name_unreadable(mq_folder_t *folder, const mq_token_t *token, mq_span_t 
 void mq_name_too_long(mq_folder_t *folder, mq_span_t shown)
 {
     if (folder->counts_as == MQ_COUNTS_AS_PROPERTIES) {
-        mq_fault_on(folder->header->fixed, shown.tree, MQPROPERTY_Name, MQ_EXPERT_syntax,
+        mq_fault_on(folder->header->fixed, shown.tree, MQPROPERTY_Name, MQ_EXPERT_suspect,
                     MQRC_PROPERTY_NAME_ERROR, "A property name is longer than %d bytes",
                     MQ_LONGEST_PROPERTY_NAME);
     } else {

@@ -40,4 +40,7 @@ void mq_check_element(mq_folder_t *folder, const mq_token_t *token,
 void mq_name_unreadable(mq_folder_t *folder, const mq_token_t *token, mq_span_t shown);
 void mq_name_too_long(mq_folder_t *folder, mq_span_t shown);
 
+/* Whether text starts with the tag of a folder that MQ defines. */
+bool mq_starts_like_folder(const char *text);
+
 #endif

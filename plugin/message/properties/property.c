@@ -35,6 +35,10 @@ static mq_field_t known_field(const char *name)
         {"mqpse.", MQMQPS}, {"psc.", MQPSC}, {"pscr.Response.", MQPSCR}, {"pscr.", MQPSCR},
     };
 
+    /* IBM's manual calls this element Dlt. */
+    if (name[0] == 'm' && strcmp(name, "mqext.Dtm") == 0) {
+        return MQMQEXT_Dlt;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         size_t length = strlen(folders[i].prefix);
 

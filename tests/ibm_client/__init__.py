@@ -1,0 +1,1 @@
+"""IBM's Java client as the judge. scripts/test-ibm-client runs these tests."""
