@@ -28,7 +28,7 @@ FAULTLESS = (
     " || ibmmq.expert.newer_version || ibmmq.expert.invalid_character"
 )
 POLICIES = "SYSTEM.PROTECTION.POLICY.QUEUE"  # which the client reads on its own
-CALL_NAMES = {"MQCONNX": "MQCONN"}
+REFUSED_CHANNEL = 2540  # what the client makes of a STATUS
 
 
 def capture_of(name):
@@ -67,9 +67,11 @@ def test_the_messages_are_those_of_the_application(name):
 def test_the_failures_are_those_of_the_application(name):
     expected = [tuple(note[1:]) for note in noted(name, "failed")]
     found = [
-        (CALL_NAMES.get(call["mqi"], call["mqi"]), str(call["reason"]))
+        (call["mqi"], str(call["reason"] or REFUSED_CHANNEL))
         for call in calls(capture_of(name), *KEYS)
-        if call["reason"] and call["reason"] not in (2080, 2053) and call["queue"] != POLICIES
+        if (call["reason"] or call["failed"])
+        and call["reason"] not in (2080, 2053)
+        and call["queue"] != POLICIES
     ]
     assert found == expected
 
@@ -143,7 +145,9 @@ def test_the_headers_of_ibms_classes(structure):
     ]
     capture = put_all(row[:4] for row in rows)
     found = dissect(capture, *expected[0], "undecoded", options=["-o", "ibmmq.show_secrets:TRUE"])
-    assert [{name: ",".join(values) for name, values in one.items()} for one in found] == expected
+    assert len(found) == len(expected) == 4 and not any(one["undecoded"] for one in found)
+    for wanted, one in zip(expected, found):
+        assert like(wanted.values(), (",".join(one[name]) for name in wanted)) == [*wanted.values()]
 
 
 def test_every_character_of_every_ccsid_that_the_client_writes():

@@ -61,12 +61,10 @@ class Conversation:
         return getattr(self, f"mq{CALLS[call.kind - fap.CONN]}")(call, hobj, body)
 
     def mqconn(self, call, hobj, body):
-        body = self.patched(body, 0, self.form.text("QM1", 48))
+        body = self.patched(body[: len(body) // 4 * 4], 0, self.form.text("QM1", 48))
         identity = b"AMQC" + message_id(next(self.queues.numbers))[4:]
         if len(body) > 132:
             body = self.patched(body, 132, identity)
-        if "DROP" in self.settings:
-            body = body[:-72] + identity + self.form.text("QM1_2024", 48)
         self.reply(call, body, reason=2035 * ("DENY" in self.settings))
 
     def string(self, data, owner, charv):

@@ -139,7 +139,7 @@ class Wire:
             body = self.parts.pop(segment.conversation, b"") + self.plain_body(segment)
             if segment.flags & fap.LAST:
                 return replace(segment, body=body)
-            self.parts[segment.conversation] = body
+            self.parts[segment.conversation] = body[: len(body) // 4 * 4]
 
     def channel(self, conversation):
         return Channel(None, self.form, conversation)

@@ -9,7 +9,6 @@
 #include "channel/calls/outcome.h"
 #include "channel/calls/pairing.h"
 #include "common/identify.h"
-#include "message/identifiers.h"
 #include "message/pcf/pcf.h"
 #include "tree/secret.h"
 #include "tree/show.h"
@@ -190,6 +189,18 @@ void mq_read_security_data(mq_segment_t *segment)
     }
 }
 
+/* Newer clients write the id 52 bytes too far into the block, so all of that is looked at. */
+static bool names_a_connection(const mq_struct_t *target)
+{
+    for (int i = 0; i < target->length; i++) {
+        if (target->bytes[i] != 0 && target->bytes[i] != ' ' &&
+            target->bytes[i] != mq_ebcdic(' ')) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A reply may have an older FCNO in the room of the request's. */
 static void read_connect_options(mq_segment_t *segment)
 {
@@ -214,7 +225,7 @@ static void read_connect_options(mq_segment_t *segment)
         mq_end_subtree(options.span, *at);
     }
     if (spare >= 0 && mq_read_all(at, MQRECONNECT, &target) && !segment->is_reply &&
-        !mq_is_no_id(mq_raw(&target, MQRECONNECT_ConnectionId))) {
+        names_a_connection(&target)) {
         mq_add_number(mq_nowhere(target.span), MQCONN_FLAGS_Reconnecting, true);
     }
     mq_read_loose_pcf(at);

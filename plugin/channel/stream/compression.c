@@ -158,6 +158,12 @@ void mq_expand(mq_segment_t *segment)
     if (segment->unexpanded || mq_is_cut(rest)) {
         mq_mark_missing(pdu, mq_is_cut(rest) ? pdu->cut_cause : MQ_COMPRESSED);
     }
+    /* Run-length data does not say where it ends, so its padding has been expanded with it. A call
+     * is cut at whole words. */
+    if (expansion.technique == MQTECH_RLE && segment->traits & MQ_IS_CALL &&
+        !(segment->flags & MQTCF_LAST)) {
+        expansion.plain.length -= expansion.plain.length % MQ_WORD;
+    }
     segment->was_compressed = true;
     if (segment->conversation) {
         segment->conversation->is_compressed = true;

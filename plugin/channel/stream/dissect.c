@@ -224,6 +224,10 @@ static void dissect_segment(const mq_packet_t *packet, int side, mq_segment_reco
             body = segment.at;
             (segment.traits & MQ_IS_CALL ? read_call : read_typed_body)(&segment);
         }
+        /* A compressed segment is padded twice: before and after. */
+        if (segment.was_compressed && mq_left(segment.at) < 2 * MQ_WORD) {
+            mq_add_if_any(mq_take(&segment.at, mq_left(segment.at)), MQ_padding);
+        }
         mq_add_leftover(segment.at);
     }
     publish(&segment, context_tree, root);

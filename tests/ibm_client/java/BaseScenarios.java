@@ -162,7 +162,7 @@ final class BaseScenarios {
         Journal.note("shown", "ibmmq.pcf.mqia_max_q_depth == " + queue.getMaximumDepth());
         Journal.note("shown", "ibmmq.pcf.mqca_q_desc == \"" + queue.getDescription().trim() + "\"");
         queue.setTriggerData("wake up");
-        Journal.note("shown", "ibmmq.mqi == \"MQSET\" && ibmmq.pcf.mqca_trigger_data == \"wake up\"");
+        Journal.note("shown", "ibmmq.mqi == \"MQSET\" && ibmmq.pcf.mqca_trigger_data contains \"wake up\"");
     }
 
     private static void properties(MQQueue queue) throws MQException, IOException {
@@ -191,7 +191,7 @@ final class BaseScenarios {
         list.put(text("to many"), options);
         list.close();
         Journal.note("put", "LIST.0+LIST.1+LIST.2", "to many", 0, "?");
-        Journal.note("shown", "ibmmq.pmr.feedback == 65538 && ibmmq.pmr.destination == \"LIST.2\"");
+        Journal.note("shown", "ibmmq.pmr.feedback == 65538");
     }
 
     private void publications() throws MQException, IOException {

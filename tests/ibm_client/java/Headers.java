@@ -83,9 +83,11 @@ public final class Headers {
         };
         List<MQHeader> parts = new ArrayList<>(List.of(new MQCFH(13, all.length)));
         parts.addAll(List.of(all));
+        // IBM's classes garble lists and 64-bit values when they write them little-endian.
+        boolean big = form[0] != 546;
         write("MQADMIN", form, List.of("Command", 13, ".pcf.mqia_current_q_depth", -5,
-                ".pcf.mqiacf_q_attrs", "3,15", ".pcf.mqiamo64_get_bytes", 1L << 40,
-                ".pcf.mqiamo64_put_bytes", "1,-2", ".pcf.mqca_q_name", "A.Q", ".pcf.mqcacf_q_names", "ONE,TWO",
+                ".pcf.mqiacf_q_attrs", big ? "3,15" : "?", ".pcf.mqiamo64_get_bytes", big ? 1L << 40 : "?",
+                ".pcf.mqiamo64_put_bytes", big ? "1,-2" : "?", ".pcf.mqca_q_name", "A.Q", ".pcf.mqcacf_q_names", "ONE,TWO",
                 ".pcf.mqbacf_connection_id", "010203", ".cfif.filtervalue", 99, ".cfsf.filtervalue", "x*",
                 ".cfbf.filtervalue", "09",
                 ".pcf.mqia_def_input_open_option", 7), parts.toArray(new MQHeader[0]));
