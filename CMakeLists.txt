@@ -48,7 +48,7 @@ target_link_libraries(mq2pcap PRIVATE mq2pcap_parts ibmmq_shared)
 set_target_properties(mq2pcap PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 
 # The tools in Python, laid out as they are when installed.
-set(python_tools mqcheck)
+set(python_tools mqcheck mqreport)
 foreach(tool ${python_tools})
   configure_file(tools/launcher.py bin/${tool} COPYONLY)
 endforeach()

@@ -26,7 +26,7 @@ set(CPACK_PACKAGE_NAME wireshark-ibmmq)
 set(CPACK_PACKAGE_CONTACT "The ibmmq project")
 set(CPACK_PACKAGE_DESCRIPTION
   "Decodes IBM MQ channels and messages, and says what is wrong with them.
-Includes mq2pcap, which converts message files, and mqcheck, a gate for CI.")
+Includes mq2pcap, which converts message files; mqcheck, a gate for CI; and mqreport.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

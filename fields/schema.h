@@ -46,7 +46,7 @@ typedef enum {
     MQ_KIND_CHARV,
 } mq_kind_t;
 
-typedef enum { MQ_LINK_PLAIN, MQ_LINK_REQUEST, MQ_LINK_RESPONSE } mq_link_t;
+typedef enum { MQ_LINK_PLAIN, MQ_LINK_REQUEST, MQ_LINK_RESPONSE } mq_link_role_t;
 
 typedef struct {
     const char *name;
@@ -56,7 +56,7 @@ typedef struct {
     const char *eye_catcher;
     mq_field_t structure; /* that the row says it belongs to */
     mq_kind_t kind;
-    mq_link_t link;
+    mq_link_role_t link;
     uint16_t size;   /* of one element, with 32-bit pointers */
     uint8_t times;   /* the elements of an array; 0 for a single value */
     uint8_t since;   /* the version that adds this row and those after it */

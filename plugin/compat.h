@@ -33,14 +33,18 @@
 /* The boolean of preferences, heuristics and table callbacks. */
 typedef bool mq_ws_bool;
 #define MQ_PLUGINS_DESCRIBE_THEMSELVES 1
-#define MQ_STATS_TREE_PATH "IBM MQ" STATS_TREE_MENU_SEPARATOR "Messages"
+#define MQ_STATS_TREE_PATH(name) "IBM MQ" STATS_TREE_MENU_SEPARATOR name
+#define MQ_FILTER_DATA , void *user_data _U_
+#define mq_register_conversation_filter(...) register_conversation_filter(__VA_ARGS__, NULL)
 #define mq_tls_application(heuristic_data) (((struct tlsinfo *)(heuristic_data))->app_handle)
 
 #else
 
 typedef gboolean mq_ws_bool;
 #define MQ_PLUGINS_DESCRIBE_THEMSELVES 0
-#define MQ_STATS_TREE_PATH "IBM MQ/Messages"
+#define MQ_STATS_TREE_PATH(name) "IBM MQ/" name
+#define MQ_FILTER_DATA
+#define mq_register_conversation_filter register_conversation_filter
 #define mq_tls_application(heuristic_data) ((dissector_handle_t *)(heuristic_data))
 
 #endif

@@ -177,11 +177,37 @@ static inline const tcp_flow_t *mq_tcp_flow(const struct tcp_analysis *tcp, bool
     return tcp == NULL ? NULL : forward ? tcp->fwd : tcp->rev;
 }
 
-/* How far a direction went, packets without data included. False if TCP does not keep track. */
-static inline bool mq_tcp_reached(const tcp_flow_t *flow, uint32_t *sequence)
+/* How far a direction went, by its own packets and its peer's acknowledgements. False if it was
+ * never seen, or if TCP does not keep track. */
+static inline bool mq_tcp_reached(const tcp_flow_t *flow, const tcp_flow_t *peer,
+                                  uint32_t *sequence)
 {
-    *sequence = flow && flow->tcp_analyze_seq_info ? flow->tcp_analyze_seq_info->nextseq : 0;
-    return *sequence != 0;
+    uint32_t acknowledged =
+        peer && peer->tcp_analyze_seq_info ? peer->tcp_analyze_seq_info->lastack : 0;
+    uint32_t sent = flow && flow->tcp_analyze_seq_info ? flow->tcp_analyze_seq_info->nextseq : 0;
+
+    *sequence = acknowledged != 0 && (int32_t)(acknowledged - sent) > 0 ? acknowledged : sent;
+    return sent != 0;
+}
+
+/* Whether TCP's own bookkeeping is in raw numbers while it hands on relative ones, which depends on
+ * the release. End is where the current packet ends, in the numbers that it hands on. */
+static inline bool mq_tcp_counts_raw(const tcp_flow_t *flow, uint32_t end)
+{
+    uint32_t sent = flow && flow->tcp_analyze_seq_info ? flow->tcp_analyze_seq_info->nextseq : end;
+
+    return sent - end > 1 && sent - flow->base_seq - end <= 1;
+}
+
+static inline uint32_t mq_tcp_base(const tcp_flow_t *flow)
+{
+    return flow->base_seq;
+}
+
+/* The time of a stream's latest packet, in nanoseconds. */
+static inline uint64_t mq_tcp_last_time(const struct tcp_analysis *tcp)
+{
+    return tcp ? (uint64_t)tcp->ts_prev.secs * 1000000000 + (uint64_t)tcp->ts_prev.nsecs : 0;
 }
 
 #endif

@@ -63,6 +63,8 @@ static void register_reports(void)
     mq_register_message_lines();
     mq_register_call_lines();
     mq_register_matches();
+    mq_register_overview_line();
+    mq_register_overview_tree();
 }
 
 void plugin_register(void)

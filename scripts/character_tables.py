@@ -77,6 +77,12 @@ def single_bytes(converter: str, written: Written) -> list[str]:
     table = ["\0", *map(written.get, codes, decode_each(converter, codes))]
     if table[0x40] == " ":
         table[0x15] = table[0x25] = "\n"
+    elif written:
+        # ICU fills the holes of the Windows sets with controls, where the client has nothing.
+        for code in codes[0x7F:0x9F]:
+            table[code[0]] = written.get(
+                code, INVALID if table[code[0]] < "\xa0" else table[code[0]]
+            )
     return [found if found != INVALID or at > 31 else chr(at) for at, found in enumerate(table)]
 
 

@@ -54,12 +54,14 @@ def registered_fields() -> list[Field]:
     return [
         Field(row[2], row[1], TYPES.get(row[3][3:], "integer"), int(row[6], 0) != 0, row[7])
         for row in rows
-        if row[0] == "F" and row[2].startswith("ibmmq.")
+        if row[0] == "F" and row[2].startswith("ibmmq.") and "call failed: " not in row[1]
     ]
 
 
 def print_experts(fields: list[Field]) -> None:
     severities = dict(re.findall(r"^EXPERT\((\w+), \w+, (\w+)", EXPERTS.read_text(), re.M))
+    findings = re.findall(r"^FINDING\((\w+)", EXPERTS.with_name("findings.def").read_text(), re.M)
+    severities.update(dict.fromkeys(findings, "WARN"))
     print("## Expert items\n\n| Field | Severity | Meaning |\n|---|---|---|")
     for field in fields:
         print(

@@ -45,7 +45,8 @@ def test_the_commands_print_what_the_manual_shows(block, tmp_path):
             check=False,
             env={"HOME": str(tmp_path)},
         )
-        assert done.returncode == any(line.startswith("FAIL") for line in expected), done.stderr
+        is_bad = command.startswith("mqreport") or any(line.startswith("FAIL") for line in expected)
+        assert done.returncode == is_bad, done.stderr
         for piece in re.split(r"\n|\.\.\.", "\n".join(expected)):
             assert squeezed(piece) in squeezed(done.stdout.decode())
 

@@ -29,6 +29,13 @@ typedef struct {
     bool inferred; /* it is not on the wire */
 } mq_outcome_t;
 
+enum {
+    MQ_CREDENTIALS_KNOWN = 1,
+    MQ_PASSWORD_IN_USERID = 2,
+    MQ_MQCSP_PASSWORD = 4,
+    MQ_MQCSP_TOKEN = 8
+};
+
 typedef struct {
     uint64_t time; /* of the request, in nanoseconds */
     uint64_t reply_time;
@@ -37,14 +44,19 @@ typedef struct {
     uint32_t context;  /* with what the reply added */
     uint32_t accepted; /* the same without refused destinations, if the reply lists any */
     uint32_t sighting;
+    uint32_t unit;         /* of work, which it adds to, starts or ends */
+    uint32_t next_in_unit; /* of the calls with a message */
     mq_outcome_t outcome;
     int32_t hobj;
     int32_t options;
     int32_t wait_interval; /* of a get; 0 if it does not wait */
     int32_t buffer_length;
     int32_t wanted_ccsid;
-    uint8_t mqi;      /* mq_mqi_t */
-    uint8_t spi_verb; /* 0 unless it came as an SPI call */
+    uint8_t mqi;         /* mq_mqi_t */
+    uint8_t spi_verb;    /* 0 unless it came as an SPI call */
+    uint8_t credentials; /* of a connect */
+    bool has_finding : 1;
+    bool streams : 1; /* a request for messages that the queue manager need not confirm */
     bool has_options : 1;
     bool awaits_reply : 1;
     bool untimed : 1; /* a packet of it was lost, so its frames are not where it was sent */
@@ -66,6 +78,12 @@ const char *mq_options_group(mq_mqi_t mqi);
 static inline bool mq_is_put(const mq_call_t *call)
 {
     return call->mqi == MQ_MQI_MQPUT || call->mqi == MQ_MQI_MQPUT1;
+}
+
+static inline bool mq_is_browse(const mq_call_t *call)
+{
+    return call->mqi == MQ_MQI_MQGET &&
+           call->options & (MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT | MQGMO_BROWSE_MSG_UNDER_CURSOR);
 }
 
 static inline bool mq_was_refused(const mq_call_t *call)

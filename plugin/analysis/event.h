@@ -7,9 +7,12 @@
 #define MQ_EVENT_H
 
 #include "analysis/call.h"
+#include "analysis/link.h"
 #include "message/message.h"
 
 #define MQ_TAP "ibmmq"
+
+typedef enum { MQ_NO_STEP, MQ_BATCH_ASKED, MQ_BATCH_ACCEPTED, MQ_BATCH_REJECTED } mq_batch_step_t;
 
 typedef struct {
     const mq_pdu_t *pdu;
@@ -28,6 +31,14 @@ typedef struct {
     /* The ids that a put's reply gives, or that a get selects by; NULL if none. */
     const uint8_t *msg_id;
     const uint8_t *correl_id;
+
+    /* These are set on the first pass, for what comes from a channel. */
+    const mq_link_t *link;
+    mq_losses_t losses;
+    int32_t hobj;
+    bool is_transfer; /* its message goes from one queue manager to another */
+    mq_batch_step_t batch_step;
+    mq_bytes_t xid;
 } mq_event_t;
 
 /* Whether the event has a message that was handed over, or offered to a queue. */

@@ -6,15 +6,28 @@
 
 #include <epan/tap.h>
 
+#include "analysis/finding.h"
+#include "analysis/habits.h"
+#include "analysis/incident.h"
+#include "analysis/story.h"
+#include "analysis/syncpoint.h"
+#include "analysis/timing.h"
 #include "analysis/tracking.h"
 
 static int event_tap;
 static int export_tap;
+static bool concluded;
 
 static void start_file(void)
 {
     mq_reset_contexts();
     mq_store_reset(&mq_calls);
+    mq_store_reset(&mq_incidents);
+    mq_reset_sessions();
+    mq_reset_units();
+    mq_reset_findings();
+    mq_reset_habits();
+    concluded = false;
 }
 
 void mq_register_analysis(void)
@@ -22,6 +35,7 @@ void mq_register_analysis(void)
     event_tap = register_tap(MQ_TAP);
     register_init_routine(start_file);
     mq_register_tracking();
+    mq_register_story();
 }
 
 void mq_find_export_tap(void)
@@ -38,17 +52,36 @@ static void learn(const mq_event_t *event)
 {
     mq_call_t *call = mq_call(event->call);
 
-    if (event->starts_call) {
+    if (event->starts_call && event->call != MQ_NONE) {
         call->frame = event->pdu->number;
         call->time = event->pdu->time;
     }
-    if (event->ends_call) {
+    if (event->ends_call && event->call != MQ_NONE) {
         call->reply_frame = event->pdu->number;
         call->reply_time = event->pdu->time;
         call->outcome = event->outcome;
         call->awaits_reply = false;
     }
-    mq_track(event);
+    if (event->call != MQ_NONE) {
+        mq_track(event);
+    }
+    mq_session_t *session = mq_follow_session(event);
+
+    if (session) {
+        mq_follow_units(session, event);
+        mq_watch(session, event);
+    }
+    mq_note_incidents(event);
+}
+
+void mq_conclude(uint64_t end_of_capture)
+{
+    for (uint32_t number = 1; !concluded && number < mq_sessions.count; number++) {
+        mq_conclude_session(mq_session(number));
+        mq_conclude_units(mq_session(number));
+        mq_watch_end(mq_session(number), end_of_capture);
+    }
+    concluded = true;
 }
 
 static void add_names_of_reply(mq_event_t *event)
@@ -106,6 +139,12 @@ static void add_context(mq_span_t tree, const mq_event_t *event)
     if (context->conversation) {
         mq_add_number(tree, MQ_conversation, context->conversation);
     }
+    if (mq_call(event->call)->wait_interval != 0) {
+        proto_item_set_hidden(mq_add(tree, MQ_waiting));
+    }
+    if (event->answered && mq_wants(tree, MQ_srt_row) && mq_timing_row(event) != MQ_NO_ROW) {
+        proto_item_set_hidden(mq_add_number(tree, MQ_srt_row, mq_timing_row(event)));
+    }
 }
 
 static void feed(int tap, const mq_event_t *event)
@@ -118,13 +157,20 @@ static void feed(int tap, const mq_event_t *event)
 
 void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tree)
 {
-    if (event->pdu->first_pass && event->call != MQ_NONE) {
+    if (event->pdu->first_pass) {
         learn(event);
     } else if (!event->ends_call) {
         add_names_of_reply(event);
     }
     if (context_tree.tree && mq_wants_any_of(context_tree, MQ)) {
         add_context(mq_nowhere(context_tree), event);
+    }
+    if (context_tree.tree &&
+        (mq_wants_any_of(context_tree, MQ) || mq_wants_any_of(context_tree, MQUOW))) {
+        mq_add_story(mq_nowhere(context_tree), event);
+    }
+    if (mq_call(event->call)->has_finding) {
+        mq_add_findings(message_tree, event);
     }
     mq_add_incomplete(context_tree);
     if (event->message && message_tree.tree) {
@@ -138,5 +184,10 @@ void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tre
 
 void mq_publish_damage(const mq_pdu_t *pdu, uint32_t context)
 {
-    feed(event_tap, &(mq_event_t){.pdu = pdu, .context = mq_context(context)});
+    mq_event_t event = {.pdu = pdu, .context = mq_context(context)};
+
+    if (pdu->first_pass) {
+        mq_note_incidents(&event);
+    }
+    feed(event_tap, &event);
 }

@@ -4,13 +4,16 @@
  */
 #include "analysis/sighting.h"
 
+#include "analysis/unit.h"
 #include "common/identify.h"
 
 mq_store_t mq_sightings = {.record_size = sizeof(mq_sighting_t)};
 
 bool mq_took_effect(const mq_sighting_t *seen)
 {
-    return !mq_was_refused(mq_call(seen->call));
+    const mq_call_t *call = mq_call(seen->call);
+
+    return !mq_was_refused(call) && (call->mqi == MQ_MQI_MQGET || !mq_was_backed_out(call));
 }
 
 /* The factors are random, so a capture cannot be made to collide. */

@@ -14,6 +14,7 @@ typedef struct {
     uint8_t correl_id[MQ_ID_SIZE];
     uint32_t frame;
     uint32_t call;
+    uint32_t flow;
     int32_t length;    /* of its headers and body */
     uint32_t previous; /* the sighting of this MsgId before it */
     uint32_t original; /* the sighting that it answers, or reports on */
@@ -39,7 +40,7 @@ static inline mq_sighting_t *mq_sighting(uint32_t number)
     return mq_stored(&mq_sightings, number);
 }
 
-/* False for a put that came to nothing. */
+/* False for a put that was refused or backed out. */
 bool mq_took_effect(const mq_sighting_t *seen);
 
 /* For tables whose keys are ids. */

@@ -10,11 +10,13 @@
 
 #define MOST_HOPS 32
 
+static uint32_t flow_count;
 static GHashTable *by_msg_id;    /* MsgId -> its latest sighting */
 static wmem_map_t *by_correl_id; /* CorrelId -> the latest request that has it */
 
 static void start_file(void)
 {
+    flow_count = 0;
     mq_store_reset(&mq_sightings);
     by_msg_id = g_hash_table_new(mq_hash_id, mq_same_id);
     by_correl_id = wmem_map_new(wmem_file_scope(), mq_hash_id, mq_same_id);
@@ -31,7 +33,7 @@ void mq_register_tracking(void)
     register_cleanup_routine(end_file);
 }
 
-static uint32_t latest_with(const uint8_t *msg_id)
+uint32_t mq_latest_with(const uint8_t *msg_id)
 {
     return GPOINTER_TO_UINT(g_hash_table_lookup(by_msg_id, msg_id));
 }
@@ -66,7 +68,7 @@ static void set_msg_id(uint32_t number, const uint8_t *id)
     if (mq_is_no_id(id)) {
         return;
     }
-    seen->previous = latest_with(id);
+    seen->previous = mq_latest_with(id);
     g_hash_table_insert(by_msg_id, seen->msg_id, GUINT_TO_POINTER(number));
     const mq_sighting_t *previous = mq_sighting(seen->previous);
 
@@ -98,7 +100,7 @@ static uint32_t nearest(uint32_t latest, uint32_t conversation, bool must_want_r
 static uint32_t latest_of_original(const mq_struct_t *md, bool says_so)
 {
     const uint8_t *correl_id = mq_raw(md, MQMD_CorrelId);
-    uint32_t latest = latest_with(correl_id);
+    uint32_t latest = mq_latest_with(correl_id);
 
     if (!says_so) {
         return mq_same_id(correl_id, mq_raw(md, MQMD_MsgId)) ? MQ_NONE : latest;
@@ -108,7 +110,7 @@ static uint32_t latest_of_original(const mq_struct_t *md, bool says_so)
     }
     uint32_t request = GPOINTER_TO_UINT(wmem_map_lookup(by_correl_id, correl_id));
 
-    latest = latest_with(mq_sighting(request)->msg_id);
+    latest = mq_latest_with(mq_sighting(request)->msg_id);
     return latest ? latest : request;
 }
 
@@ -175,12 +177,25 @@ static void enter(const mq_event_t *event, mq_call_t *call)
     set_msg_id(call->sighting, seen->named_by_reply ? NULL : mq_raw(md, MQMD_MsgId));
 }
 
+/* A put with an old id goes on with its flow only if the same program had got the message. */
+static void find_flow(mq_sighting_t *seen)
+{
+    const mq_sighting_t *previous = mq_sighting(seen->previous);
+    bool continues =
+        !mq_is_put(mq_call(seen->call)) || (mq_call(previous->call)->mqi == MQ_MQI_MQGET &&
+                                            conversation_of(previous) == conversation_of(seen));
+
+    seen->flow = continues && previous->flow ? previous->flow : mq_sighting(seen->original)->flow;
+    seen->flow = seen->flow ? seen->flow : ++flow_count;
+}
+
 void mq_track(const mq_event_t *event)
 {
     mq_call_t *call = mq_call(event->call);
 
     if (mq_moves_message(event)) {
         enter(event, call);
+        find_flow(mq_sighting(call->sighting));
     } else if (event->ends_call && call->sighting != MQ_NONE && !mq_was_refused(call)) {
         set_correl_id(call->sighting, event->correl_id);
         set_msg_id(call->sighting, event->msg_id);
@@ -236,6 +251,26 @@ static void add_id(mq_span_t tree, mq_field_t field, const uint8_t *id, bool kno
     }
 }
 
+/* Programs often write a name or a number into it, in the character set of their message. */
+static void add_correl_text(mq_span_t tree, const mq_message_t *message, const uint8_t *id)
+{
+    int length = MQ_ID_SIZE;
+    char text[MQ_ID_SIZE + 1] = "";
+
+    while (length > 0 && id[length - 1] == 0) {
+        length--;
+    }
+    for (int i = 0; i < length; i++) {
+        text[i] = mq_as_ascii(id[i], mq_form_in_family(message->next.form, id[0] >= 0x80));
+        if (!g_ascii_isprint(text[i])) {
+            return;
+        }
+    }
+    if (*g_strchomp(text)) {
+        mq_add_string(tree, MQMESSAGE_CorrelText, text);
+    }
+}
+
 void mq_add_tracking(mq_span_t tree, const mq_event_t *event)
 {
     const mq_call_t *call = mq_call(event->call);
@@ -243,6 +278,9 @@ void mq_add_tracking(mq_span_t tree, const mq_event_t *event)
 
     add_id(tree, MQMESSAGE_MsgId, seen->msg_id, seen->has_msg_id);
     add_id(tree, MQMESSAGE_CorrelId, seen->correl_id, seen->has_correl_id);
+    if (seen->has_correl_id && mq_wants(tree, MQMESSAGE_CorrelText)) {
+        add_correl_text(tree, event->message, seen->correl_id);
+    }
     if (call->outcome.kind == MQ_BY_REASON) {
         mq_add_number(tree, MQMESSAGE_Reason, call->outcome.code);
     }

@@ -92,3 +92,16 @@ void mq_explain_accounting_token(mq_span_t token)
     }
     mq_add_number(mq_from(token, TOKEN_SIZE - 1), MQACCOUNTING_Type, type);
 }
+
+const char *mq_product_version(wmem_allocator_t *pool, const char *product)
+{
+    const char *digits = product + MIN(strlen(product), strlen("MQJM"));
+
+    if (strspn(digits, "0123456789") != strlen("09040500")) {
+        return NULL;
+    }
+    unsigned all = (unsigned)g_ascii_strtoull(digits, NULL, 10);
+
+    return wmem_strdup_printf(pool, "%u.%u.%u.%u", all / 1000000, all / 10000 % 100,
+                              all / 100 % 100, all % 100);
+}

@@ -13,4 +13,7 @@ bool mq_is_no_id(const uint8_t *id);
 void mq_explain_message_id(mq_span_t id);
 void mq_explain_accounting_token(mq_span_t token);
 
+/* "9.4.5.0" from a product id such as MQJM09040500; NULL if it has no such digits. */
+const char *mq_product_version(wmem_allocator_t *pool, const char *product);
+
 #endif

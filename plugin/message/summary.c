@@ -50,6 +50,16 @@ void mq_say_message(mq_line_t *line, const mq_message_t *message)
     if (message->body.kind) {
         say_body(line, &message->body);
     }
+    if (message->descriptor) {
+        int32_t backouts = mq_int(message->descriptor, MQMD_BackoutCount);
+
+        mq_say(line, ", ",
+               mq_int(message->descriptor, MQMD_Persistence) == MQPER_PERSISTENT ? "persistent"
+                                                                                 : NULL);
+        if (backouts > 0) {
+            mq_say_number(line, ", BackoutCount ", backouts, "");
+        }
+    }
     if (pdu->faults) {
         const mq_fault_t *first = wmem_array_index(pdu->faults, 0);
 

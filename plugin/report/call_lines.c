@@ -60,6 +60,7 @@ static void print_call(mq_backlog_t *backlog _U_, uint32_t number, void *detail 
     mq_json_text(&json, "reason_name", mq_outcome_name(outcome));
     mq_json_boolean(&json, "failed", mq_is_failure(outcome));
     mq_json_boolean(&json, "inferred", outcome.inferred);
+    mq_json_number_if(&json, "uow", call->unit, call->unit != MQ_NONE);
     mq_json_id(&json, "msgid", seen->msg_id, seen->has_msg_id);
     mq_json_end_line(&json);
 }

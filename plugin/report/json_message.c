@@ -9,6 +9,7 @@
 #include <epan/to_str.h>
 
 #include "analysis/sighting.h"
+#include "analysis/unit.h"
 #include "report/json.h"
 #include "tree/secret.h"
 
@@ -266,6 +267,9 @@ static void dump_context(json_dumper *json, const mq_event_t *event)
     mq_json_id(json, "msgid", seen->msg_id, seen->has_msg_id);
     mq_json_id(json, "correlid", seen->correl_id, seen->has_correl_id);
     mq_json_number_if(json, "reason", call->outcome.code, call->outcome.kind == MQ_BY_REASON);
+    mq_json_number_if(json, "uow", call->unit, call->unit != MQ_NONE);
+    mq_json_text(json, "outcome", mq_unit_outcome_name(call, event->pdu->first_pass));
+    mq_json_number(json, "flow", seen->flow);
     mq_json_text(json, "incomplete", mq_cause_name(event->pdu->incomplete));
 }
 

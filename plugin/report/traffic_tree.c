@@ -147,6 +147,6 @@ static tap_packet_status count_event(stats_tree *tree, packet_info *pinfo, epan_
 
 void mq_register_traffic_tree(void)
 {
-    stats_tree_register_plugin(MQ_TAP, "ibmmq", MQ_STATS_TREE_PATH, 0, count_event, start_tree,
-                               end_tree);
+    stats_tree_register_plugin(MQ_TAP, "ibmmq", MQ_STATS_TREE_PATH("Messages"), 0, count_event,
+                               start_tree, end_tree);
 }

@@ -6,6 +6,7 @@
 
 #include <epan/expert.h>
 
+#include "fields/constants.h"
 #include "tree/label.h"
 
 static expert_field experts[MQ_EXPERT_COUNT];
@@ -20,6 +21,39 @@ static const struct {
 #undef LIMIT
 };
 
+/* Expert Information groups by field, so each usual reason has one, under the same filter name. */
+static struct {
+    int32_t reason;
+    const char *summary;
+    expert_field field;
+} failures[] = {
+#define FAILURE(reason) {reason, "The call failed: " #reason, EI_INIT},
+#include "fields/failures.def"
+#undef FAILURE
+};
+
+static void register_failures(expert_module_t *module)
+{
+    static ei_register_info entries[G_N_ELEMENTS(failures)];
+
+    for (size_t i = 0; i < G_N_ELEMENTS(failures); i++) {
+        entries[i] = (ei_register_info){
+            &failures[i].field,
+            {"ibmmq.expert.call_failed", PI_RESPONSE_CODE, PI_WARN, failures[i].summary, EXPFILL}};
+    }
+    expert_register_field_array(module, entries, G_N_ELEMENTS(entries));
+}
+
+void mq_report_failure(mq_span_t span, proto_item *item, int32_t reason, const char *text)
+{
+    expert_field *field = &experts[MQ_EXPERT_call_failed];
+
+    for (size_t i = 0; i < G_N_ELEMENTS(failures); i++) {
+        field = failures[i].reason == reason ? &failures[i].field : field;
+    }
+    expert_add_info_format(span.pdu->pinfo, item ? item : span.tree, field, "%s", text);
+}
+
 void mq_register_experts(void)
 {
     static ei_register_info entries[] = {
@@ -33,7 +67,10 @@ void mq_register_experts(void)
     for (int i = 0; i < MQ_EXPERT_COUNT; i++) {
         experts[i] = (expert_field)EI_INIT;
     }
-    expert_register_field_array(expert_register_protocol(mq_protocol), entries, MQ_EXPERT_COUNT);
+    expert_module_t *module = expert_register_protocol(mq_protocol);
+
+    register_failures(module);
+    expert_register_field_array(module, entries, MQ_EXPERT_COUNT);
 }
 
 static void add(mq_span_t span, proto_item *item, mq_expert_t expert, const char *text)

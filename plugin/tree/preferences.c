@@ -18,6 +18,17 @@ static const enum_val_t byte_orders[] = CHOICES("big", "Big-endian", "little", "
 static const enum_val_t pointer_widths[] = CHOICES("32", "32 bits", "64", "64 bits");
 static const enum_val_t field_orders[] = CHOICES("header", "As cmqxc.h", "manual", "As the manual");
 
+static void register_thresholds(module_t *module)
+{
+#define FINDING(kind, summary, threshold, counted, advice)                                         \
+    mq_preferences.thresholds[MQ_FINDING_##kind] = (threshold);                                    \
+    prefs_register_uint_preference(module, "threshold_" #kind, summary ": " counted,               \
+                                   "From how many " counted " on this is a finding; 0 for never",  \
+                                   10, &mq_preferences.thresholds[MQ_FINDING_##kind]);
+#include "fields/findings.def"
+#undef FINDING
+}
+
 module_t *mq_register_preferences(void (*on_change)(void))
 {
     module_t *module = prefs_register_protocol(mq_protocol, on_change);
@@ -45,5 +56,6 @@ module_t *mq_register_preferences(void (*on_change)(void))
     prefs_register_enum_preference(module, "psxp_field_order", "MQPSXP: field order",
                                    "IBM's header file and manual put Hconn in different places",
                                    &mq_preferences.psxp_field_order, field_orders, false);
+    register_thresholds(module);
     return module;
 }

@@ -53,8 +53,13 @@ static void show_numbers(mq_span_t span, mq_field_t field, const uint8_t *bytes)
     int size = row->times ? row->size : mq_left(span);
 
     for (; mq_left(span) > 0; bytes += size) {
-        mq_add_number(mq_take(&span, size), field,
-                      mq_load(bytes, size, row, span.form.little_endian));
+        int64_t value = mq_load(bytes, size, row, span.form.little_endian);
+        proto_item *item = mq_add_number(mq_take(&span, size), field, value);
+
+        /* A list fills its empty slots with ones. Filters still find them. */
+        if (row->times && value == (INT64_C(1) << (size * CHAR_BIT)) - 1) {
+            proto_item_set_hidden(item);
+        }
     }
 }
 

@@ -52,6 +52,30 @@ def orders() -> Capture:
     return capture
 
 
+def habits() -> Capture:
+    """A full queue, a poison message, a poller, and work that a broken connection loses."""
+    capture, syncpoint = Capture(), 0x2
+    shop = connected(capture, "web-shop", "ORDERS")
+    billing = connected(capture, "billing", "INVOICES")
+    monitor = connected(capture, "monitor", "ALERTS")
+    for step in range(24):
+        capture.time += 400_000
+        if step < 3 or step % 3 == 0:
+            order = Message(md={"MsgId": message_id(step + 1)})
+            shop.put(order, Options=syncpoint * (step > 16))
+            shop.put_reply(order, reason=2053 * (step == 12))
+        monitor.get()
+        monitor.reply(fap.GET, monitor.get_structures({}) + bytes(4), 2, 2033)
+        if 2 <= step < 10:
+            billing.get(wait=5000, options=syncpoint)
+            billing.got(Message(md={"MsgId": message_id(99), "BackoutCount": step - 2}))
+            billing.request(fap.BACK)
+            capture.time += 3000 * step
+            billing.reply(fap.BACK)
+    shop.tcp.reset()
+    return capture
+
+
 def troubleshooting() -> Capture:
     capture = Capture()
     shop, bank = request_and_reply(capture)
@@ -261,6 +285,7 @@ def bundled_files() -> dict[str, bytes]:
     captures = {
         "orders": orders(),
         "troubleshooting": troubleshooting(),
+        "habits": habits(),
         "calls": every_call(),
         "sender-channel": sender_channel(),
         "split": split_messages(),

@@ -17,7 +17,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any, TypeVar
 
-from .command import CannotRun, harmless
+from .command import COULD_NOT, CannotRun, complain, harmless
 
 Record = dict[str, Any]
 Result = TypeVar("Result")
@@ -28,6 +28,8 @@ NOT_LOADED = (
     "tshark has not loaded the ibmmq plugin; "
     "as root it loads only plugins that are installed system-wide"
 )
+CAPTURE_MAGIC = (b"\n\r\r\n", b"\xd4\xc3\xb2\xa1", b"M<\xb2\xa1", b"\xa1\xb2", b"\x1f\x8b")
+EMPTY_CAPTURE_SIZE = 24
 NO_TRAFFIC = "it holds no MQ traffic (under TLS, give --keylog)"
 
 
@@ -58,12 +60,41 @@ def rereadable(name: str) -> Iterator[Capture]:
         return
     with tempfile.TemporaryFile() as copy:
         try:
-            with open(sys.stdin.fileno() if name == "-" else name, "rb") as source:
+            with open(
+                sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-"
+            ) as source:
                 shutil.copyfileobj(source, copy)
             capture = Capture.of_copy(copy)
         except OSError as error:
             raise CannotRun(error.strerror) from error
         yield capture
+
+
+@contextmanager
+def as_capture(given: Capture) -> Iterator[Capture]:
+    """Converts a message file. What mq2pcap does not recognise is left for tshark to judge."""
+    try:
+        with open(given.path, "rb") as file:
+            is_capture = file.read(4).startswith(CAPTURE_MAGIC)
+    except OSError as error:
+        raise CannotRun(error.strerror) from error
+    if is_capture:
+        yield given
+        return
+    converter = shutil.which("mq2pcap", path=os.path.dirname(os.path.realpath(sys.argv[0])))
+    with tempfile.TemporaryFile() as copy:
+        done = subprocess.run(
+            [converter or "mq2pcap", given.path],
+            stdout=copy,
+            stderr=subprocess.PIPE,
+            pass_fds=given.descriptors,
+        )
+        if done.returncode == COULD_NOT or os.fstat(copy.fileno()).st_size <= EMPTY_CAPTURE_SIZE:
+            yield given
+            return
+        for line in done.stderr.decode(errors="replace").splitlines():
+            complain(line.removeprefix("mq2pcap: "))
+        yield Capture.of_copy(copy)
 
 
 def cause_in(stderr: str) -> str:
@@ -140,6 +171,11 @@ class Tshark:
             if process.returncode != 0:
                 cause = cause_in(errors.read())
                 raise CannotRun(cause or f"tshark ended with status {process.returncode}")
+
+    def records_of_any(self, name: str, *reports: str) -> Iterator[Record]:
+        """The same for a capture, or for a file that mq2pcap reads."""
+        with rereadable(name) as given, as_capture(given) as capture:
+            yield from self.records(capture, *reports)
 
     def each(self, work: Callable[[str], Result], names: Sequence[str]) -> list[Result]:
         """Does the work for every capture, on all cores."""

@@ -24,6 +24,8 @@ static int width_of(int32_t selector)
     }
 }
 
+#define SELECTORS_IN_INFO 3
+
 static void show_integer(mq_span_t span, int32_t selector)
 {
     mq_value_t value = {MQ_VALUE_INTEGER, .integer = mq_word(span, 0)};
@@ -63,6 +65,24 @@ static void show_values(mq_span_t selectors, mq_span_t integers, mq_span_t chara
     }
 }
 
+static const char *first_selectors(mq_span_t selectors)
+{
+    wmem_strbuf_t *text = wmem_strbuf_new(selectors.pdu->pool, "");
+
+    for (int i = 0; i < SELECTORS_IN_INFO && mq_captured(selectors) >= MQ_WORD; i++) {
+        int32_t selector = mq_word(mq_take(&selectors, MQ_WORD), 0);
+        const char *name = mq_name_of(MQATTR_Selector, selector);
+
+        wmem_strbuf_append_printf(text, "%s%s", i > 0 ? ", " : "",
+                                  name ? name
+                                       : mq_named(selectors.pdu->pool, MQATTR_Selector, selector));
+    }
+    if (mq_left(selectors) >= MQ_WORD) {
+        wmem_strbuf_append_printf(text, " and %d more", mq_left(selectors) / MQ_WORD);
+    }
+    return wmem_strbuf_finalize(text);
+}
+
 static mq_span_t take_counted(mq_span_t *rest, const mq_struct_t *counts, mq_field_t field,
                               int size)
 {
@@ -81,6 +101,7 @@ void mq_read_attributes(mq_segment_t *segment)
     mq_span_t rest = mq_rest(&counts);
     mq_span_t selectors = take_counted(&rest, &counts, MQATTR_SelectorCount, MQ_WORD);
 
+    segment->detail = segment->is_reply ? NULL : first_selectors(selectors);
     for (mq_span_t next = selectors;
          mq_captured(next) >= MQ_WORD && mq_within_limit(next, MQ_LIMIT_VALUES);) {
         mq_span_t selector = mq_take(&next, MQ_WORD);

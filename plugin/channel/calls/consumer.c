@@ -65,6 +65,7 @@ static void start_get(mq_segment_t *segment, mq_handle_t *handle, const mq_struc
                              ? mq_int(request, MQREQUEST_CodedCharSetId)
                              : mq_call(handle->last_request)->wanted_ccsid;
     call->awaits_reply = true;
+    call->streams = !(segment->flags & MQTCF_CONFIRM_REQUEST);
     mq_call(handle->get)->awaits_reply = false;
     handle->get = handle->last_request = segment->record->call;
     handle->losses_at_get = segment->connection->losses;

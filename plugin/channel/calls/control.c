@@ -7,6 +7,7 @@
 #include "channel/calls/handshake.h"
 #include "channel/calls/outcome.h"
 #include "channel/calls/pairing.h"
+#include "channel/calls/transfer.h"
 
 #define FAP_WITH_PLAIN_HEARTBEATS 10
 
@@ -32,6 +33,7 @@ void mq_read_status(mq_segment_t *segment)
     }
     int32_t code = mq_int(&status, MQSTATUS_Code);
 
+    mq_note_batch_step(segment);
     if (segment->flags & MQTCF_ERROR) {
         mq_set_outcome(segment, MQ_BY_STATUS, MQCC_FAILED, &status, MQSTATUS_Code);
         mq_refuse_channel(segment);
@@ -74,6 +76,7 @@ void mq_read_reset(mq_segment_t *segment)
         segment->connection) {
         /* Whether the number is that of the last message or of the next is not confirmed. */
         segment->connection->next_sequence = 0;
+        segment->connection->has_sequence = true;
     }
 }
 

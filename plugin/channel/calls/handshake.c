@@ -9,6 +9,7 @@
 #include "channel/calls/outcome.h"
 #include "channel/calls/pairing.h"
 #include "common/identify.h"
+#include "message/identifiers.h"
 #include "message/pcf/pcf.h"
 #include "tree/secret.h"
 #include "tree/show.h"
@@ -45,6 +46,9 @@ static void note_proposal(mq_segment_t *segment, const mq_struct_t *id)
         return;
     }
     mq_learn_client(segment, segment->side);
+    if (connection->link->product == NULL && *mq_text(id, MQID_Product)) {
+        connection->link->product = wmem_strdup(wmem_file_scope(), mq_text(id, MQID_Product));
+    }
     if (connection->negotiation == MQ_NONE && mq_int(id, MQID_Capabilities1) & MQCAP1_MQI) {
         connection->negotiation = mq_store_add(&mq_calls);
         *mq_call(connection->negotiation) = (mq_call_t){
@@ -77,6 +81,13 @@ void mq_read_initial_data(mq_segment_t *segment)
         learn_agreement(segment->connection, &id);
     }
     note_proposal(segment, &id);
+    if (mq_wants(id.span, MQPRODUCT_Version) && mq_has(&id, MQID_Product)) {
+        const char *version = mq_product_version(id.span.pdu->pool, mq_text(&id, MQID_Product));
+
+        if (version) {
+            mq_add_string(mq_nowhere(id.span), MQPRODUCT_Version, version);
+        }
+    }
     bool refused = segment->flags & MQTCF_ERROR && segment->flags & MQTCF_CLOSE_CHANNEL;
 
     segment->detail = wmem_strdup_printf(segment->at.pdu->pool, "%s, FAP %d%s", channel,
@@ -91,6 +102,13 @@ void mq_read_initial_data(mq_segment_t *segment)
     }
 }
 
+static void note_credentials(const mq_segment_t *segment, int kind, bool sent)
+{
+    if (segment->connection && sent) {
+        segment->connection->credentials |= (uint8_t)kind;
+    }
+}
+
 void mq_read_user_id(mq_segment_t *segment)
 {
     mq_struct_t uid;
@@ -98,6 +116,7 @@ void mq_read_user_id(mq_segment_t *segment)
     mq_read_grown(&segment->at, MQUID, MQUID_Password, &uid);
     const char *user = mq_text(&uid, MQUID_LongUserId);
 
+    note_credentials(segment, MQ_PASSWORD_IN_USERID, !mq_is_blank(&uid, MQUID_Password));
     segment->detail = *user ? user : mq_text(&uid, MQUID_UserId);
     mq_learn(segment, MQ_FOR_CONNECTION, (mq_context_t){.user = segment->detail});
 }
@@ -127,6 +146,7 @@ static void read_credential(mq_segment_t *segment, const mq_struct_t *caut, mq_s
     if (length == 0) {
         return;
     }
+    note_credentials(segment, is_token ? MQ_MQCSP_TOKEN : MQ_MQCSP_PASSWORD, true);
     if (is_protected) {
         length = MAX(length, mq_left(*rest) - following);
     }
@@ -249,6 +269,12 @@ static void start_conversation(const mq_segment_t *segment)
 
     if (conversation && !segment->is_reply) {
         segment->connection->negotiation = MQ_NONE;
+        mq_call_to_fill(segment)->credentials =
+            segment->connection->credentials |
+            (mq_agreement(segment).fap_level > 0 && !mq_lost_any((mq_losses_t){0}, segment->losses)
+                 ? MQ_CREDENTIALS_KNOWN
+                 : 0);
+        segment->connection->credentials &= MQ_PASSWORD_IN_USERID;
         conversation->seen_from_start = true;
         conversation->losses_at_start = segment->connection->losses;
     }

@@ -4,6 +4,7 @@
  */
 #include "channel/calls/info.h"
 
+#include "analysis/unit.h"
 #include "message/summary.h"
 #include "tree/clock.h"
 
@@ -65,6 +66,50 @@ static void say_objects(mq_line_t *line, const mq_context_t *context)
     }
 }
 
+static void say_open_mode(mq_line_t *line, int32_t options)
+{
+    static const struct {
+        int32_t options;
+        const char *mode;
+    } modes[] = {
+        {MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED, "input"},
+        {MQOO_INPUT_EXCLUSIVE, "exclusive input"},
+        {MQOO_BROWSE, "browse"},
+        {MQOO_OUTPUT, "output"},
+        {MQOO_INQUIRE, "inquire"},
+        {MQOO_SET, "set"},
+    };
+    const char *prefix = " for ";
+
+    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
+        if (options & modes[i].options) {
+            mq_say(line, prefix, modes[i].mode);
+            prefix = "+";
+        }
+    }
+}
+
+/* A request says how it asks, and what ends a unit of work says what that holds. */
+static void say_manner(mq_line_t *line, const mq_event_t *event)
+{
+    const mq_call_t *call = mq_call(event->call);
+
+    if (mq_ends_unit(call) && event->outcome.compcode != MQCC_FAILED) {
+        mq_say(line, ": ", mq_describe_unit(line->pool, mq_unit(call->unit)));
+    } else if (!event->starts_call) {
+        return;
+    } else if (call->mqi == MQ_MQI_MQOPEN) {
+        say_open_mode(line, call->options);
+    } else if (call->mqi == MQ_MQI_MQGET || mq_is_put(call)) {
+        mq_say(line, ", ", mq_is_browse(call) ? "browse" : NULL);
+        mq_say(line, ", ", call->options & MQGMO_SYNCPOINT ? "syncpoint" : NULL);
+        if (call->wait_interval > 0) {
+            mq_say_number(line, ", wait ", call->wait_interval, " ms");
+        }
+        mq_say(line, ", ", call->wait_interval < 0 ? "wait unlimited" : NULL);
+    }
+}
+
 void mq_sum_up(const mq_segment_t *segment, mq_span_t root)
 {
     const mq_event_t *event = &segment->event;
@@ -79,6 +124,7 @@ void mq_sum_up(const mq_segment_t *segment, mq_span_t root)
     if (event->message) {
         mq_say_message(&line, event->message);
     }
+    say_manner(&line, event);
     say_outcome(&line, event);
     mq_say(&line, " ", segment->is_part ? "[part]" : NULL);
     mq_line_end(&line, root);

@@ -31,6 +31,23 @@ static int32_t wanted_ccsid(const mq_segment_t *segment)
     return ccsid > 0 ? ccsid : mq_int(&segment->tsh, MQTSH_CCSID);
 }
 
+static const char *how_credentials_came(const mq_call_t *call, int32_t reason)
+{
+    if (call->mqi != MQ_MQI_MQCONN || reason != MQRC_NOT_AUTHORIZED) {
+        return "";
+    }
+    if (call->credentials & (MQ_MQCSP_TOKEN | MQ_MQCSP_PASSWORD)) {
+        return call->credentials & MQ_MQCSP_TOKEN ? ". A token was sent in an MQCSP"
+                                                  : ". The password was sent in an MQCSP";
+    }
+    if (!(call->credentials & MQ_CREDENTIALS_KNOWN)) {
+        return "";
+    }
+    return call->credentials & MQ_PASSWORD_IN_USERID
+               ? ". The password was sent in USERID (compatibility mode), with no MQCSP"
+               : ". No password or token was sent";
+}
+
 void mq_report_outcome(const mq_segment_t *segment)
 {
     const mq_event_t *event = &segment->event;
@@ -46,7 +63,10 @@ void mq_report_outcome(const mq_segment_t *segment)
     if (outcome.kind == MQ_BY_STATUS) {
         mq_expert(at, segment->reason_item, MQ_EXPERT_status, "The peer reports: %s", code);
     } else if (outcome.compcode == MQCC_FAILED) {
-        mq_expert(at, segment->reason_item, MQ_EXPERT_call_failed, "%s failed: %s", verb, code);
+        mq_report_failure(at, segment->reason_item, outcome.code,
+                          wmem_strconcat(at.pdu->pool, verb, " failed: ", code,
+                                         how_credentials_came(mq_call_of(segment), outcome.code),
+                                         NULL));
     } else if (event->message && is_conversion_failure(outcome.code)) {
         mq_expert(at, segment->reason_item, MQ_EXPERT_conversion,
                   "The message was not converted from CCSID %d to CCSID %d: %s",

@@ -4,10 +4,13 @@
  */
 #include "channel/calls/state.h"
 
+#include <epan/to_str.h>
+
 #include "internals.h"
 #include "tree/registry.h"
 
 static uint32_t conversation_count;
+static wmem_map_t *channels; /* "sender receiver name" -> its latest connection */
 static mq_connection_t *recent[1024];
 
 static wmem_map_t *new_map(void)
@@ -18,6 +21,7 @@ static wmem_map_t *new_map(void)
 static void start_file(void)
 {
     conversation_count = 0;
+    channels = wmem_map_new(wmem_file_scope(), wmem_str_hash, g_str_equal);
     memset(recent, 0, sizeof recent);
 }
 
@@ -34,6 +38,7 @@ static mq_connection_t *find_or_add_connection(packet_info *pinfo)
     if (connection == NULL) {
         connection = wmem_new0(wmem_file_scope(), mq_connection_t);
         connection->of_epan = conversation;
+        connection->link = wmem_new0(wmem_file_scope(), mq_link_t);
         connection->conversations = new_map();
         connection->ports[0] = pinfo->srcport;
         connection->ports[1] = pinfo->destport;
@@ -103,4 +108,18 @@ mq_conversation_t *mq_conversation(mq_connection_t *connection, int32_t id)
 void mq_forget_conversation(mq_connection_t *connection, int32_t id)
 {
     wmem_map_remove(connection->conversations, GINT_TO_POINTER(id));
+}
+
+const mq_connection_t *mq_take_over_channel(mq_connection_t *connection, int sender,
+                                            const char *name)
+{
+    wmem_allocator_t *scope = wmem_file_scope();
+
+    if (name == NULL) {
+        return NULL;
+    }
+    char *key = wmem_strjoin(scope, " ", address_to_str(scope, &connection->addresses[sender]),
+                             address_to_str(scope, &connection->addresses[!sender]), name, NULL);
+
+    return wmem_map_insert(channels, key, connection);
 }

@@ -7,26 +7,11 @@
 #define MQ_STATE_H
 
 #include "analysis/call.h"
+#include "analysis/link.h"
 
 #define MQ_MOST_OPEN_CALLS 6
 
 typedef struct mq_history mq_history_t;
-
-/* How many bytes have passed unread so far, in each direction of a connection. The counts wrap. */
-typedef struct {
-    uint32_t sides[2];
-} mq_losses_t;
-
-static inline bool mq_lost_any(mq_losses_t then, mq_losses_t now)
-{
-    return then.sides[0] != now.sides[0] || then.sides[1] != now.sides[1];
-}
-
-/* A call can pass unseen only if its request and its reply are both lost. */
-static inline bool mq_may_have_missed_call(mq_losses_t then, mq_losses_t now)
-{
-    return then.sides[0] != now.sides[0] && then.sides[1] != now.sides[1];
-}
 
 /* A request that waits for its answer, and how that will be recognised. */
 typedef struct {
@@ -79,6 +64,8 @@ typedef struct {
     address addresses[2];     /* of its two sides */
     uint32_t ports[2];
     uint32_t context;
+    mq_link_t *link;
+    uint8_t credentials; /* sent since the last MQCONN */
     wmem_map_t *conversations;
     mq_open_calls_t probes;  /* heartbeats */
     wmem_map_t *split_calls; /* those whose last segment is still to come; NULL if never any */
@@ -88,6 +75,8 @@ typedef struct {
     uint32_t negotiation; /* the call that a refusal of the channel would end */
     int32_t sequence_wrap;
     int32_t next_sequence; /* 0 if not known */
+    int32_t batch_start;   /* the first number that is not confirmed; 0 if none */
+    bool has_sequence;     /* a message or a reset has set it on this connection */
     uint32_t losses_at_sequence;
 } mq_connection_t;
 
@@ -107,6 +96,10 @@ static inline void mq_count_loss(mq_connection_t *connection, int side, int byte
 
 /* Which side sent the packet: 0 or 1. */
 int mq_side_of(const mq_connection_t *connection, const packet_info *pinfo);
+
+/* Makes this the connection of a channel between queue managers, and returns the one before. */
+const mq_connection_t *mq_take_over_channel(mq_connection_t *connection, int sender,
+                                            const char *name);
 
 /* Made if it is new. */
 mq_conversation_t *mq_conversation(mq_connection_t *connection, int32_t id);

@@ -10,6 +10,39 @@
 #include "message/chain.h"
 #include "message/walker.h"
 
+/* After a restart the sender may repeat what was not confirmed, and what the capture missed takes
+ * the number forward. Only a step further back is wrong. */
+static int32_t missed_across_restart(const mq_segment_t *segment, int32_t sequence)
+{
+    const mq_connection_t *earlier =
+        mq_take_over_channel(segment->connection, segment->side, mq_context_of(segment)->channel);
+
+    if (earlier == NULL || segment->connection->has_sequence ||
+        segment->losses.sides[segment->side] > 0) {
+        return 0;
+    }
+    int32_t least = earlier->batch_start ? earlier->batch_start : earlier->next_sequence;
+    bool wraps = earlier->next_sequence > earlier->sequence_wrap;
+
+    return sequence < least && !wraps ? earlier->next_sequence : 0;
+}
+
+void mq_note_batch_step(mq_segment_t *segment)
+{
+    mq_batch_step_t step = segment->flags & MQTCF_ERROR             ? MQ_BATCH_REJECTED
+                           : segment->flags & MQTCF_CONFIRM_REQUEST ? MQ_BATCH_ASKED
+                           : segment->flags & MQTCF_ACCEPTED        ? MQ_BATCH_ACCEPTED
+                                                                    : MQ_NO_STEP;
+
+    if (segment->connection == NULL || !segment->connection->has_sequence) {
+        return;
+    }
+    segment->event.batch_step = step;
+    if (step == MQ_BATCH_ACCEPTED) {
+        segment->connection->batch_start = 0;
+    }
+}
+
 static void check_sequence(mq_segment_t *segment, const mq_struct_t *msh)
 {
     mq_connection_t *connection = segment->connection;
@@ -25,6 +58,11 @@ static void check_sequence(mq_segment_t *segment, const mq_struct_t *msh)
         missed = lost || sequence == connection->next_sequence || (sequence == 1 && may_wrap)
                      ? 0
                      : connection->next_sequence;
+        if (connection->next_sequence == 0) {
+            missed = missed_across_restart(segment, sequence);
+        }
+        connection->has_sequence = true;
+        connection->batch_start = connection->batch_start ? connection->batch_start : sequence;
         connection->next_sequence = sequence > 0 && sequence < INT32_MAX ? sequence + 1 : 0;
         if (missed != 0) {
             mq_notes_to_fill(segment->record)->expected_sequence = missed;
@@ -74,6 +112,8 @@ void mq_read_message_data(mq_segment_t *segment)
     mq_span_t data = take_message(segment, &msh);
 
     mq_start_call(segment);
+    segment->event.is_transfer = true;
+    mq_note_batch_step(segment);
     mq_message_t *message = mq_new_carried_message(segment);
 
     mq_declare(message, "MQXMIT", data.form, 0, MQCCSI_INHERIT);

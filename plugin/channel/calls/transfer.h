@@ -9,4 +9,7 @@
 
 void mq_read_message_data(mq_segment_t *segment);
 
+/* Reads from a segment's flags whether it asks to confirm a batch, or answers that. */
+void mq_note_batch_step(mq_segment_t *segment);
+
 #endif

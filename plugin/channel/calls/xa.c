@@ -83,7 +83,18 @@ bool mq_read_xa_header(mq_segment_t *segment)
 
 void mq_read_xa_branch(mq_segment_t *segment)
 {
-    read_xid(&segment->at);
+    mq_bytes_t bytes = mq_bytes(segment->at);
+    int fixed = mq_place(MQXID).size;
+
+    /* Another connection may write the format id in another byte order, so the key leaves it out.
+     */
+    if (read_xid(&segment->at)) {
+        int length = fixed + bytes.data[MQ_WORD] + bytes.data[MQ_WORD + 1];
+
+        if (length <= bytes.length) {
+            segment->event.xid = (mq_bytes_t){bytes.data + MQ_WORD, length - MQ_WORD};
+        }
+    }
 }
 
 void mq_read_xa_completion(mq_segment_t *segment)

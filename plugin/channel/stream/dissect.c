@@ -186,6 +186,11 @@ static void publish(mq_segment_t *segment, mq_span_t context_tree, mq_span_t roo
         call->context = record->context;
         call->untimed |= record->misplaced;
     }
+    if (segment->connection) {
+        event->link = segment->connection->link;
+        event->losses = segment->connection->losses;
+        event->hobj = segment->hobj;
+    }
     event->context = mq_context_of(segment);
     event->mqi = record->mqi;
     event->call = record->call;

@@ -4,6 +4,7 @@
  */
 #include "channel/stream/ordering.h"
 
+#include "analysis/publish.h"
 #include "channel/stream/pieces.h"
 #include "channel/stream/tsh.h"
 #include "tree/preferences.h"
@@ -242,6 +243,8 @@ static void find_start(mq_stream_t *stream, const mq_packet_t *packet, mq_tcp_nu
 
     own->flow = mq_tcp_flow(stream->tcp, true);
     other->flow = mq_tcp_flow(stream->tcp, false);
+    stream->tcp_counts_raw =
+        mq_tcp_counts_raw(own->flow, numbers.sequence + tvb_reported_length(packet->tvb));
     if (relative_numbers && mq_tcp_flags(stream->tcp).syn && !stream->is_tunnelled) {
         start_direction(own, 1);
         start_direction(other, 1);
@@ -283,8 +286,31 @@ mq_stream_t *mq_stream_of(mq_connection_t *connection)
 }
 
 /* Nothing more will come. What was waiting is dissected unseen, for later passes to show. */
+/* Packets without data show whether the last ones with data were lost. */
+static void complete_link(const mq_stream_t *stream)
+{
+    mq_link_t *link = stream->connection->link;
+    mq_tcp_flags_t flags = mq_tcp_flags(stream->tcp);
+
+    link->is_tls = stream->is_encrypted;
+    link->is_closed = flags.fin || flags.reset;
+    link->last_time = mq_tcp_last_time(stream->tcp);
+    link->losses = stream->connection->losses;
+    for (int side = 0; side < 2; side++) {
+        const mq_direction_t *own = &stream->directions[side];
+        uint32_t reached;
+        bool known = mq_tcp_reached(own->flow, stream->directions[!side].flow, &reached);
+
+        reached -= known && stream->tcp_counts_raw ? mq_tcp_base(own->flow) : 0;
+        if (!known || (own->started && (int32_t)(reached - own->seen) > flags.fin)) {
+            link->losses.sides[side]++;
+        }
+    }
+}
+
 static void end_first_pass(void)
 {
+    uint64_t end_of_capture = 0;
     wmem_allocator_t *pool = wmem_allocator_new(WMEM_ALLOCATOR_BLOCK);
 
     for (unsigned i = 0; streams && i < streams->len; i++) {
@@ -296,11 +322,14 @@ static void end_first_pass(void)
         mq_cut_the_rest(&stream->directions[0].cutter, &now);
         mq_cut_the_rest(&stream->directions[1].cutter, &now);
         mq_emit_unfinished_calls(stream->connection, &now);
+        complete_link(stream);
+        end_of_capture = MAX(end_of_capture, stream->connection->link->last_time);
         tvb_free(now.tvb);
         mq_release_packet(now.pinfo);
         wmem_free_all(pool);
     }
     wmem_destroy_allocator(pool);
+    mq_conclude(end_of_capture);
 }
 
 static void free_stream(void *data)

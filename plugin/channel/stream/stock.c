@@ -9,6 +9,7 @@
 
 #include <epan/exceptions.h>
 
+#include "channel/stream/tsh.h"
 #include "internals.h"
 #include "tree/preferences.h"
 #include "tree/secret.h"
@@ -116,12 +117,26 @@ static void call_and_catch(tvbuff_t *tvb, packet_info *sandbox, proto_tree *tree
     ENDTRY;
 }
 
-/* Stock must not reassemble: it would have no state from a first pass. */
+/* Stock has no state from a first pass, so it may "reassemble" only a segment that is all there is.
+ */
+static bool is_sole_segment(tvbuff_t *tvb)
+{
+    int length = (int)tvb_captured_length(tvb);
+    mq_tsh_summary_t tsh = mq_peek_at_tsh((mq_bytes_t){tvb_get_ptr(tvb, 0, length), length});
+    mq_place_t index = mq_place(MQASYNC_SegmentIndex);
+
+    return tsh.flags & MQTCF_FIRST && tsh.flags & MQTCF_LAST &&
+           (tsh.type != MQTST_ASYNC_MESSAGE ||
+            (tsh.body.length >= index.offset + index.size &&
+             (tsh.body.data[index.offset] | tsh.body.data[index.offset + 1]) == 0));
+}
+
 static void call_in_sandbox(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
 {
     packet_info *sandbox = mq_new_unseen_packet(pinfo->pool, pinfo);
     bool reassembles = mq_swap_preference(reassembly, false);
 
+    mq_swap_preference(reassembly, reassembles && is_sole_segment(tvb));
     mq_set_packet_of(tree, sandbox);
     call_and_catch(tvb, sandbox, tree);
     mq_set_packet_of(tree, pinfo);

@@ -1,0 +1,33 @@
+/* Each failure, fault, dead letter and unread stretch, for the overview.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_INCIDENT_H
+#define MQ_INCIDENT_H
+
+#include "analysis/event.h"
+
+typedef enum { MQ_FAILURE, MQ_FAULT, MQ_DEAD_LETTER, MQ_UNREAD } mq_incident_kind_t;
+
+typedef struct {
+    uint64_t time;
+    uint32_t frame;
+    mq_incident_kind_t kind;
+    mq_outcome_t outcome; /* its code is a reason, or else the cause of what is unread */
+    uint32_t call;
+    const char *appl;
+    const char *channel;
+    const char *queue; /* for a dead letter, where it was going */
+} mq_incident_t;
+
+extern mq_store_t mq_incidents;
+
+static inline mq_incident_t *mq_incident(uint32_t number)
+{
+    return mq_stored(&mq_incidents, number);
+}
+
+/* First pass only. */
+void mq_note_incidents(const mq_event_t *event);
+
+#endif

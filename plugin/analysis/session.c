@@ -1,0 +1,70 @@
+/* Keeps the sessions.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "analysis/session.h"
+
+mq_store_t mq_sessions = {.record_size = sizeof(mq_session_t)};
+
+/* The latest session of each conversation, by the conversation's number. */
+static mq_store_t latest = {.record_size = sizeof(uint32_t)};
+
+void mq_reset_sessions(void)
+{
+    mq_store_reset(&mq_sessions);
+    mq_store_reset(&latest);
+}
+
+static mq_session_t *find_session(const mq_event_t *event)
+{
+    bool connects = event->mqi == MQ_MQI_MQCONN && event->starts_call;
+
+    while (latest.count <= event->context->conversation) {
+        mq_store_add(&latest);
+    }
+    uint32_t *number = mq_stored(&latest, event->context->conversation);
+
+    if (*number == MQ_NONE || connects) {
+        *number = mq_store_add(&mq_sessions);
+        *mq_session(*number) =
+            (mq_session_t){.link = event->link, .losses = event->losses, .is_whole = connects};
+    }
+    return mq_session(*number);
+}
+
+mq_session_t *mq_follow_session(const mq_event_t *event)
+{
+    if (event->link == NULL || event->context->conversation == 0 ||
+        (event->call == MQ_NONE &&
+         (event->batch_step == MQ_NO_STEP || event->context->conversation >= latest.count))) {
+        return NULL;
+    }
+    mq_session_t *session = find_session(event);
+
+    session->missed_call = mq_may_have_missed_call(session->losses, event->losses);
+    session->follows_loss = mq_lost_any(session->losses, event->losses);
+    session->is_whole &= !session->missed_call;
+    session->losses = event->losses;
+    session->is_transfer |= event->is_transfer;
+    session->messages += mq_moves_message(event);
+    if (event->call != MQ_NONE) {
+        session->last_call = event->call;
+        session->context = mq_call(event->call)->context;
+    }
+    if (event->mqi == MQ_MQI_MQDISC) {
+        session->ending = MQ_DISCONNECTED;
+    } else if (event->mqi == MQ_MQI_MQCONN && event->outcome.compcode == MQCC_FAILED) {
+        session->ending = MQ_REFUSED;
+    }
+    return session;
+}
+
+void mq_conclude_session(mq_session_t *session)
+{
+    session->missed_call = mq_lost_any(session->losses, session->link->losses);
+    if (session->ending == MQ_STILL_OPEN && session->link->is_closed) {
+        session->ending = session->missed_call   ? MQ_END_UNSEEN
+                          : session->is_transfer ? MQ_DISCONNECTED
+                                                 : MQ_BROKEN;
+    }
+}

@@ -1,0 +1,48 @@
+/* A session is a conversation from its MQCONN, or from where the capture meets it, to its end.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_SESSION_H
+#define MQ_SESSION_H
+
+#include "analysis/event.h"
+
+typedef enum { MQ_STILL_OPEN, MQ_DISCONNECTED, MQ_BROKEN, MQ_REFUSED, MQ_END_UNSEEN } mq_ending_t;
+
+typedef struct {
+    const mq_link_t *link;
+    uint32_t context;
+    uint32_t last_call;
+    uint32_t messages;
+    mq_losses_t losses; /* at its latest event */
+    mq_ending_t ending;
+    bool is_whole;     /* its MQCONN was seen, and no call since can have been missed */
+    bool follows_loss; /* between the latest event and the one before */
+    bool missed_call;  /* that loss could hide a whole call */
+    bool is_transfer;
+
+    uint32_t local_unit;
+    uint32_t xa_unit;     /* between xa_start and xa_end */
+    uint32_t ending_unit; /* whose commit waits for its reply */
+    bool uses_xa;
+    bool xa_in_doubt; /* an xa_start may have been lost */
+
+    struct mq_habits *habits;
+} mq_session_t;
+
+extern mq_store_t mq_sessions;
+
+static inline mq_session_t *mq_session(uint32_t number)
+{
+    return mq_stored(&mq_sessions, number);
+}
+
+void mq_reset_sessions(void);
+
+/* Enters an event in its session. NULL if it belongs to none. */
+mq_session_t *mq_follow_session(const mq_event_t *event);
+
+/* Says how the session ended, when the first pass is over. */
+void mq_conclude_session(mq_session_t *session);
+
+#endif

@@ -1,0 +1,216 @@
+/* Follows units of work on the first pass.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "analysis/syncpoint.h"
+
+#include "message/descriptor.h"
+
+static wmem_map_t *branches; /* XID in base64 -> its unit */
+
+void mq_reset_units(void)
+{
+    mq_store_reset(&mq_units);
+    branches = wmem_map_new(wmem_file_scope(), wmem_str_hash, g_str_equal);
+}
+
+static void settle(uint32_t number, mq_unit_outcome_t outcome, uint32_t frame)
+{
+    mq_unit_t *unit = mq_unit(number);
+
+    if (number != MQ_NONE && unit->ended_in == 0) {
+        unit->outcome = (uint8_t)(unit->is_doubtful ? MQ_UNIT_UNKNOWN : outcome);
+        unit->ended_in = unit->is_doubtful ? 0 : frame;
+    }
+}
+
+/* Without either option there is no syncpoint, except on z/OS, which the traffic does not show. */
+static bool is_under_syncpoint(const mq_call_t *call, const mq_event_t *event)
+{
+    const mq_struct_t *md = event->message->descriptor;
+
+    if (call->mqi != MQ_MQI_MQGET) {
+        return event->is_transfer || (mq_is_put(call) && call->options & MQPMO_SYNCPOINT);
+    }
+    return !mq_is_browse(call) && !mq_was_refused(call) &&
+           (call->options & MQGMO_SYNCPOINT ||
+            (call->options & MQGMO_SYNCPOINT_IF_PERSISTENT && md &&
+             mq_int(md, MQMD_Persistence) == MQPER_PERSISTENT));
+}
+
+static void join(mq_session_t *session, const mq_event_t *event)
+{
+    mq_call_t *call = mq_call(event->call);
+
+    if (session->xa_unit == MQ_NONE && session->local_unit == MQ_NONE) {
+        session->local_unit = mq_store_add(&mq_units);
+        *mq_unit(session->local_unit) = (mq_unit_t){
+            .is_batch = event->is_transfer,
+            .is_doubtful = session->xa_in_doubt,
+            .has_gap = session->missed_call,
+        };
+    }
+    call->unit = session->xa_unit ? session->xa_unit : session->local_unit;
+    mq_unit_t *unit = mq_unit(call->unit);
+
+    *(unit->last_call ? &mq_call(unit->last_call)->next_in_unit : &unit->first_call) = event->call;
+    unit->last_call = event->call;
+}
+
+/* A commit or a backout may have passed unseen. */
+static void cross_gap(mq_session_t *session)
+{
+    settle(session->local_unit, MQ_UNIT_UNKNOWN, 0);
+    settle(session->xa_unit, MQ_UNIT_UNKNOWN, 0);
+    if (session->xa_unit != MQ_NONE) {
+        mq_unit(session->xa_unit)->has_gap = true;
+    }
+    session->local_unit = session->xa_unit = MQ_NONE;
+    session->xa_in_doubt = session->uses_xa;
+}
+
+static void start_ending(mq_session_t *session)
+{
+    session->ending_unit = session->local_unit;
+    session->local_unit = MQ_NONE;
+}
+
+static mq_unit_outcome_t outcome_of_commit(mq_outcome_t outcome)
+{
+    if (outcome.code == MQRC_BACKED_OUT) {
+        return MQ_UNIT_BACKED_OUT;
+    }
+    return outcome.kind == MQ_NO_OUTCOME                                       ? MQ_UNIT_UNKNOWN
+           : outcome.code == MQRC_NONE || outcome.code == MQRC_OUTCOME_PENDING ? MQ_UNIT_COMMITTED
+                                                                               : MQ_UNIT_IN_DOUBT;
+}
+
+static void end_locally(mq_session_t *session, const mq_event_t *event)
+{
+    mq_call_t *call = mq_call(event->call);
+
+    if (call->unit == MQ_NONE) {
+        start_ending(session);
+        call->unit = session->ending_unit;
+    }
+    if (event->ends_call) {
+        settle(call->unit,
+               call->mqi == MQ_MQI_MQBACK ? MQ_UNIT_BACKED_OUT : outcome_of_commit(event->outcome),
+               event->pdu->number);
+        session->ending_unit = MQ_NONE;
+    }
+}
+
+static void end_batch(mq_session_t *session, const mq_event_t *event)
+{
+    uint32_t number = session->ending_unit ? session->ending_unit : session->local_unit;
+
+    if (!mq_unit(number)->is_batch) {
+        return;
+    }
+    if (event->batch_step == MQ_BATCH_ASKED) {
+        session->ending_unit = number;
+        session->local_unit = MQ_NONE;
+    } else if (event->batch_step == MQ_BATCH_REJECTED || session->ending_unit != MQ_NONE) {
+        settle(number,
+               event->batch_step == MQ_BATCH_ACCEPTED ? MQ_UNIT_COMMITTED : MQ_UNIT_BACKED_OUT,
+               event->pdu->number);
+        session->local_unit = session->ending_unit = MQ_NONE;
+    }
+}
+
+/* An xa_end whose start was not seen claims the work that was taken for local. */
+static uint32_t branch_of(mq_session_t *session, const mq_event_t *event)
+{
+    char *key = g_base64_encode(event->xid.data, (size_t)event->xid.length);
+    uint32_t number = GPOINTER_TO_UINT(wmem_map_lookup(branches, key));
+    bool claims = event->mqi == MQ_MQI_XA_END && !session->is_whole && !session->xa_unit &&
+                  session->local_unit != MQ_NONE;
+
+    if (number == MQ_NONE || (event->mqi == MQ_MQI_XA_START && mq_unit(number)->ended_in != 0)) {
+        number = claims ? session->local_unit : mq_store_add(&mq_units);
+        mq_unit(number)->is_doubtful = false;
+        wmem_map_insert(branches, wmem_strdup(wmem_file_scope(), key), GUINT_TO_POINTER(number));
+    } else if (claims) {
+        settle(session->local_unit, MQ_UNIT_UNKNOWN, 0);
+    }
+    session->local_unit = claims ? MQ_NONE : session->local_unit;
+    g_free(key);
+    return number;
+}
+
+static void take_xa_answer(const mq_call_t *call, uint32_t frame)
+{
+    int32_t code = call->outcome.code;
+    bool rolled_back = (code >= XA_RBROLLBACK && code <= XA_RBTRANSIENT) || code == XA_HEURRB;
+
+    if (rolled_back || (code == XA_OK && call->mqi == MQ_MQI_XA_ROLLBACK)) {
+        settle(call->unit, MQ_UNIT_BACKED_OUT, frame);
+    } else if (code == XA_HEURCOM || (code == XA_OK && call->mqi == MQ_MQI_XA_COMMIT) ||
+               (code == XA_RDONLY && call->mqi == MQ_MQI_XA_PREPARE)) {
+        settle(call->unit, MQ_UNIT_COMMITTED, frame);
+    } else if (call->mqi == MQ_MQI_XA_COMMIT || (code == XA_OK && call->mqi == MQ_MQI_XA_PREPARE)) {
+        settle(call->unit, MQ_UNIT_IN_DOUBT, 0);
+    }
+}
+
+static void follow_xa(mq_session_t *session, const mq_event_t *event)
+{
+    mq_call_t *call = mq_call(event->call);
+
+    session->uses_xa = true;
+    if (event->starts_call && event->xid.length > 0) {
+        call->unit = branch_of(session, event);
+    }
+    if (call->mqi == MQ_MQI_XA_START || call->mqi == MQ_MQI_XA_END) {
+        bool starts = call->mqi == MQ_MQI_XA_START && !mq_was_refused(call);
+
+        session->xa_unit = starts ? call->unit : MQ_NONE;
+        session->xa_in_doubt = starts && call->unit == MQ_NONE;
+    }
+    if (event->ends_call && call->outcome.kind == MQ_BY_XA_CODE) {
+        take_xa_answer(call, event->pdu->number);
+    } else if (call->mqi >= MQ_MQI_XA_PREPARE && call->mqi <= MQ_MQI_XA_ROLLBACK) {
+        settle(call->unit, MQ_UNIT_IN_DOUBT, 0);
+    }
+}
+
+void mq_follow_units(mq_session_t *session, const mq_event_t *event)
+{
+    const mq_call_t *call = mq_call(event->call);
+
+    if (session->missed_call) {
+        cross_gap(session);
+    }
+    /* The next call shows that the reply to a commit was lost. */
+    if (session->ending_unit != MQ_NONE && event->starts_call) {
+        settle(session->ending_unit, MQ_UNIT_UNKNOWN, 0);
+        session->ending_unit = MQ_NONE;
+    }
+    if (call->mqi == MQ_MQI_MQCMIT || call->mqi == MQ_MQI_MQBACK || call->mqi == MQ_MQI_MQDISC) {
+        end_locally(session, event);
+    } else if (call->mqi >= MQ_MQI_XA_START) {
+        follow_xa(session, event);
+    } else if (mq_moves_message(event) && call->unit == MQ_NONE &&
+               is_under_syncpoint(call, event)) {
+        join(session, event);
+    }
+    if (event->batch_step != MQ_NO_STEP) {
+        end_batch(session, event);
+    }
+}
+
+void mq_conclude_units(mq_session_t *session)
+{
+    if (session->missed_call) {
+        cross_gap(session);
+        settle(session->ending_unit, MQ_UNIT_UNKNOWN, 0);
+    } else if (session->link->is_closed) {
+        settle(session->local_unit, session->is_transfer ? MQ_UNIT_UNKNOWN : MQ_UNIT_BACKED_OUT, 0);
+        settle(session->xa_unit, MQ_UNIT_BACKED_OUT, 0);
+        settle(session->ending_unit,
+               mq_call(session->last_call)->mqi == MQ_MQI_MQBACK ? MQ_UNIT_BACKED_OUT
+                                                                 : MQ_UNIT_IN_DOUBT,
+               0);
+    }
+}

@@ -1,0 +1,17 @@
+/* MQ's rules for what joins a unit of work, and what ends it.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_SYNCPOINT_H
+#define MQ_SYNCPOINT_H
+
+#include "analysis/session.h"
+#include "analysis/unit.h"
+
+void mq_reset_units(void);
+void mq_follow_units(mq_session_t *session, const mq_event_t *event);
+
+/* Settles what a session has left open, when the first pass is over. */
+void mq_conclude_units(mq_session_t *session);
+
+#endif
