@@ -83,15 +83,15 @@ def main() -> int:
     tshark = Tshark(options)
     results = tshark.each(lambda name: overview_of(tshark, name), options.captures)
     overviews = [result for result in results if "error" not in result]
+    if options.html and overviews:
+        with open(options.html, "w", encoding="utf-8") as file:
+            file.write(page(overviews))
     for overview in overviews:
         if options.json:
             print(json.dumps(overview))
         else:
             print(end="" if overview is overviews[0] else "\n")
             print_overview(overview)
-    if options.html and overviews:
-        with open(options.html, "w", encoding="utf-8") as file:
-            file.write(page(overviews))
     for result in results:
         if "error" in result:
             complain(f"{result['capture']}: {result['error']}")
