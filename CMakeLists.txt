@@ -42,7 +42,7 @@ set_target_properties(ibmmq PROPERTIES
 file(GLOB converter_sources CONFIGURE_DEPENDS tools/mq2pcap/*.c)
 list(FILTER converter_sources EXCLUDE REGEX "main\\.c$")
 add_library(mq2pcap_parts OBJECT ${converter_sources})
-target_link_libraries(mq2pcap_parts PUBLIC PkgConfig::GLIB PkgConfig::PCAP)
+target_link_libraries(mq2pcap_parts PUBLIC PkgConfig::GLIB PkgConfig::PCAP ZLIB::ZLIB)
 add_executable(mq2pcap tools/mq2pcap/main.c)
 target_link_libraries(mq2pcap PRIVATE mq2pcap_parts ibmmq_shared)
 set_target_properties(mq2pcap PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)

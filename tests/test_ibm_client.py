@@ -15,6 +15,7 @@ from generator.capture import Capture
 from generator.channel import client
 from generator.messages import Message
 from generator.structures import Form, pack
+from tools import picked, run
 from tools import ROOT, calls, column, counts, dissect, messages, pdml, tshark, unnamed_bytes
 
 FOLDER = Path(os.environ.get("IBMMQ_RECORDING", ROOT / "tests" / "stored" / "ibm-client"))
@@ -171,3 +172,14 @@ def test_every_character_of_every_ccsid_that_the_client_writes():
         for (ccsid, one), line in zip(rows, found)
         if with_new_lines(line["body"]["text"]) != with_new_lines(one["text"])
     ] == []
+
+
+@pytest.mark.skipif("TRACED" not in READABLE, reason="only scripts/test-ibm-client records traces")
+def test_rotated_traces_give_what_the_capture_gives():
+    traces = sorted(FOLDER.glob("client*.trc*"))
+    traced, captured = run("mq2pcap", *traces).stdout, capture_of("TRACED")
+    keys = ("queue", "msgid", "reason", "outcome", "md", "body")
+    assert len(traces) > 1 and len(messages(captured)) > 10
+    assert picked(messages(traced, "-2"), *keys) == picked(messages(captured, "-2"), *keys)
+    keys = ("mqi", "queue", "options", "reason", "uow", "appl")
+    assert picked(calls(traced), *keys) == picked(calls(captured), *keys)

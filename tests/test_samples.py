@@ -163,3 +163,41 @@ def test_the_messages_of_ibms_classes(name):
         for field, values in expected.items()
         if as_numbers(field, found[field]) != as_numbers(field, values)
     } == {}
+
+
+LETTER = 'ibmmq.dlh.reason == 2053 && ibmmq.dlh.destqname == "PAYMENTS"'
+PASTED = {
+    **dict.fromkeys(
+        "amqsbcg-934-dlh amqsbcg-masked one-line words-no-offset q-dh rfhutil-both-view java-trace-buffer".split(),
+        f'{LETTER} && ibmmq.body.text contains "hello"',
+    ),
+    **dict.fromkeys(("zos-vertical-hex", "amqsbcg-data-only-cut"), f"{LETTER} && ibmmq.incomplete"),
+    **dict.fromkeys(("python-bytes", "java-trace-put"), 'ibmmq.property == "usr.orderId=42"'),
+    **dict.fromkeys(("psxp-v1-32", "psxp-v1-64-pbc"), "ibmmq.psxp.msginlength == 5 && !ibmmq.body"),
+    "amqsbcg-fields-left-out": 'ibmmq.body.text == "hello" && !ibmmq.md.priority',
+    "xxd-with-pager-line": "ibmmq.body.len == 1600",
+    "cappubs": 'ibmmq.body.text == "two" && ibmmq.mqps.top == "price/fruit"',
+    "bcg-props": 'ibmmq.mcd.type == "order" && !(ibmmq.property.name == "usr.floor")',
+    "qload-dt": "ibmmq.incomplete",
+    "psxp-hconn0": 'ibmmq.psxp.qmgrname == "QMPROD1"',
+}
+
+
+@pytest.mark.parametrize("name", PASTED)
+def test_what_people_paste(name):
+    (path,) = (SAMPLES / "pasted").glob(f"{name}.*")
+    assert matching(mq2pcap(path.read_bytes()), f"{PASTED[name]} && !ibmmq.fault.reason")
+
+
+def test_the_six_planted_problems():
+    report = json.loads(
+        run("mqreport", "--json", SAMPLES / "scenes" / "prod.pcap", check=False).stdout
+    )
+    assert dict(picked(report["findings"], "appl", "kind")) == {
+        "conn-per-msg": "connect_per_message",
+        "poller": "polling",
+        "poison": "poison_message",
+        "never-commits": "uncommitted",
+        "leaker": "handle_leak",
+        "hang": "unanswered",
+    }

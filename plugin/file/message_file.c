@@ -74,12 +74,55 @@ static void read_listing(mq_message_t *message, mq_span_t listing)
     }
 }
 
+/* A field that the file left out has no place, and so is absent like one that was not captured. */
+static bool read_gapped_md(mq_span_t *data, mq_struct_t *md, uint32_t absent)
+{
+    size_t count = mq_end_of(MQMD) - MQMD;
+    mq_place_t *places =
+        wmem_memdup(data->pdu->pool, mq_places(MQMD, MQ_POINTERS_32), count * sizeof *places);
+
+    for (mq_field_t field = MQMD_StrucId; field <= MQMD_OriginalLength; field++) {
+        places[field - MQMD].size =
+            absent >> (field - MQMD_StrucId) & 1 ? 0 : places[field - MQMD].size;
+    }
+    data->form.little_endian = false;
+    *md = mq_view_placed(*data, MQMD, places,
+                         mq_version_length(MQMD, mq_word(*data, MQ_STRUCID_SIZE), MQ_POINTERS_32));
+    return mq_read_view(data, md);
+}
+
+static bool read_descriptor(mq_message_t *message, const mq_struct_t *header, mq_span_t *data,
+                            uint32_t absent)
+{
+    int32_t ccsid = mq_int(header, MQFILE_CodedCharSetId);
+    mq_struct_t md;
+
+    data->form = ccsid ? mq_form(ccsid, data->form.little_endian) : data->form;
+    if (!(absent ? read_gapped_md(data, &md, absent) : mq_read_md(data, &md))) {
+        return false;
+    }
+    mq_describe(message, &md);
+    if (!mq_has(&md, MQMD_Format) || !mq_has(&md, MQMD_Encoding)) {
+        mq_declare_bare(message, *data, mq_text(&md, MQMD_Format), mq_int(&md, MQMD_Encoding),
+                        mq_int(&md, MQMD_CodedCharSetId));
+    }
+    return true;
+}
+
 static void read_message(mq_event_t *event, const mq_struct_t *header, mq_span_t data)
 {
     mq_message_t *message = mq_new_standalone_message(event, data.pdu, *event->context);
     int32_t listing_length = mq_int(header, MQFILE_PropertiesLength);
-    mq_struct_t md;
+    int32_t flags = mq_int(header, MQFILE_Flags);
+    uint32_t absent = flags & MQFILEF_ABSENT ? (uint32_t)mq_word(data, 0) : 0;
 
+    if (flags & MQFILEF_ABSENT) {
+        mq_add_number(mq_take(&data, MQ_WORD), MQFILE_AbsentFields, absent);
+    }
+    if (flags & (MQFILEF_ABSENT | MQFILEF_LOSSY)) {
+        mq_mark_incomplete(data.pdu, MQ_LEFT_OUT);
+    }
+    data.pdu->is_lossy = flags & MQFILEF_LOSSY;
     if (mq_int(header, MQFILE_MissingLength) != 0) {
         mq_mark_partial(data.pdu, MQ_CUT);
     }
@@ -90,12 +133,10 @@ static void read_message(mq_event_t *event, const mq_struct_t *header, mq_span_t
         read_listing(message,
                      mq_take_stated(&data, header, MQFILE_PropertiesLength, listing_length));
     }
-    if (!(mq_int(header, MQFILE_Flags) & MQFILEF_DESCRIPTOR)) {
+    if (!(flags & MQFILEF_DESCRIPTOR)) {
         mq_declare_bare(message, data, mq_text(header, MQFILE_Format),
                         mq_int(header, MQFILE_Encoding), mq_int(header, MQFILE_CodedCharSetId));
-    } else if (mq_read_md(&data, &md)) {
-        mq_describe(message, &md);
-    } else {
+    } else if (!read_descriptor(message, header, &data, absent)) {
         event->message = NULL;
         return;
     }

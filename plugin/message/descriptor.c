@@ -164,7 +164,7 @@ void mq_describe(mq_message_t *message, const mq_struct_t *md)
     message->descriptor = kept;
     message->placement = (mq_placement_t){0};
     check_values(kept);
-    if (mq_has(kept, MQMD_OriginalLength)) {
+    if (mq_has(kept, MQMD_GroupId) && mq_has(kept, MQMD_OriginalLength)) {
         mq_place_in_group(message, kept, MQMD_GroupId);
     }
     mq_announce(message, kept, MQMD_Encoding);

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "common/hex.h"
 #include "tree/clock.h"
 #include "tree/item.h"
 
@@ -59,7 +60,7 @@ static bool parse_boolean(const char *text, int64_t *boolean)
 
 static bool parse_hex(wmem_allocator_t *pool, const char *text, mq_bytes_t *bytes)
 {
-    size_t digits = strspn(text, "0123456789abcdefABCDEF");
+    size_t digits = strspn(text, MQ_HEX_DIGITS);
 
     if (text[digits] != '\0' || digits % 2 != 0) {
         return false;
@@ -67,8 +68,7 @@ static bool parse_hex(wmem_allocator_t *pool, const char *text, mq_bytes_t *byte
     uint8_t *data = wmem_alloc(pool, digits / 2 + 1);
 
     for (size_t i = 0; i < digits; i += 2) {
-        data[i / 2] =
-            (uint8_t)(g_ascii_xdigit_value(text[i]) << 4 | g_ascii_xdigit_value(text[i + 1]));
+        data[i / 2] = mq_hex_byte(text[i], text[i + 1]);
     }
     *bytes = (mq_bytes_t){data, (int)(digits / 2)};
     return true;

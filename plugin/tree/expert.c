@@ -140,6 +140,10 @@ static void add_fault(mq_struct_t *structure, proto_item *item, mq_field_t field
     mq_fault_t fault = {reason, mq_info(field)->abbrev, text};
     bool is_fault = expert != MQ_EXPERT_suspect && reason != MQRC_NONE;
 
+    if (span.pdu->is_lossy || (structure->id == MQMD && mq_rows[field].structure == MQMD &&
+                               mq_place_in(structure, field).size == 0)) {
+        return;
+    }
     /* The first fault of a message is never lost to a limit: a CI gate relies on it. */
     if (!mq_within_limit(span, MQ_LIMIT_EXPERTS) && (span.pdu->faults || !is_fault)) {
         return;

@@ -80,8 +80,10 @@ typedef struct {
     bool visible;         /* the whole tree is wanted, with its labels */
     bool on_wire;         /* not from a file */
     bool cut_reported;    /* one note is enough */
-    bool limited;         /* a limit was reached */
-    bool adrift;          /* a structure of unknown length was met */
+    bool
+        is_lossy; /* its bytes are not quite those that were sent, so none of them proves a fault */
+    bool limited; /* a limit was reached */
+    bool adrift;  /* a structure of unknown length was met */
 } mq_pdu_t;
 
 mq_frame_t *mq_frame(packet_info *pinfo);

@@ -17,6 +17,13 @@ SMALL = "all:EBC jms:JMS.ZH calls:RLE.SYS jms-xa:XA jms-reconnect:DROP hello:TOK
 MORE = """all:NEWEST all:SOLO all:SYNC.BIG calls:FAP8 calls:FAP10 calls:FAP13
     calls:ZF.SOLO calls:ZH.SYS.SYNC calls:TLS hello:LF hello:CSP hello:UID hello:SEC hello:REFUSE
     hello:DENY.CSP idle:HB jms:JMS jms:JMS.SOLO jms:JMS.EBC jms:JMS.FAP13 jms-xa:XA.EBC""".split()
+TRACE = "-Dcom.ibm.msg.client.commonservices.trace"
+TRACING = [
+    f"{TRACE}.status=ON",
+    f"{TRACE}.outputName=client.trc",
+    f"{TRACE}.limit=2000000",
+    f"{TRACE}.count=99",
+]
 STORE_PASSWORD = "changeit"
 
 
@@ -64,6 +71,15 @@ def character_sets(output, small):
     return sets
 
 
+def keep_traces(scratch, folder):
+    """They tell much about the machine, so the stored recording has none."""
+    for old in folder.glob("client*.trc*"):
+        old.unlink()
+    for trace in scratch.glob("client*.trc*"):
+        if trace.suffix != ".lck":
+            (folder / f"{trace.name}.gz").write_bytes(gzip.compress(trace.read_bytes(), 1))
+
+
 def record(classpath, folder, small):
     with tempfile.TemporaryDirectory() as scratch:
 
@@ -78,6 +94,9 @@ def record(classpath, folder, small):
             "-Dcom.ibm.mq.cfg.useIBMCipherMappings=false",
             *("Driver", server.port, server.tls_port, *SMALL, *([] if small else MORE)),
         )
+        if not small:
+            channels += java(*TRACING, "Driver", server.port, server.tls_port, "calls:TRACED")
+            keep_traces(Path(scratch), folder)
         journal = {
             "channels": by_channel(notes_in(channels)),
             "messages": [note[1:] for note in notes_in(java("Headers"))],

@@ -11,9 +11,10 @@ import sys
 import tempfile
 import threading
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any, TypeVar
 
@@ -28,7 +29,7 @@ NOT_LOADED = (
     "tshark has not loaded the ibmmq plugin; "
     "as root it loads only plugins that are installed system-wide"
 )
-CAPTURE_MAGIC = (b"\n\r\r\n", b"\xd4\xc3\xb2\xa1", b"M<\xb2\xa1", b"\xa1\xb2", b"\x1f\x8b")
+CAPTURE_MAGIC = (b"\n\r\r\n", b"\xd4\xc3\xb2\xa1", b"M<\xb2\xa1", b"\xa1\xb2")
 EMPTY_CAPTURE_SIZE = 24
 NO_TRAFFIC = "it holds no MQ traffic (under TLS, give --keylog)"
 
@@ -75,10 +76,12 @@ def as_capture(given: Capture) -> Iterator[Capture]:
     """Converts a message file. What mq2pcap does not recognise is left for tshark to judge."""
     try:
         with open(given.path, "rb") as file:
-            is_capture = file.read(4).startswith(CAPTURE_MAGIC)
+            start = file.read(4096)
     except OSError as error:
         raise CannotRun(error.strerror) from error
-    if is_capture:
+    with suppress(zlib.error):
+        start = zlib.decompressobj(wbits=31).decompress(start, 4)
+    if start.startswith(CAPTURE_MAGIC):
         yield given
         return
     converter = shutil.which("mq2pcap", path=os.path.dirname(os.path.realpath(sys.argv[0])))

@@ -5,11 +5,20 @@
  */
 #include "amqsbcg.h"
 
+#include "common/code_page.h"
+#include "common/hex.h"
+#include "fields/constants.h"
+#include "hex_line.h"
+
 #include <string.h>
 
 #define OFFSET_DIGITS 8
+#define LEFT_QUOTE "\xE2\x80\x98"
+#define RIGHT_QUOTE "\xE2\x80\x99"
+#define DLH_SIZE 172
+#define FIELD_BIT(field) (UINT32_C(1) << ((field)-MQMD_StrucId))
 
-typedef enum { OUTSIDE, DESCRIPTOR, PROPERTIES, DATA } section_t;
+typedef enum { OUTSIDE, DESCRIPTOR, PROPERTIES, DEAD_LETTER, OTHER, DATA, SHORTENED } section_t;
 
 typedef struct {
     input_t *input;
@@ -19,10 +28,15 @@ typedef struct {
     mq_field_t awaited; /* the field whose value is on the next line, or MQ_FIELD_COUNT */
     int64_t dumped;     /* the lengths that the output states; -1 if it has not */
     int64_t length;
+    guint header_length; /* of an MQDLH that was printed as text, and so is in neither length */
+    uint32_t header_fields;
+    char *open_name; /* of a string property whose closing quote is still to come */
+    GString *open_value;
+    bool has_fancy_quotes;
 } reader_t;
 
 /* If the text starts with "Name :", the field of that name, and the text after the colon. */
-static mq_field_t take_name(char **text)
+static mq_field_t take_name(mq_field_t structure, char **text)
 {
     char *start = *text + strspn(*text, " ");
     size_t length = strspn(start, G_CSET_A_2_Z G_CSET_a_2_z);
@@ -33,7 +47,7 @@ static mq_field_t take_name(char **text)
         return MQ_FIELD_COUNT;
     }
     g_strlcpy(name, start, length + 1);
-    mq_field_t field = mq_field_named(MQMD, name);
+    mq_field_t field = mq_field_named(structure, name);
 
     if (field == MQ_FIELD_COUNT || mq_place(field).size == 0) {
         return MQ_FIELD_COUNT;
@@ -46,7 +60,7 @@ static bool starts_descriptor(const char *line)
 {
     char *rest = (char *)line;
 
-    return take_name(&rest) == MQMD_StrucId && g_str_has_prefix(rest, "'MD");
+    return take_name(MQMD, &rest) == MQMD_StrucId && g_str_has_prefix(rest, "'MD");
 }
 
 static bool is_heading(const char *line, const char *title)
@@ -54,10 +68,15 @@ static bool is_heading(const char *line, const char *title)
     return line[0] == '*' && g_str_has_prefix(line + strspn(line, "* "), title);
 }
 
+static bool is_length_line(const char *line)
+{
+    return g_str_has_prefix(line, "length - ") && g_str_has_suffix(line, " bytes");
+}
+
 bool is_amqsbcg_line(const char *line)
 {
     return g_str_has_prefix(line, "AMQSBCG0") || is_heading(line, "Message descriptor") ||
-           starts_descriptor(line);
+           starts_descriptor(line) || is_length_line(line);
 }
 
 static void fail(reader_t *reader, const char *cause, const char *detail)
@@ -71,8 +90,12 @@ static void fail(reader_t *reader, const char *cause, const char *detail)
 static void finish_message(reader_t *reader)
 {
     message_t *message = &reader->message;
-    int64_t present = message->data->len;
+    int64_t present = (int64_t)message->data->len - reader->header_length;
 
+    message->absent &= message->md_length < LONGEST_MD ? FIELD_BIT(MQMD_GroupId) - 1 : UINT32_MAX;
+    if (message->absent && !message->bad) {
+        job_warning(reader->input->job, message->line, "fields of the descriptor are left out");
+    }
     if (reader->length < 0) {
         message->missing = MAY_BE_CUT;
     } else if (present > reader->dumped) {
@@ -86,6 +109,8 @@ static void finish_message(reader_t *reader)
     job_finish_message(reader->input->job, message);
     reader->section = OUTSIDE;
     reader->dumped = reader->length = -1;
+    reader->header_length = 0;
+    g_clear_pointer(&reader->open_name, g_free);
 }
 
 static void start_message(reader_t *reader)
@@ -93,13 +118,14 @@ static void start_message(reader_t *reader)
     finish_message(reader);
     message_start(&reader->message, reader->input->line_number);
     message_describe(&reader->message);
+    reader->message.absent = FIELD_BIT(MQMD_OriginalLength + 1) - 1;
     memcpy(reader->message.queue, reader->queue, sizeof reader->queue);
     reader->section = DESCRIPTOR;
     reader->awaited = MQ_FIELD_COUNT;
 }
 
 /* Text is not escaped, so it ends at the quote before the next name, or else at the last one. */
-static char *closing_quote(char *text)
+static char *closing_quote(mq_field_t structure, char *text)
 {
     char *last = NULL;
 
@@ -107,11 +133,45 @@ static char *closing_quote(char *text)
         char *rest = quote + 1;
 
         last = quote;
-        if (take_name(&rest) != MQ_FIELD_COUNT) {
+        if (take_name(structure, &rest) != MQ_FIELD_COUNT) {
             break;
         }
     }
     return last;
+}
+
+/* The MQDLH is put back as the descriptor declares it. */
+static bool store_value(reader_t *reader, mq_field_t field, const char *value, bool is_hex)
+{
+    message_t *message = &reader->message;
+
+    if (mq_rows[field].structure == MQMD) {
+        message->absent &= ~FIELD_BIT(field);
+        return message_set_field(message, field, value, is_hex);
+    }
+    const mq_code_page_t *page = mq_code_page(message_number(message, MQMD_CodedCharSetId));
+    bool little_endian =
+        (message_number(message, MQMD_Encoding) & MQENC_INTEGER_MASK) == MQENC_INTEGER_REVERSED;
+    bool is_valid = set_field(message->data->data, field, value, is_hex, little_endian);
+
+    if (page && mq_is_ebcdic_family(page->family) && mq_rows[field].kind == MQ_KIND_TEXT) {
+        mq_from_latin1(INPUT_EBCDIC, message->data->data + mq_place(field).offset,
+                       mq_place(field).size);
+    }
+    reader->header_fields |= UINT32_C(1) << (field - MQDLH_StrucId);
+    message->is_lossy = reader->header_fields != (UINT32_C(1) << (MQDLH_PutTime - MQDLH)) - 1;
+    return is_valid;
+}
+
+static void start_dead_letter(reader_t *reader)
+{
+    static const uint8_t empty[DLH_SIZE];
+
+    g_byte_array_append(g_byte_array_set_size(reader->message.data, 0), empty, DLH_SIZE);
+    reader->message.is_lossy = true;
+    reader->header_length = DLH_SIZE;
+    reader->header_fields = 0;
+    reader->section = DEAD_LETTER;
 }
 
 /* Returns the rest of the line. */
@@ -120,7 +180,8 @@ static char *read_value(reader_t *reader, mq_field_t field, char *text)
     bool is_hex = g_str_has_prefix(text, "X'");
     bool quoted = is_hex || *text == '\'';
     char *value = text + is_hex + quoted;
-    char *end = quoted ? closing_quote(value) : value + strcspn(value, " ");
+    char *end =
+        quoted ? closing_quote(mq_rows[field].structure, value) : value + strcspn(value, " ");
 
     if (end == NULL) {
         fail(reader, "the closing quote is missing after ", mq_rows[field].name);
@@ -129,7 +190,7 @@ static char *read_value(reader_t *reader, mq_field_t field, char *text)
     char *rest = end + (*end != '\0');
 
     *end = '\0';
-    if (!message_set_field(&reader->message, field, value, is_hex)) {
+    if (!store_value(reader, field, value, is_hex)) {
         fail(reader, "the value is not valid for ", mq_rows[field].name);
     }
     return rest;
@@ -137,17 +198,60 @@ static char *read_value(reader_t *reader, mq_field_t field, char *text)
 
 static void read_fields(reader_t *reader, char *line)
 {
-    mq_field_t field = take_name(&line);
+    mq_field_t structure = reader->section == DEAD_LETTER ? MQDLH : MQMD;
+    mq_field_t field = take_name(structure, &line);
 
     field = field == MQ_FIELD_COUNT ? reader->awaited : field;
     reader->awaited = MQ_FIELD_COUNT;
-    for (; field != MQ_FIELD_COUNT; field = take_name(&line)) {
+    for (; field != MQ_FIELD_COUNT; field = take_name(structure, &line)) {
         if (*line == '\0') {
             reader->awaited = field;
             return;
         }
         line = read_value(reader, field, line);
     }
+}
+
+/* A string is printed as it is, so it ends with the first line that ends in a quote. */
+static void continue_string(reader_t *reader, const char *text)
+{
+    GString *value = g_string_append(reader->open_value, text);
+    size_t end = value->len;
+
+    while (end > 0 && value->str[end - 1] == ' ') {
+        end--;
+    }
+    size_t quote =
+        end > 0 && value->str[end - 1] == '\'' ? 1
+        : reader->has_fancy_quotes && end >= 3 && memcmp(value->str + end - 3, RIGHT_QUOTE, 3) == 0
+            ? 3
+            : 0;
+
+    if (quote == 0 && value->len < LOOK_AHEAD) {
+        g_string_append_c(value, '\n');
+        return;
+    }
+    message_add_property(&reader->message, reader->open_name, NULL,
+                         g_string_truncate(value, end - quote)->str);
+    g_clear_pointer(&reader->open_name, g_free);
+}
+
+static bool start_string(reader_t *reader, const char *line)
+{
+    const char *colon = strchr(line, ':');
+    const char *value = colon ? unindented((char *)colon + 1) : "";
+
+    reader->has_fancy_quotes =
+        g_str_has_prefix(value, LEFT_QUOTE) || g_str_has_prefix(value, RIGHT_QUOTE);
+    if (*value != '\'' && !reader->has_fancy_quotes) {
+        return false;
+    }
+    reader->open_name = g_strndup(line, (size_t)(colon - line));
+    straighten(reader->open_name);
+    g_strchomp(reader->open_name);
+    g_string_truncate(reader->open_value, 0);
+    continue_string(reader, g_utf8_next_char(value));
+    return true;
 }
 
 /* The listing does not say which type of number a property has. */
@@ -164,10 +268,10 @@ static void read_property(reader_t *reader, char *line)
     const char *text = value;
 
     *colon = '\0';
-    if (is_hex || *value == '\'') {
-        text = value += is_hex + 1;
+    if (is_hex) {
+        text = value += strlen("X'");
         value[strlen(value) - g_str_has_suffix(value, "'")] = '\0';
-        type = is_hex ? "bin.hex" : NULL;
+        type = "bin.hex";
     } else if (strcmp(value, "TRUE") == 0 || strcmp(value, "FALSE") == 0) {
         text = *value == 'T' ? "1" : "0";
         type = "boolean";
@@ -190,17 +294,23 @@ static void read_lengths(reader_t *reader, const char *line)
 
 static bool is_dump_line(const char *line)
 {
-    return strspn(line, G_CSET_DIGITS "ABCDEFabcdef") == OFFSET_DIGITS &&
-           line[OFFSET_DIGITS] == ':';
+    return strspn(line, MQ_HEX_DIGITS) == OFFSET_DIGITS && line[OFFSET_DIGITS] == ':';
 }
 
-static void read_dump_line(reader_t *reader, const char *line)
+static void read_dump_line(reader_t *reader, char *line)
 {
     message_t *message = &reader->message;
     const char *text = line + OFFSET_DIGITS + 1;
     const char *before;
 
-    if (g_ascii_strtoull(line, NULL, 16) != message->data->len && !message->too_long) {
+    if (unmask_bytes(line + OFFSET_DIGITS + 1)) {
+        note_masked_bytes(reader->input, message);
+    }
+    if (g_ascii_strtoull(line, NULL, 16) != message->data->len - reader->header_length &&
+        !message->too_long) {
+        if (reader->section == SHORTENED) {
+            return;
+        }
         fail(reader, "the offset does not follow on from the line before: is a line missing?", "");
     }
     do {
@@ -228,11 +338,23 @@ static void read_inside(reader_t *reader, char *line)
         reader->section = PROPERTIES;
     } else if (is_heading(line, "Message")) {
         reader->section = DATA;
+    } else if (is_heading(line, "Dead Letter Header") && reader->message.md_length > 0) {
+        start_dead_letter(reader);
+    } else if (is_heading(line, "Summary")) {
+        finish_message(reader);
+    } else if (g_str_has_prefix(line, "****") && g_str_has_suffix(line, "****") &&
+               line[strspn(line, "* ")] && reader->section < DATA) {
+        job_warning(reader->input->job, reader->input->line_number,
+                    "this section is not known, and is left out");
+        reader->message.is_lossy = true;
+        reader->section = OTHER;
     } else if (reader->section != PROPERTIES && g_str_has_prefix(line, "length -")) {
         read_lengths(reader, line);
     } else if (is_dump_line(line)) {
         read_dump_line(reader, line);
-    } else if (reader->section == DESCRIPTOR) {
+    } else if (reader->section == DATA && is_ellipsis(line)) {
+        reader->section = SHORTENED;
+    } else if (reader->section == DESCRIPTOR || reader->section == DEAD_LETTER) {
         read_fields(reader, line);
     } else if (reader->section == PROPERTIES) {
         read_property(reader, line);
@@ -251,6 +373,10 @@ static void read_line(reader_t *reader, char *line)
     } else if (reader->section != DESCRIPTOR && starts_descriptor(line)) {
         start_message(reader);
         read_fields(reader, line);
+    } else if (is_length_line(line) && (reader->section == OUTSIDE || reader->length >= 0)) {
+        finish_message(reader);
+        message_start(&reader->message, reader->input->line_number);
+        read_lengths(reader, line);
     } else if (reader->section != OUTSIDE) {
         read_inside(reader, line);
     }
@@ -258,15 +384,22 @@ static void read_line(reader_t *reader, char *line)
 
 void read_amqsbcg(input_t *input)
 {
-    reader_t reader = {.input = input, .dumped = -1, .length = -1};
+    reader_t reader = {
+        .input = input, .dumped = -1, .length = -1, .open_value = g_string_new(NULL)};
 
     message_init(&reader.message);
     for (char *line; (line = input_line(input)) != NULL;) {
-        straighten(line);
-        if (*g_strchomp(line)) {
-            read_line(&reader, line);
+        if (reader.open_name && !is_heading(line, "Message")) {
+            continue_string(&reader, input->line->str);
+        } else if (reader.section != PROPERTIES || !start_string(&reader, line)) {
+            g_clear_pointer(&reader.open_name, g_free);
+            straighten(line);
+            if (*g_strchomp(line)) {
+                read_line(&reader, line);
+            }
         }
     }
+    g_string_free(reader.open_value, TRUE);
     finish_message(&reader);
     message_free(&reader.message);
 }

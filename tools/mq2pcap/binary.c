@@ -47,8 +47,16 @@ static size_t listing_length(const job_t *job, const uint8_t *bytes, size_t leng
     size_t text = nul ? (size_t)(nul - bytes) : length;
     size_t end = find(bytes, text, job->property_delimiter);
 
-    return end < text && end > 0 && bytes[end - 1] == '\n' ? end + strlen(job->property_delimiter)
-                                                           : 0;
+    if (end < text) {
+        return end > 0 && bytes[end - 1] == '\n' ? end + strlen(job->property_delimiter) : 0;
+    }
+    /* Capture Pubs puts the MQMD right after the lines. */
+    for (end = text - MIN(text - 1, MQ_IDENTITY_SIZE); end < text; end++) {
+        if (bytes[end - 1] == '\n' && starts_descriptor(bytes + end, length - end)) {
+            return end;
+        }
+    }
+    return 0;
 }
 
 bool starts_binary_record(const job_t *job, const uint8_t *bytes, size_t length)
@@ -78,6 +86,26 @@ static void add_property(message_t *message, char *line)
     message_add_property(message, line, type, is_null ? NULL : value);
 }
 
+/* A value is not escaped, so it goes on until a line starts like a property. Returns that line. */
+static char *end_property(char *text)
+{
+    for (char *end = text; (end = strchr(end, '\n')) != NULL; end++) {
+        size_t name = strspn(end + 1, NAME_CHARACTERS);
+
+        while ((uint8_t)end[1 + name] >= 0x80) {
+            name += 1 + strspn(end + 2 + name, NAME_CHARACTERS);
+        }
+        const char *after = end + 1 + name;
+
+        if (name > 0 && (*after == '=' || g_str_has_prefix(after, "(dt=") ||
+                         g_str_has_prefix(after, "(xsi:"))) {
+            end[end > text && end[-1] == '\r' ? -1 : 0] = '\0';
+            return end + 1;
+        }
+    }
+    return NULL;
+}
+
 static void read_listing(input_t *input, message_t *message)
 {
     size_t length;
@@ -87,13 +115,14 @@ static void read_listing(input_t *input, message_t *message)
     if (length == 0) {
         return;
     }
-    char *text = g_strndup((const char *)bytes, length - strlen(input->job->property_delimiter));
-    char **lines = g_strsplit_set(text, "\r\n", 0);
+    char *text = g_strndup((const char *)bytes, length);
+    char *end = strrchr(text, '\n');
 
-    for (char **line = lines; *line; line++) {
-        add_property(message, *line);
+    end[end > text && end[-1] == '\r' ? -1 : 0] = '\0';
+    for (char *start = text, *next; start; start = next) {
+        next = end_property(start);
+        add_property(message, start);
     }
-    g_strfreev(lines);
     g_free(text);
     input_skip(input, length);
 }

@@ -9,6 +9,7 @@
 
 #include <pcap.h>
 
+#include "common/identify.h"
 #include "fields/constants.h"
 
 #define LARGEST_PACKET 262144
@@ -79,20 +80,39 @@ static void write_message(job_t *job, const message_t *message)
     capture->record.ts = (struct timeval){time / G_USEC_PER_SEC, time % G_USEC_PER_SEC};
     capture->record.caplen = (bpf_u_int32)capture->header_end;
     capture->is_first = true;
-    capture->flags = bare ? 0 : MQFILEF_DESCRIPTOR;
+    capture->flags = (bare ? 0 : MQFILEF_DESCRIPTOR) | (message->is_lossy ? MQFILEF_LOSSY : 0) |
+                     (message->absent ? MQFILEF_ABSENT : 0);
     set_number(capture, MQFILE_Number, (int32_t)job->messages);
     set_number(capture, MQFILE_Encoding, bare ? job->encoding : 0);
-    set_number(capture, MQFILE_CodedCharSetId, bare ? job->ccsid : 0);
+    set_number(capture, MQFILE_CodedCharSetId,
+               bare || message->md[0] == mq_ebcdic('M') ? job->ccsid : 0);
     set_text(capture, MQFILE_Format, bare && job->format ? job->format : "");
     set_number(capture, MQFILE_PropertiesLength, (int32_t)(message->listing->len + listing_end));
     set_number(capture, MQFILE_MissingLength, message->missing);
     set_text(capture, MQFILE_QName, message->queue);
     set_text(capture, MQFILE_QMgrName, message->qmgr);
+    append(capture, &(uint32_t){GUINT32_TO_BE(message->absent)},
+           message->absent ? sizeof(uint32_t) : 0);
     append(capture, message->listing->str, message->listing->len);
     append(capture, LISTING_END, listing_end);
     append(capture, message->md, message->md_length);
     append(capture, message->data->data, message->data->len);
     write_packet(capture, true);
+}
+
+static void write_ip(job_t *job, int64_t time, const uint8_t *packet, size_t captured,
+                     size_t length)
+{
+    static const uint8_t ip_tags[12] = "\0\x0C\0\x04ip";
+    static uint8_t bytes[sizeof ip_tags + UINT16_MAX];
+    const capture_t *capture = job->writer;
+    struct pcap_pkthdr record = {{time / G_USEC_PER_SEC, time % G_USEC_PER_SEC},
+                                 (bpf_u_int32)(sizeof ip_tags + captured),
+                                 (bpf_u_int32)(sizeof ip_tags + length)};
+
+    memcpy(bytes, ip_tags, sizeof ip_tags);
+    memcpy(bytes + sizeof ip_tags, packet, captured);
+    pcap_dump((u_char *)capture->dumper, &record, bytes);
 }
 
 void capture_start(job_t *job, FILE *file)
@@ -111,6 +131,7 @@ void capture_start(job_t *job, FILE *file)
     set_number(capture, MQFILE_StrucLength, mq_place(MQFILE).size);
     job->writer = capture;
     job->write = write_message;
+    job->write_ip = write_ip;
 }
 
 bool capture_end(job_t *job)

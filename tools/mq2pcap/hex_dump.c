@@ -7,12 +7,15 @@
 #include <string.h>
 
 #include "hex_line.h"
+#include "java_trace.h"
 #include "trace.h"
 
+#define MOST_STRAYS 3
 #define FDC_LINE_BYTES 16
 #define SHORTEST_PLAIN_LINE 16
 
 typedef struct {
+    const struct reader *reader;
     trace_thread_t thread;
     message_t block;
     hex_line_t last; /* the block's latest line of bytes */
@@ -20,20 +23,25 @@ typedef struct {
     uint64_t next; /* the offset that the next line should have */
     bool repeats;
     bool skipping; /* the lines after a gap */
+    bool is_shortened;
+    GPtrArray *strays; /* lines that end the block, unless it goes on after them */
+    traffic_t traffic;
 } stream_t;
 
-typedef struct {
+typedef struct reader {
     input_t *input;
     GHashTable *by_thread;
     GPtrArray *streams; /* in the order they were met */
     unsigned first_block_line;
+    bool is_java_trace;
 } reader_t;
 
 bool is_hex_dump_line(const char *text)
 {
     hex_line_t line = parse_hex_line(text);
 
-    return (line.kind == HEX_LINE_BYTES && line.count >= MQ_IDENTITY_SIZE) ||
+    return is_java_trace_line(text) ||
+           (line.kind == HEX_LINE_BYTES && line.count >= MQ_IDENTITY_SIZE) ||
            (line.kind == HEX_LINE_PLAIN && line.count >= SHORTEST_PLAIN_LINE);
 }
 
@@ -56,7 +64,9 @@ static char *thread_of(const char *line)
 
 static stream_t *stream_of(reader_t *reader, const char *line)
 {
-    char *name = thread_of(line);
+    char *name = java_thread_of(line);
+
+    name = name ? name : thread_of(line);
     stream_t *stream = g_hash_table_lookup(reader->by_thread, name);
 
     if (stream) {
@@ -65,19 +75,30 @@ static stream_t *stream_of(reader_t *reader, const char *line)
     }
     stream = g_new0(stream_t, 1);
     message_init(&stream->block);
+    stream->reader = reader;
+    stream->strays = g_ptr_array_new_with_free_func(g_free);
     trace_thread_init(&stream->thread, reader->input->job);
     g_hash_table_insert(reader->by_thread, name, stream);
     g_ptr_array_add(reader->streams, stream);
     return stream;
 }
 
+/* A Java trace has each message again, in the dumps of other layers. */
 static void end_block(stream_t *stream)
 {
-    if (stream->block.started) {
+    if (stream->block.started && *stream->traffic.connection) {
+        java_trace_write(stream->reader->input->job, &stream->traffic, stream->block.data);
+        stream->traffic = (traffic_t){0};
+    } else if (stream->block.started && !stream->reader->is_java_trace) {
+        stream->block.missing = stream->is_shortened ? MAY_BE_CUT : stream->block.missing;
         trace_block(&stream->thread, &stream->block);
     }
+    for (unsigned i = 0; i < stream->strays->len; i++) {
+        trace_text(&stream->thread, stream->strays->pdata[i]);
+    }
+    g_ptr_array_set_size(stream->strays, 0);
     message_reset(&stream->block);
-    stream->repeats = stream->skipping = false;
+    stream->repeats = stream->skipping = stream->is_shortened = false;
 }
 
 static void repeat_until(stream_t *stream, uint64_t offset)
@@ -109,8 +130,14 @@ static void read_bytes(reader_t *reader, stream_t *stream, const hex_line_t *lin
     bool from_zero =
         stream->block.started && stream->start == 0 && stream->last.kind != HEX_LINE_PLAIN;
 
-    if (from_zero && line->offset > stream->next && line->offset < LONGEST_DATA &&
-        !stream->skipping) {
+    if (from_zero && line->offset > stream->next && stream->is_shortened && !stream->skipping) {
+        job_warning(reader->input->job, reader->input->line_number,
+                    "the dump is shortened: the message ends before this line");
+        stream->skipping = true;
+    } else if (stream->strays->len > 0 && !stream->skipping && !continues(stream, line)) {
+        end_block(stream);
+    } else if (from_zero && line->offset > stream->next && line->offset < LONGEST_DATA &&
+               !stream->skipping) {
         job_error(reader->input->job, reader->input->line_number,
                   "the offset does not follow on from the line before: is a line missing?");
         stream->block.bad = stream->skipping = true;
@@ -126,28 +153,75 @@ static void read_bytes(reader_t *reader, stream_t *stream, const hex_line_t *lin
             reader->first_block_line ? reader->first_block_line : stream->block.line;
     }
     message_append(&stream->block, line->bytes, line->count);
+    g_ptr_array_set_size(stream->strays, 0);
+    stream->is_shortened = false;
     stream->last = *line;
     stream->next = line->offset + line->count;
 }
 
-static void read_line(reader_t *reader, const char *text)
+/* A few stray lines do not end a dump whose offsets will show whether it goes on. */
+static void read_text(reader_t *reader, stream_t *stream, const char *text)
+{
+    bool may_go_on = stream->block.started && stream->start == 0 && !reader->is_java_trace &&
+                     stream->last.kind == HEX_LINE_BYTES && stream->strays->len < MOST_STRAYS;
+
+    stream->is_shortened |= stream->block.started && is_ellipsis(text);
+    g_ptr_array_add(stream->strays, g_strdup(text));
+    if (!may_go_on) {
+        end_block(stream);
+    }
+    reader->is_java_trace |= is_java_trace_line(text);
+    java_trace_text(&stream->traffic, text);
+}
+
+/* Offsets are decimal if only that reading follows on. Stars may stand for bytes if it does. */
+static hex_line_t parse_in(reader_t *reader, stream_t *stream, char *text)
 {
     hex_line_t line = parse_hex_line(text);
+    char *after_offset = text + strcspn(text, " ");
+    char *end;
+    uint64_t offset = g_ascii_strtoull(text, &end, 16);
+
+    if (stream->block.started && offset == stream->next && end + (*end == ':') == after_offset &&
+        line.count < stream->last.count && unmask_bytes(after_offset)) {
+        note_masked_bytes(reader->input, &stream->block);
+        line = parse_hex_line(text);
+    }
+    if (stream->block.started && line.kind == HEX_LINE_BYTES &&
+        line.decimal_offset == stream->next) {
+        line.offset = line.decimal_offset;
+    }
+    return line;
+}
+
+static void read_line(reader_t *reader, char *text)
+{
     stream_t *stream = stream_of(reader, text);
+    hex_line_t line = parse_in(reader, stream, text);
     bool in_block = stream->block.started;
     bool ends_dump = line.kind == HEX_LINE_PLAIN && in_block && stream->last.kind != HEX_LINE_PLAIN;
 
+    if (line.kind == HEX_LINE_AGAIN) {
+        line = (hex_line_t){HEX_LINE_FOLDED,
+                            .offset = stream->next + line.offset * stream->last.count};
+    }
     if (in_block &&
         (line.kind == HEX_LINE_FOLDED || (stream->repeats && line.kind != HEX_LINE_NONE))) {
         repeat_until(stream, line.offset);
     }
     if (line.kind == HEX_LINE_STAR) {
         stream->repeats = in_block;
-    } else if (line.kind == HEX_LINE_NONE || ends_dump) {
+    } else if (ends_dump) {
         end_block(stream);
-        trace_text(&stream->thread, text);
+    } else if (line.kind == HEX_LINE_NONE) {
+        read_text(reader, stream, text);
     } else if (line.kind != HEX_LINE_FOLDED) {
         read_bytes(reader, stream, &line);
+    }
+    /* The thread's next line may be long in coming, and the other direction must not overtake. */
+    if (*stream->traffic.connection && stream->block.started &&
+        stream->block.data->len >= stream->traffic.length) {
+        end_block(stream);
     }
 }
 
@@ -158,15 +232,16 @@ static void end_stream(void *data)
     end_block(stream);
     trace_thread_end(&stream->thread);
     message_free(&stream->block);
+    g_ptr_array_unref(stream->strays);
     g_free(stream);
 }
 
 void read_hex_dump(input_t *input)
 {
     job_t *job = input->job;
-    unsigned results = job->messages + job->errors;
+    unsigned results = job_results(job);
     reader_t reader = {input, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       g_ptr_array_new_with_free_func(end_stream), 0};
+                       g_ptr_array_new_with_free_func(end_stream), 0, false};
 
     for (char *line; (line = input_line(input)) != NULL;) {
         straighten(line);
@@ -176,7 +251,9 @@ void read_hex_dump(input_t *input)
     }
     g_ptr_array_unref(reader.streams);
     g_hash_table_destroy(reader.by_thread);
-    if (job->messages + job->errors == results) {
+    if (job_results(job) == results && reader.is_java_trace) {
+        job_warning(job, 0, "this trace has no sent or received data");
+    } else if (job_results(job) == results) {
         job_error(job, reader.first_block_line, "%s",
                   reader.first_block_line
                       ? "no dump starts with an MQ structure; for bare message data, give --format"

@@ -4,11 +4,14 @@
  */
 #include "hex_line.h"
 
+#include "common/hex.h"
+
 #include <string.h>
 
 #include <glib.h>
 
-#define HEX_DIGITS G_CSET_DIGITS "ABCDEFabcdef"
+#define DUPLICATES " duplicate line(s) suppressed"
+#define MASKS "*xX#?"
 #define SHORTEST_OFFSET 4
 #define LONGEST_OFFSET 16
 #define USUAL_BYTES_PER_LINE 16
@@ -27,17 +30,17 @@ static bool ends_word(const char *text)
 /* The number of bytes in a word of hex digits; 0 if it is anything else. */
 static size_t group_size(const char *word)
 {
-    size_t digits = strspn(word, HEX_DIGITS);
+    size_t digits = strspn(word, MQ_HEX_DIGITS);
 
     return digits % 2 == 0 && ends_word(word + digits) ? digits / 2 : 0;
 }
 
-/* After a prefix, an offset must show itself by 0x or a colon. */
+/* After a prefix, an offset must show itself by 0x, a plus or a colon. */
 static bool parse_offset(const char *word, bool is_first, uint64_t *offset)
 {
-    bool marked = g_str_has_prefix(word, "0x");
-    const char *digits = word + (marked ? 2 : 0);
-    size_t count = strspn(digits, HEX_DIGITS);
+    bool marked = g_str_has_prefix(word, "0x") || *word == '+';
+    const char *digits = word + (*word == '+' ? 1 : marked ? 2 : 0);
+    size_t count = strspn(digits, MQ_HEX_DIGITS);
     bool colon = digits[count] == ':';
 
     if (count < SHORTEST_OFFSET || count > LONGEST_OFFSET || !ends_word(digits + count + colon) ||
@@ -51,8 +54,7 @@ static bool parse_offset(const char *word, bool is_first, uint64_t *offset)
 static void append_group(hex_line_t *line, const char *word, size_t size)
 {
     for (size_t i = 0; i < size; i++, word += 2) {
-        line->bytes[line->count++] =
-            (uint8_t)(g_ascii_xdigit_value(word[0]) << 4 | g_ascii_xdigit_value(word[1]));
+        line->bytes[line->count++] = mq_hex_byte(word[0], word[1]);
     }
 }
 
@@ -77,6 +79,8 @@ static void parse_groups(hex_line_t *line, const char *word)
     size_t confirmed = 0;
     size_t usual = 0;
 
+    /* Java gives the offset again, as "(      16) :". */
+    word = *word == '(' && strstr(word, ") : ") ? strstr(word, ") : ") + strlen(") : ") : word;
     for (size_t size; (size = group_size(word)) > 0 && line->count + size <= MOST_BYTES_PER_LINE;) {
         append_group(line, word, size);
         word = next_word(word);
@@ -106,6 +110,14 @@ hex_line_t parse_hex_line(const char *text)
 
     if (strcmp(text, "*") == 0) {
         line.kind = HEX_LINE_STAR;
+    } else if (g_str_has_suffix(text, DUPLICATES)) {
+        const char *count = text + strlen(text) - strlen(DUPLICATES);
+
+        while (count > text && g_ascii_isdigit(count[-1])) {
+            count--;
+        }
+        line = (hex_line_t){HEX_LINE_AGAIN,
+                            .offset = MIN(g_ascii_strtoull(count, NULL, 10), UINT32_MAX)};
     } else if (*next_word(text) == '\0' && size > 0 && size <= MOST_BYTES_PER_LINE) {
         append_group(&line, text, size);
         line.kind = HEX_LINE_PLAIN;
@@ -113,8 +125,41 @@ hex_line_t parse_hex_line(const char *text)
     }
     for (const char *word = text; *word && line.kind == HEX_LINE_NONE; word = next_word(word)) {
         if (parse_offset(word, word == text, &line.offset) && !parse_fold(&line, next_word(word))) {
+            line.decimal_offset = g_ascii_strtoull(word, NULL, 10);
             parse_groups(&line, next_word(word));
         }
     }
     return line;
+}
+
+bool unmask_bytes(char *text)
+{
+    bool found = false;
+    size_t bytes = 0;
+
+    for (text += strspn(text, " "); bytes < USUAL_BYTES_PER_LINE; text = (char *)next_word(text)) {
+        size_t length = strspn(text, MQ_HEX_DIGITS MASKS);
+
+        if (length == 0 || length % 2 != 0 || !ends_word(text + length)) {
+            break;
+        }
+        for (size_t i = 0; i < length; i += 2, bytes++) {
+            if (!g_ascii_isxdigit(text[i]) || !g_ascii_isxdigit(text[i + 1])) {
+                text[i] = '2';
+                text[i + 1] = 'A';
+                found = true;
+            }
+        }
+        if (g_str_has_prefix(text + length, "   ")) {
+            break;
+        }
+    }
+    return found;
+}
+
+bool is_ellipsis(const char *line)
+{
+    line += strspn(line, "[(< ");
+    return g_str_has_prefix(line, "...") || g_str_has_prefix(line, "\xE2\x80\xA6") ||
+           g_ascii_strncasecmp(line, "snip", strlen("snip")) == 0;
 }

@@ -17,15 +17,23 @@ typedef enum {
     HEX_LINE_PLAIN,  /* bytes with no offset, as from xxd -p; or the offset that ends a dump */
     HEX_LINE_FOLDED, /* the line before is repeated up to this offset */
     HEX_LINE_STAR,   /* the line before is repeated up to the next line's offset */
+    HEX_LINE_AGAIN,  /* the line before is repeated as often as offset says */
 } hex_line_kind_t;
 
 typedef struct {
     hex_line_kind_t kind;
     uint64_t offset;
+    uint64_t decimal_offset; /* the same digits, read the other way */
     uint8_t bytes[MOST_BYTES_PER_LINE];
     size_t count;
 } hex_line_t;
 
 hex_line_t parse_hex_line(const char *text);
+
+/* Turns starred-out bytes among the hex groups that start a text into the hex of '*'. */
+bool unmask_bytes(char *text);
+
+/* Whether the line says that an author has left lines out. */
+bool is_ellipsis(const char *line);
 
 #endif

@@ -9,11 +9,29 @@
 #include <errno.h>
 #include <string.h>
 
+#include <zlib.h>
+
+#define GZIP_MAGIC "\x1F\x8B\x08"
+#define GZIP_WINDOW (MAX_WBITS + 16)
+#define PAGER_PROMPT "--More--"
 #define CHUNK 65536
 #define SAMPLE 4096
 #define UTF8_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
 #define LONGEST_LINE ((size_t)LONGEST_DATA * 4)
+
+typedef struct unpacker {
+    z_stream stream;
+    bool is_between_members;
+    uint8_t packed[CHUNK];
+} unpacker_t;
+
+static void complain(const input_t *input, const char *cause)
+{
+    if (!input->job->is_quiet) {
+        job_error(input->job, 0, "%s", cause);
+    }
+}
 
 void input_open(input_t *input, job_t *job, FILE *file)
 {
@@ -26,6 +44,10 @@ void input_close(input_t *input)
     g_byte_array_unref(input->buffer);
     g_byte_array_unref(input->pending);
     g_string_free(input->line, TRUE);
+    if (input->unpacker) {
+        inflateEnd(&input->unpacker->stream);
+        g_free(input->unpacker);
+    }
     if (input->converter) {
         g_iconv_close(input->converter);
     }
@@ -49,15 +71,41 @@ static void convert_pending(input_t *input)
     g_byte_array_remove_range(input->pending, 0, input->pending->len - (guint)left);
 }
 
+static size_t unpack_chunk(input_t *input, uint8_t *chunk)
+{
+    unpacker_t *unpacker = input->unpacker;
+    z_stream *stream = &unpacker->stream;
+    int status = Z_OK;
+
+    stream->next_out = chunk;
+    stream->avail_out = CHUNK;
+    while (stream->avail_out == CHUNK && (status == Z_OK || status == Z_STREAM_END)) {
+        if (stream->avail_in == 0) {
+            stream->next_in = unpacker->packed;
+            stream->avail_in = (uInt)fread(unpacker->packed, 1, CHUNK, input->file);
+        }
+        if (stream->avail_in == 0 && unpacker->is_between_members) {
+            return 0;
+        }
+        status = inflate(stream, Z_NO_FLUSH);
+        unpacker->is_between_members = status == Z_STREAM_END && inflateReset(stream) == Z_OK;
+    }
+    if (stream->avail_out == CHUNK) {
+        complain(input, "the gzip data is damaged or cut short");
+    }
+    return CHUNK - stream->avail_out;
+}
+
 static void read_chunk(input_t *input)
 {
     uint8_t chunk[CHUNK];
-    size_t length = fread(chunk, 1, sizeof chunk, input->file);
+    size_t length =
+        input->unpacker ? unpack_chunk(input, chunk) : fread(chunk, 1, sizeof chunk, input->file);
 
     input->ended = length == 0;
     input->bytes_read += length;
     if (input->ended && ferror(input->file)) {
-        job_error(input->job, 0, "%s", g_strerror(errno));
+        complain(input, g_strerror(errno));
     }
     if (input->is_ebcdic) {
         mq_to_latin1(INPUT_EBCDIC, chunk, length);
@@ -80,6 +128,25 @@ const uint8_t *input_peek(input_t *input, size_t wanted, size_t *length)
     }
     *length = input->buffer->len - input->position;
     return input->buffer->data + input->position;
+}
+
+void input_unpack(input_t *input)
+{
+    size_t length;
+    const uint8_t *start = input_peek(input, 1, &length);
+
+    if (length < strlen(GZIP_MAGIC) || memcmp(start, GZIP_MAGIC, strlen(GZIP_MAGIC)) != 0) {
+        return;
+    }
+    if (input->job->format) {
+        job_warning(input->job, 0, "with --format, the gzip data is the body: unpack a dump first");
+        return;
+    }
+    input->unpacker = g_new0(unpacker_t, 1);
+    input->unpacker->stream.next_in = memcpy(input->unpacker->packed, start, length);
+    input->unpacker->stream.avail_in = (uInt)length;
+    inflateInit2(&input->unpacker->stream, GZIP_WINDOW);
+    g_byte_array_set_size(input->buffer, 0);
 }
 
 void input_skip(input_t *input, size_t length)
@@ -201,6 +268,27 @@ char *input_line(input_t *input)
     return unindented(line->str);
 }
 
+static void drop_terminal_codes(char *line)
+{
+    char *out = line;
+    const char *in = line;
+
+    while (*in) {
+        if (in[0] == '\033' && in[1] == '[') {
+            in += 2 + strspn(in + 2, G_CSET_DIGITS ";?");
+            in += *in != '\0';
+        } else if (out == line && g_str_has_prefix(in, PAGER_PROMPT)) {
+            in += strlen(PAGER_PROMPT);
+            in += strspn(in, *in == '(' ? "(" G_CSET_DIGITS "%)" : "");
+        } else if (out == line && strchr(" \r\b", *in)) {
+            in++;
+        } else {
+            *out++ = *in++;
+        }
+    }
+    *out = '\0';
+}
+
 void straighten(char *line)
 {
     static const struct {
@@ -210,6 +298,7 @@ void straighten(char *line)
         {NO_BREAK_SPACE, ' '}, {"\t", ' '}, {"\xE2\x80\x98", '\''}, {"\xE2\x80\x99", '\''}};
     char *out = line;
 
+    drop_terminal_codes(line);
     while (*line) {
         size_t length = 1;
 
@@ -224,4 +313,12 @@ void straighten(char *line)
         out++;
     }
     *out = '\0';
+}
+
+void note_masked_bytes(const input_t *input, message_t *message)
+{
+    if (!message->is_lossy) {
+        job_warning(input->job, input->line_number, "starred-out bytes are lost, and shown as '*'");
+    }
+    message->is_lossy = true;
 }

@@ -22,6 +22,7 @@ typedef struct {
     size_t position;
     uint64_t bytes_read;
     bool ended;
+    struct unpacker *unpacker; /* NULL unless it is in gzip */
 
     /* For text. */
     GIConv converter;    /* NULL if the bytes are used as they are */
@@ -34,6 +35,9 @@ typedef struct {
 
 void input_open(input_t *input, job_t *job, FILE *file);
 void input_close(input_t *input);
+
+/* From here on, yields what is inside, if the input is in gzip. With --format, that is the body. */
+void input_unpack(input_t *input);
 
 /* The unconsumed bytes: at least so many, unless the input ends before. */
 const uint8_t *input_peek(input_t *input, size_t wanted, size_t *length);
@@ -51,7 +55,10 @@ char *input_line(input_t *input);
 /* The same for a line of the caller's. */
 char *unindented(char *line);
 
-/* Undoes what web pages do to blanks and quotes. */
+/* Undoes what web pages do to blanks and quotes, and drops what terminals and pagers add. */
 void straighten(char *line);
+
+/* Warns, once for each message, that the current line has starred-out bytes. */
+void note_masked_bytes(const input_t *input, message_t *message);
 
 #endif

@@ -15,16 +15,23 @@ struct job {
     int encoding;
     int ccsid;
 
+    const char *spelling; /* NULL if the text is to decide */
+
     /* Of RFHUtil's files. */
     const char *delimiter;
     const char *property_delimiter;
 
     void (*write)(job_t *job, const message_t *message);
+    void (*write_ip)(job_t *job, int64_t time, const uint8_t *packet, size_t captured,
+                     size_t length);
     void *writer;
+    GHashTable *connections; /* of Java traces, which go on from file to file */
 
     const char *input_name;
     unsigned messages;
+    unsigned packets;
     unsigned errors;
+    bool is_quiet; /* it only looks, and another will report */
     bool shows_progress;
     bool progress_on_screen;
     int64_t next_progress;
@@ -32,6 +39,12 @@ struct job {
 
 #define DEFAULT_DELIMITER "#@#@#"
 #define DEFAULT_PROPERTY_DELIMITER "$%$%$"
+
+/* Grows with whatever an input yields. */
+static inline unsigned job_results(const job_t *job)
+{
+    return job->messages + job->packets + job->errors;
+}
 
 /* Line 0 stands for the whole input. */
 void job_error(job_t *job, unsigned line, const char *format, ...) G_GNUC_PRINTF(3, 4);

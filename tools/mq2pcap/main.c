@@ -10,8 +10,10 @@
 #include <glib/gstdio.h>
 
 #include "capture.h"
+#include "java_trace.h"
 #include "output.h"
 #include "readers.h"
+#include "spellings.h"
 
 enum { EXIT_BAD_INPUT = 1, EXIT_CANNOT_RUN = 2 };
 
@@ -28,6 +30,8 @@ static const GOptionEntry options[] = {
     {"encoding", 0, 0, G_OPTION_ARG_INT, &job.encoding,
      "Its Encoding: 273 is big-endian, 546 little-endian", "N"},
     {"ccsid", 0, 0, G_OPTION_ARG_INT, &job.ccsid, "Its CCSID, such as 1208 or 500", "N"},
+    {"as", 0, 0, G_OPTION_ARG_STRING, &job.spelling,
+     "Read text as hex, two-row-hex, array, string, base64 or raw", "SPELLING"},
     {"delimiter", 0, 0, G_OPTION_ARG_FILENAME, &job.delimiter,
      "What RFHUtil put between messages (" DEFAULT_DELIMITER ")", "TEXT"},
     {"property-delimiter", 0, 0, G_OPTION_ARG_FILENAME, &job.property_delimiter,
@@ -50,6 +54,9 @@ static bool check_options(void)
         job.property_delimiter ? job.property_delimiter : DEFAULT_PROPERTY_DELIMITER;
     if (job.format && strlen(job.format) > MQ_FORMAT_SIZE) {
         return refuse("a Format has eight characters at most");
+    }
+    if (job.spelling && !is_spelling(job.spelling)) {
+        return refuse("--as takes hex, two-row-hex, array, string, base64 or raw");
     }
     if (job.encoding < 0 || job.ccsid < 0) {
         return refuse("an Encoding or a CCSID cannot be negative");
@@ -74,8 +81,8 @@ static bool parse_options(int *argc, char ***argv)
     g_option_context_set_summary(
         context,
         "Turns files of IBM MQ messages into a capture for Wireshark's ibmmq plugin.\n"
-        "It knows the output of dmpmqmsg, qload, amqsbcg and RFHUtil, hex dumps, and bare\n"
-        "message data. With no INPUT, or with -, it reads standard input.");
+        "It knows the output of dmpmqmsg, qload, amqsbcg and RFHUtil, Java and JMS traces,\n"
+        "hex dumps, and bare message data. With no INPUT, or -, it reads standard input.");
     g_option_context_set_description(
         context, "Example:\n  mq2pcap dlq.txt | tshark -r - -V\n\n"
                  "Exits with 0 if all was read, 1 if some input was bad, 2 if it could not run.");
@@ -97,15 +104,52 @@ static void convert(const char *path)
         job_error(&job, 0, "%s", g_strerror(errno));
         return;
     }
-    unsigned results = job.messages + job.errors;
+    unsigned results = job_results(&job);
 
     read_file(&job, file);
-    if (job.messages + job.errors == results) {
+    if (job_results(&job) == results) {
         job_warning(&job, 0, "the dump holds no messages");
     }
     if (!standard) {
         fclose(file);
     }
+}
+
+static int64_t start_time_of(const char *path)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_fopen(path, "rb") : NULL;
+    job_t quiet = {.is_quiet = true};
+    int64_t time = file ? java_trace_start(&quiet, file) : 0;
+
+    if (file) {
+        fclose(file);
+    }
+    return time;
+}
+
+/* The names of rotated traces count backwards, so their times give the order. */
+static void sort_traces(char **paths)
+{
+    guint count = g_strv_length(paths);
+    int64_t *times = g_new0(int64_t, count);
+    guint known = 0;
+
+    while (count > 1 && known < count && (times[known] = start_time_of(paths[known])) != 0) {
+        known++;
+    }
+    for (guint sorted = 1; known == count && sorted < count; sorted++) {
+        char *path = paths[sorted];
+        int64_t time = times[sorted];
+        guint place = sorted;
+
+        for (; place > 0 && times[place - 1] > time; place--) {
+            paths[place] = paths[place - 1];
+            times[place] = times[place - 1];
+        }
+        paths[place] = path;
+        times[place] = time;
+    }
+    g_free(times);
 }
 
 int main(int argc, char **argv)
@@ -126,6 +170,9 @@ int main(int argc, char **argv)
     }
     job.shows_progress = isatty(STDERR_FILENO);
     capture_start(&job, output.file);
+    if (inputs) {
+        sort_traces(inputs);
+    }
     for (char **input = inputs ? inputs : (char *[]){"-", NULL}; *input; input++) {
         convert(*input);
     }

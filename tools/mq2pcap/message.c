@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "common/calendar.h"
+#include "common/hex.h"
 #include "fields/constants.h"
 
 #define MD_VERSION_1_LENGTH 324
@@ -50,8 +51,7 @@ static const char *decode_hex(const char *text, uint8_t *bytes, size_t room, siz
 {
     for (*count = 0; *count < room && g_ascii_isxdigit(text[0]) && g_ascii_isxdigit(text[1]);
          text += 2) {
-        bytes[(*count)++] =
-            (uint8_t)(g_ascii_xdigit_value(text[0]) << 4 | g_ascii_xdigit_value(text[1]));
+        bytes[(*count)++] = mq_hex_byte(text[0], text[1]);
     }
     return text;
 }
@@ -74,6 +74,9 @@ static char *full_name(const char *name)
 {
     mq_field_t folder = MQJMS;
 
+    if (strcmp(name, "JMSType") == 0) {
+        return g_strdup("mcd.Type");
+    }
     for (mq_field_t field = MQJMS; field < mq_end_of(MQMQPS); field++) {
         folder = mq_rows[field].heads ? field : folder;
         if (g_strcmp0(mq_rows[field].label, name) == 0) {
@@ -193,12 +196,14 @@ static void set_number(message_t *message, mq_field_t field, int32_t number)
     }
 }
 
-static void set_text(message_t *message, mq_field_t field, const char *text)
+static void set_text(uint8_t *structure, mq_field_t field, const char *text)
 {
     mq_place_t place = mq_place(field);
+    mq_field_t id = mq_rows[field].structure;
 
-    memset(message->md + place.offset, ' ', place.size);
-    memcpy(message->md + place.offset, text, MIN(strlen(text), place.size));
+    text = field == MQ_STRUCID_OF(id) ? mq_rows[id].eye_catcher : text;
+    memset(structure + place.offset, ' ', place.size);
+    memcpy(structure + place.offset, text, MIN(strlen(text), place.size));
 }
 
 void message_describe(message_t *message)
@@ -208,7 +213,7 @@ void message_describe(message_t *message)
     }
     for (mq_field_t field = MQMD_StrucId; field < mq_end_of(MQMD); field++) {
         if (mq_rows[field].kind == MQ_KIND_TEXT) {
-            set_text(message, field, field == MQMD_StrucId ? mq_rows[MQMD].eye_catcher : "");
+            set_text(message->md, field, "");
         }
     }
     set_number(message, MQMD_Version, 2);
@@ -227,24 +232,35 @@ int32_t message_number(const message_t *message, mq_field_t field)
     return mq_load_int32(message->md + mq_place(field).offset, false);
 }
 
-bool message_set_field(message_t *message, mq_field_t field, const char *value, bool is_hex)
+bool set_field(uint8_t *structure, mq_field_t field, const char *value, bool is_hex,
+               bool little_endian)
 {
     mq_place_t place = mq_place(field);
     size_t count;
     char *end;
 
-    message_describe(message);
     if (is_hex || mq_rows[field].kind == MQ_KIND_BYTES) {
-        value = decode_hex(value, message->md + place.offset, place.size, &count);
+        value = decode_hex(value, structure + place.offset, place.size, &count);
         return value[strspn(value, " \t")] == '\0';
     }
     if (mq_rows[field].kind == MQ_KIND_TEXT) {
-        set_text(message, field, field == MQMD_StrucId ? mq_rows[MQMD].eye_catcher : value);
+        set_text(structure, field, value);
         return true;
     }
     int64_t number = g_ascii_strtoll(value, &end, 10);
+    uint32_t stored =
+        little_endian ? GUINT32_TO_LE((uint32_t)number) : GUINT32_TO_BE((uint32_t)number);
 
-    set_number(message, field, (int32_t)number);
+    memcpy(structure + place.offset, &stored, sizeof stored);
     return end != value && end[strspn(end, " \t")] == '\0' && number >= INT32_MIN &&
            number <= UINT32_MAX;
+}
+
+bool message_set_field(message_t *message, mq_field_t field, const char *value, bool is_hex)
+{
+    message_describe(message);
+    bool is_valid = set_field(message->md, field, value, is_hex, false);
+
+    set_number(message, MQMD_Version, message_number(message, MQMD_Version));
+    return is_valid;
 }

@@ -30,6 +30,8 @@ typedef struct {
     size_t md_length; /* 0 if it has no MQMD */
     GString *listing; /* its properties, as <elt> tags */
     GByteArray *data;
+    uint32_t absent; /* a bit for each field of the MQMD that the file left out */
+    bool is_lossy;   /* some of its bytes are not the original ones */
     int32_t missing; /* bytes at the end that the file left out, or MAY_BE_CUT */
 } message_t;
 
@@ -61,6 +63,10 @@ int64_t message_put_time(const message_t *message);
 /* Gives the message an MQMD with MQ's defaults, unless it has one. */
 void message_describe(message_t *message);
 int32_t message_number(const message_t *message, mq_field_t field);
+
+/* Sets a field in the bytes of any structure, as message_set_field does. */
+bool set_field(uint8_t *structure, mq_field_t field, const char *value, bool is_hex,
+               bool little_endian);
 
 /* Sets a field from a decimal, from hex digits or from text. False if the value is none of these.
  */

@@ -5,11 +5,11 @@
 #include "qload.h"
 
 #include "common/code_page.h"
+#include "common/hex.h"
 
 #include <string.h>
 
 #define KEY_SIZE 3
-#define HEX_DIGITS "0123456789ABCDEFabcdef"
 
 typedef struct {
     const char *key;
@@ -57,6 +57,8 @@ typedef struct {
     char qmgr[NAME_SIZE + 1];
     uint32_t keys_seen;
     bool has_data;
+    bool has_text;
+    bool has_hex;
     unsigned stray_line; /* the first unknown line since the last known one; 0 if none */
     bool lists_only;     /* the file is a listing that holds no messages */
 } reader_t;
@@ -251,13 +253,25 @@ static void read_data(reader_t *reader, char *line)
 /* A title or a prompt may stand around the messages, but hex digits alone are lost data. */
 static void read_stray(reader_t *reader, const char *line)
 {
-    size_t digits = strspn(line, HEX_DIGITS);
+    size_t digits = strspn(line, MQ_HEX_DIGITS);
 
     if (reader->message.started && digits > 0 &&
         line[digits + strspn(line + digits, " ")] == '\0') {
         fail(reader, "the line has hex digits but no type: was a long line wrapped?");
     } else if (reader->stray_line == 0) {
         reader->stray_line = reader->input->line_number;
+    }
+}
+
+/* Only -dt mixes these two kinds of line. */
+static void note_lossy_mode(reader_t *reader, char type)
+{
+    reader->has_text = (reader->has_data && reader->has_text) || type == 'T';
+    reader->has_hex = (reader->has_data && reader->has_hex) || type == 'X';
+    if (reader->has_text && reader->has_hex && !reader->message.is_lossy) {
+        job_warning(reader->input->job, reader->input->line_number,
+                    "the mode -dt has lost bytes: it drops line ends, and others are put in");
+        reader->message.is_lossy = true;
     }
 }
 
@@ -274,6 +288,7 @@ static void read_line(reader_t *reader, char *line)
     } else if (key_of(line) && (reader->message.started || attribute_of(key_of(line)))) {
         read_attribute(reader, key_of(line));
     } else if (is_data && reader->message.started) {
+        note_lossy_mode(reader, *line);
         read_data(reader, line);
     } else {
         read_stray(reader, line);

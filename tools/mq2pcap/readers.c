@@ -10,6 +10,7 @@
 #include "binary.h"
 #include "hex_dump.h"
 #include "qload.h"
+#include "spellings.h"
 
 typedef void (*reader_t)(input_t *input);
 
@@ -41,7 +42,6 @@ static reader_t text_reader(input_t *input)
 static const char *why_unknown(const uint8_t *bytes, size_t length)
 {
     static const char *const signatures[][2] = {
-        {"\x1F\x8B", "this is compressed with gzip: unpack it first"},
         {"PK\x03\x04", "this is a zip archive: unpack it first"},
         {"\xD4\xC3\xB2\xA1", "this is a capture already: open it in Wireshark"},
         {"\x0A\x0D\x0D\x0A", "this is a capture already: open it in Wireshark"},
@@ -68,7 +68,12 @@ static reader_t probe_text(const input_t *input)
     probe.ended = true;
     g_byte_array_append(probe.buffer, input->buffer->data, input->buffer->len);
     input_start_text(&probe);
-    reader_t reader = text_reader(&probe);
+    reader_t reader = input->job->spelling ? NULL : text_reader(&probe);
+
+    /* A long dump is read line by line, to spare memory. */
+    if ((reader == NULL || (reader == read_hex_dump && input->ended)) && looks_spelled(&probe)) {
+        reader = read_spelled;
+    }
 
     input_close(&probe);
     return reader;
@@ -80,14 +85,17 @@ static void read_input(input_t *input)
     unsigned errors = job->errors;
     size_t length;
     const uint8_t *start = input_peek(input, LOOK_AHEAD, &length);
-    bool is_binary = starts_binary_record(job, start, length);
+    bool is_binary =
+        g_strcmp0(job->spelling, "raw") == 0 || starts_binary_record(job, start, length);
     bool is_text = !is_binary && input_is_text(input);
     reader_t reader = is_text ? probe_text(input) : NULL;
 
     if (job->errors > errors) {
         return;
     }
-    if (is_binary || (reader == NULL && job->format)) {
+    if (job->spelling && !is_binary && reader == NULL) {
+        job_error(job, 0, "this cannot be read as %s", job->spelling);
+    } else if (is_binary || (reader == NULL && job->format)) {
         read_binary(input);
     } else if (reader || (is_text && !input->ended)) {
         /* A trace or an FDC may go on for long before its first dump. */
@@ -103,6 +111,7 @@ void read_file(job_t *job, FILE *file)
     input_t input;
 
     input_open(&input, job, file);
+    input_unpack(&input);
     read_input(&input);
     input_close(&input);
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "analysis/publish.h"
+#include "common/hex.h"
 #include "tree/expert.h"
 #include "tree/item.h"
 #include "tree/label.h"
@@ -64,7 +65,7 @@ static const char *channel_name(wmem_allocator_t *pool, mq_bytes_t label)
 
         if (i + 2 < label.length && text[i + 2] == '-' && g_ascii_isxdigit(text[i]) &&
             g_ascii_isxdigit(text[i + 1])) {
-            character = g_ascii_xdigit_value(text[i]) << 4 | g_ascii_xdigit_value(text[i + 1]);
+            character = mq_hex_byte(text[i], text[i + 1]);
             i += 2;
         }
         wmem_strbuf_append_c(name, (char)(g_ascii_isprint(character) ? character : '?'));

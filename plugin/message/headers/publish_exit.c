@@ -22,17 +22,21 @@ static bool identify(mq_span_t span, mq_identity_t *identity)
     return mq_identify_block(bytes.data, (size_t)bytes.length, identity);
 }
 
-static int length_at(mq_span_t span, mq_field_t id, mq_pointers_t pointers)
-{
-    return mq_version_length(id, mq_word(span, MQ_STRUCID_SIZE), pointers);
-}
-
 static bool ends_at(mq_span_t span, int length)
 {
     mq_span_t next = mq_from(span, length);
     mq_identity_t identity;
 
     return length == mq_left(span) || identify(next, &identity) || mq_is_next(next, MQMD);
+}
+
+/* IBM's manual declares an MQPSXP of version 1 that has the last field of version 2. */
+static int length_at(mq_span_t span, mq_field_t id, mq_pointers_t pointers)
+{
+    int length = mq_version_length(id, mq_word(span, MQ_STRUCID_SIZE), pointers);
+    int longest = mq_version_length(id, mq_newest_version(id), pointers);
+
+    return id == MQPSXP && !ends_at(span, length) && ends_at(span, longest) ? longest : length;
 }
 
 /* By where the block ends, or failing that by the block before it. */
@@ -76,6 +80,12 @@ static int likeness_to_text(const mq_struct_t *psxp, mq_field_t field)
     bool ended = false;
 
     for (int i = 0; i < all.length; i++) {
+        bool follows_blank = i > 0 && all.text[i - 1] == ' ';
+
+        /* A field is padded with one of the two, and does not start with its padding. */
+        if (follows_blank && (all.text[i] == '\0' || (all.text[i] != ' ' && all.text[0] == ' '))) {
+            return 0;
+        }
         ended |= all.text[i] == '\0';
         if (ended ? all.text[i] != '\0' : !g_ascii_isprint(all.text[i])) {
             return 0;
@@ -108,7 +118,8 @@ static const char *effect_of(const mq_struct_t *psxp)
     wmem_allocator_t *pool = psxp->span.pdu->pool;
     int32_t feedback = mq_int(psxp, MQPSXP_Feedback);
 
-    if (mq_int(psxp, MQPSXP_ExitReason) != MQXR_PUBLICATION) {
+    if (mq_int(psxp, MQPSXP_ExitReason) != MQXR_PUBLICATION &&
+        mq_int(psxp, MQPSXP_ExitResponse) != MQXCC_FAILED) {
         return "None: the exit was not called for a publication";
     }
     switch (mq_int(psxp, MQPSXP_ExitResponse)) {
@@ -125,6 +136,19 @@ static const char *effect_of(const mq_struct_t *psxp)
             ", or discarded if Report has MQRO_DISCARD_MSG", NULL);
     default:
         return "Unknown: this is not a response of a publish exit";
+    }
+}
+
+static void check_response(const mq_struct_t *psxp)
+{
+    int32_t response = mq_int(psxp, MQPSXP_ExitResponse);
+    bool publishes = mq_int(psxp, MQPSXP_ExitReason) == MQXR_PUBLICATION;
+
+    if (response != MQXCC_OK && response != MQXCC_FAILED &&
+        !(response == MQXCC_SUPPRESS_FUNCTION && publishes)) {
+        mq_remark(psxp, MQPSXP_ExitResponse, MQ_EXPERT_suspect,
+                  "The response %s is not allowed here",
+                  mq_named(psxp->span.pdu->pool, MQPSXP_ExitResponse, response));
     }
 }
 
@@ -171,6 +195,7 @@ static void show_exit_block(mq_message_t *message, mq_span_t *data, mq_field_t i
     }
     if (id == MQPSXP && mq_has(block, MQPSXP_Feedback)) {
         mq_add_string(assumed, MQPSXP_Effect, effect_of(block));
+        check_response(block);
     }
 }
 

@@ -1,0 +1,164 @@
+/* Makes TCP connections of a trace. The addresses and ports are made up, and the times, whose zone
+ *  * the trace does not give, are taken as UTC.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "java_trace.h"
+
+#include <string.h>
+
+#define FIRST_CLIENT_PORT 49152
+#define CLIENT_PORTS 16384
+#define SERVER_PORT 1414
+#define LARGEST_PAYLOAD 65000
+#define LINES_BEFORE_A_TIME 10000
+#define TYPE_IN_TSH 9
+#define INITIAL_DATA 1
+
+typedef struct {
+    uint16_t port;
+    uint32_t next[2]; /* the sequence numbers of what is sent, and received */
+    bool has_negotiated;
+} connection_t;
+
+/* IPv4 from 192.0.2.1 to 192.0.2.2, and TCP with PSH and ACK. */
+static const uint8_t headers[40] = {
+    0x45, [8] = 64, 6, [12] = 192, 0, 2, 1, 192, 0, 2, 2, [32] = 0x50, 0x18, 0xFF, 0xFF,
+};
+
+enum {
+    IP_LENGTH = 2,
+    IP_SOURCE = 15,
+    IP_DESTINATION = 19,
+    PORTS = 20,
+    SEQUENCE = 24,
+    ACKNOWLEDGED = 28
+};
+
+bool is_java_trace_line(const char *line)
+{
+    return *line == '[' && strstr(line, " c.i.m.") != NULL;
+}
+
+char *java_thread_of(const char *line)
+{
+    const char *word = *line == '[' ? strchr(line, ']') : NULL;
+
+    word = word ? word + 1 + strspn(word + 1, " ") : NULL;
+    return word && g_ascii_isxdigit(*word) ? g_strndup(word, strcspn(word, " ")) : NULL;
+}
+
+/* "[25/12/26 14:06:48.519.03]" has the day first, and last a count within the millisecond. Older
+ * clients give no date. */
+static int64_t time_of(const char *line)
+{
+    enum { DAY, MONTH, YEAR, HOUR, MINUTE, SECOND, MILLISECOND, PARTS };
+    int parts[PARTS] = {1, 1, 0};
+    char *end = (char *)line;
+
+    if (*line != '[' || !g_ascii_isdigit(line[1])) {
+        return 0;
+    }
+    for (int part = line[strcspn(line, "/:")] == '/' ? DAY : HOUR; part < PARTS && *end; part++) {
+        parts[part] = (int)(g_ascii_strtoull(end + 1, &end, 10) % 10000);
+    }
+    GDateTime *time = g_date_time_new_utc(parts[YEAR] % 100 + 2000, parts[MONTH], parts[DAY],
+                                          parts[HOUR], parts[MINUTE], parts[SECOND]);
+    int64_t milliseconds = time ? g_date_time_to_unix(time) * 1000 + parts[MILLISECOND] : 0;
+
+    g_clear_pointer(&time, g_date_time_unref);
+    return milliseconds * 1000;
+}
+
+void java_trace_text(traffic_t *traffic, const char *line)
+{
+    const char *count = strstr(line, " count=");
+    const char *object = strchr(line, '@');
+    bool is_received = strstr(line, ") Received data") != NULL;
+
+    if (count && strstr(line, "Length = ")) {
+        traffic->length =
+            (size_t)MIN(g_ascii_strtoull(count + strlen(" count="), NULL, 10), LONGEST_DATA);
+    } else if (object && (is_received || strstr(line, ") Sending data"))) {
+        *traffic = (traffic_t){.is_received = is_received, .time = time_of(line)};
+        g_strlcpy(traffic->connection, object,
+                  MIN(strcspn(object, " ") + 1, sizeof traffic->connection));
+    } else if (is_java_trace_line(line)) {
+        *traffic = (traffic_t){0};
+    }
+}
+
+/* Java may give a new connection the number of an old one, so a new negotiation tells them apart.
+ */
+static connection_t *connection_of(job_t *job, const traffic_t *traffic, const GByteArray *bytes)
+{
+    static unsigned count;
+    bool is_sent = !traffic->is_received && bytes->len > TYPE_IN_TSH;
+    bool proposes =
+        is_sent && memcmp(bytes->data, "TSH ", 4) == 0 && bytes->data[TYPE_IN_TSH] == INITIAL_DATA;
+
+    if (job->connections == NULL) {
+        job->connections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    }
+    connection_t *connection = g_hash_table_lookup(job->connections, traffic->connection);
+
+    if (connection == NULL || (proposes && connection->has_negotiated)) {
+        connection = g_new(connection_t, 1);
+        *connection =
+            (connection_t){(uint16_t)(FIRST_CLIENT_PORT + count++ % CLIENT_PORTS), {1, 1}, false};
+        g_hash_table_insert(job->connections, g_strdup(traffic->connection), connection);
+    }
+    connection->has_negotiated |= is_sent && !proposes && memcmp(bytes->data, "TSH", 3) == 0;
+    return connection;
+}
+
+static void store(uint8_t *place, uint32_t value, int size)
+{
+    for (; size > 0; value >>= CHAR_BIT) {
+        place[--size] = (uint8_t)value;
+    }
+}
+
+void java_trace_write(job_t *job, const traffic_t *traffic, const GByteArray *bytes)
+{
+    static uint8_t packet[sizeof headers + LARGEST_PAYLOAD];
+    connection_t *connection = connection_of(job, traffic, bytes);
+    size_t side = traffic->is_received;
+    size_t length = traffic->length ? traffic->length : bytes->len;
+
+    for (size_t done = 0; done < length; done += LARGEST_PAYLOAD) {
+        size_t size = MIN(length - done, LARGEST_PAYLOAD);
+        size_t captured = done < bytes->len ? MIN(bytes->len - done, size) : 0;
+
+        memcpy(packet, headers, sizeof headers);
+        packet[IP_SOURCE] += side;
+        packet[IP_DESTINATION] -= side;
+        store(packet + IP_LENGTH, (uint32_t)(sizeof headers + size), 2);
+        store(packet + PORTS + 2 * side, connection->port, 2);
+        store(packet + PORTS + 2 * !side, SERVER_PORT, 2);
+        store(packet + SEQUENCE, connection->next[side], 4);
+        store(packet + ACKNOWLEDGED, connection->next[!side], 4);
+        if (captured > 0) {
+            memcpy(packet + sizeof headers, bytes->data + done, captured);
+        }
+        connection->next[side] += (uint32_t)size;
+        job->write_ip(job, traffic->time, packet, sizeof headers + captured, sizeof headers + size);
+    }
+    job->packets++;
+}
+
+int64_t java_trace_start(job_t *job, FILE *file)
+{
+    input_t input;
+    int64_t time = 0;
+
+    input_open(&input, job, file);
+    input_unpack(&input);
+    input_start_text(&input);
+    for (const char *line; time == 0 && input.line_number < LINES_BEFORE_A_TIME &&
+                           (line = input_line(&input)) != NULL;) {
+        time = time_of(line);
+    }
+    input_close(&input);
+    return time;
+}
