@@ -21,15 +21,15 @@ from generator.messages import jms, message_id
 from generator.scenes import connected
 
 CONNECTIONS = 50
-COUNTED_RUNS = 4
-TIMED_RUNS = 15
+MESSAGES_IN_A_UNIT = 10
+COUNTED_RUNS, TIMED_RUNS = (1, 3) if "--quick" in sys.argv else (4, 15)
 PROPERTIES = (
     "<orderId dt='i4'>4711</orderId><customer>ACME Ltd</customer>"
     "<region>EMEA</region><urgent dt='boolean'>0</urgent>"
 )
 # As a real JMS client and its queue manager fill them in.
-PUT_OPTIONS = {"Version": 2, "Options": 0x22044}
-GET_OPTIONS = {"Options": 0x2005, "WaitInterval": 5000}
+PUT_OPTIONS = {"Version": 2, "Options": 0x22042}
+GET_OPTIONS = {"Options": 0x2003, "WaitInterval": 5000}
 RESOLVED = {"ResolvedQName": "ORDERS"}
 STAMPS = {
     "UserIdentifier": "app",
@@ -86,6 +86,8 @@ def write_mq(capture: Capture, count: int) -> None:
             channels[number % CONNECTIONS].tcp.packet(
                 bool(from_server), segment.replace(message_id(0), message_id(number))
             )
+        if (number // CONNECTIONS + 1) % MESSAGES_IN_A_UNIT == 0:
+            channels[number % CONNECTIONS].call(fap.CMIT)
 
 
 def write_other(capture: Capture, count: int) -> None:

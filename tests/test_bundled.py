@@ -6,7 +6,7 @@ from generator.scenes import bundled_files
 from tools import CAPTURES, TROUBLE, dissect, matching, pdml, run, tshark, unnamed_bytes
 
 ALL = sorted(CAPTURES.glob("*.pcap"))
-GOOD = [path for path in ALL if path.stem not in ("faults", "troubleshooting")]
+GOOD = [path for path in ALL if path.stem not in ("faults", "troubleshooting", "habits")]
 FROM_LATER_FRAMES = (
     "Response in",
     "Reply message in",
@@ -14,6 +14,7 @@ FROM_LATER_FRAMES = (
     "oined in",
     "[Final ",
     "Outcome of",
+    "Unit of work ended",
 )
 each_capture = pytest.mark.parametrize("path", ALL, ids=lambda path: path.stem)
 
@@ -41,16 +42,20 @@ def test_every_byte_has_a_name(path):
     assert trees and [unnamed_bytes(tree) for tree in trees] == [[]] * len(trees)
 
 
-@each_capture
+@pytest.mark.parametrize("path", [p for p in ALL if p.stem != "habits"], ids=lambda p: p.stem)
 def test_passes_agree_but_for_what_later_frames_tell(path):
     def details(*options):
         return [
             line
             for line in tshark(path, "-O", "ibmmq", *options).splitlines()
-            if not any(link in line for link in FROM_LATER_FRAMES)
+            if not any(link in line for link in (*FROM_LATER_FRAMES, "[Flow", "[Unit of work"))
         ]
 
-    assert details() == details("-2")
+    def numbers(*options):
+        """The request of a get has these only once its message is known."""
+        return dissect(path, "flow", "uow", where="ibmmq.chain", options=options)
+
+    assert details() == details("-2") and numbers() == numbers("-2")
 
 
 @pytest.mark.parametrize("name", ["troubleshooting", "calls", "compressed"])

@@ -116,6 +116,8 @@ def test_a_finding_is_raised_once_with_its_count(habit):
     assert (found["kind"], found["appl"], found["count"]) == (kind, "app", count)
     assert found["queue"] == (None if habit is connect_per_message else "Q")
     assert matching(capture, f"ibmmq.expert.{kind}", "-2") == [found["frame"]]
+    only_at_the_end = habit in (uncommitted, unanswered)
+    assert matching(capture, f"ibmmq.expert.{kind}") == [found["frame"]] * (not only_at_the_end)
     assert counts(capture, [found["filter"]])[found["filter"]] > 0
     assert findings(capture, "-o", f"ibmmq.threshold_{kind}:{count + 1}") == []
 

@@ -259,7 +259,7 @@ def test_other_bad_input_names_its_cause():
         ("", "empty"),
         ("Dear colleague,\n", "--format"),
         (bytes(range(256)), "--format"),
-        (examples.GZIP, "gzip"),
+        (examples.GZIP[:12], "gzip"),
         ((CAPTURES / "pcf.pcap").read_bytes(), "capture already"),
         (dumps.rfhutil(Message())[:200], "inside its MQMD"),
         (dumps.xxd(b"no structure at all"), "no dump starts with"),

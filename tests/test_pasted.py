@@ -120,7 +120,8 @@ def test_the_dead_letter_header_that_amqsbcg_prints_as_text(encoding):
   PutApplType    : '6'
   PutApplName    : 'mover'
   PutDate  : '20240301'    PutTime  : '00000100'"""
-    md = f"Version : 2\nEncoding : {encoding} CodedCharSetId : 819\nFormat : 'MQDEAD'\nPutApplName : 'shop'"
+    md = f"Version : 2\nEncoding : {encoding} CodedCharSetId : 819\n"
+    md += "Format : 'MQDEAD'\nPutApplName : 'shop'"
     (found,) = messages(mq2pcap(browsed(md, header)))
     assert found["md"] == dict(
         version=2, encoding=encoding, codedcharsetid=819, format="MQDEAD", putapplname="shop"
@@ -137,7 +138,8 @@ def test_the_dead_letter_header_that_amqsbcg_prints_as_text(encoding):
 
 def test_values_keep_their_lines_quotes_and_tabs():
     expected = {"usr.a": "one\n  b : 2\n\nend", "usr.c": "O\u2019x\ty", "mcd.Type": "t"}
-    listing = "****Message properties****\n  a : 'one\n  b : 2\n\nend'\n  c : 'O\u2019x\ty'\n  JMSType : 't'"
+    listing = "****Message properties****\n"
+    listing += "  a : 'one\n  b : 2\n\nend'\n  c : 'O\u2019x\ty'\n  JMSType : 't'"
     saved = "a=one\n  b : 2\n\nend\nc=O\u2019x\ty\nJMSType=t\n".encode()
     md = pack("MQMD", LITTLE, {"Version": 2})
     for content in (

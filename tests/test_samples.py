@@ -168,7 +168,8 @@ def test_the_messages_of_ibms_classes(name):
 LETTER = 'ibmmq.dlh.reason == 2053 && ibmmq.dlh.destqname == "PAYMENTS"'
 PASTED = {
     **dict.fromkeys(
-        "amqsbcg-934-dlh amqsbcg-masked one-line words-no-offset q-dh rfhutil-both-view java-trace-buffer".split(),
+        "amqsbcg-934-dlh amqsbcg-masked one-line words-no-offset q-dh".split()
+        + ["rfhutil-both-view", "java-trace-buffer"],
         f'{LETTER} && ibmmq.body.text contains "hello"',
     ),
     **dict.fromkeys(("zos-vertical-hex", "amqsbcg-data-only-cut"), f"{LETTER} && ibmmq.incomplete"),

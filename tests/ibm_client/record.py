@@ -13,7 +13,8 @@ from pathlib import Path
 
 from .stand_in import StandIn
 
-SMALL = "all:EBC jms:JMS.ZH calls:RLE.SYS jms-xa:XA jms-reconnect:DROP hello:TOKEN hello:TLS.b_A hello:XOR.SOLO".split()
+SMALL = """all:EBC jms:JMS.ZH calls:RLE.SYS jms-xa:XA jms-reconnect:DROP hello:TOKEN hello:TLS.b_A
+    hello:XOR.SOLO""".split()
 MORE = """all:NEWEST all:SOLO all:SYNC.BIG calls:FAP8 calls:FAP10 calls:FAP13
     calls:ZF.SOLO calls:ZH.SYS.SYNC calls:TLS hello:LF hello:CSP hello:UID hello:SEC hello:REFUSE
     hello:DENY.CSP idle:HB jms:JMS jms:JMS.SOLO jms:JMS.EBC jms:JMS.FAP13 jms-xa:XA.EBC""".split()

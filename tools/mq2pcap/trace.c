@@ -104,6 +104,8 @@ static void take_over(trace_thread_t *thread, const message_t *block)
     message_start(&thread->message, block->line);
     message_append(&thread->message, block->data->data, block->data->len);
     thread->message.bad |= block->bad;
+    thread->message.is_lossy |= block->is_lossy;
+    thread->message.missing = block->missing ? block->missing : thread->message.missing;
     thread->message.too_long |= block->too_long;
 }
 
