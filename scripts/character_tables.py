@@ -74,7 +74,7 @@ def literal(characters: list[str], width: int = 32) -> str:
 
 def single_bytes(converter: str, written: Written) -> list[str]:
     codes = [bytes([value]) for value in range(1, 256)]
-    table = ["\0", *map(written.get, codes, decode_each(converter, codes))]
+    table = ["\0"] + [written.get(*pair) for pair in zip(codes, decode_each(converter, codes))]
     if table[0x40] == " ":
         table[0x15] = table[0x25] = "\n"
     elif written:

@@ -15,7 +15,12 @@ SOURCES = [
 INTERNALS = r"ref_type|PTREE_DATA|PNODE_FINFO|->(first|last)_child|->last_frame|->fd\b|->data_src"
 CHECKER = """#include <stdio.h>
 #include "common/row_check.h"
-int main(void) { mq_field_t row; const char *wrong = mq_check_rows(&row); puts(wrong ? wrong : ""); }
+int main(void)
+{
+    mq_field_t row;
+    const char *wrong = mq_check_rows(&row);
+    puts(wrong ? wrong : "");
+}
 """
 WRONG_ROWS = [
     ("FIELD(MQMD, GroupId, BYTES(24), SINCE(2))", "FIELD(MQMD, GroupId, BYTES(24), SINCE(5))"),

@@ -32,9 +32,11 @@ static inline mq_unit_t *mq_unit(uint32_t number)
     return mq_stored(&mq_units, number);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared here */
 #define FOR_EACH_CALL_OF(unit, call)                                                               \
     for (const mq_call_t *call = mq_call((unit)->first_call); (call) != mq_call(MQ_NONE);          \
          (call) = mq_call((call)->next_in_unit))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline bool mq_was_backed_out(const mq_call_t *call)
 {

@@ -11,6 +11,6 @@
  */
 bool mq_may_be_mqsc(mq_span_t text);
 
-void mq_note_mqsc_secrets(mq_span_t text);
+void mq_note_mqsc_secrets(mq_span_t span);
 
 #endif

@@ -135,7 +135,7 @@ void java_trace_write(job_t *job, const traffic_t *traffic, const GByteArray *by
         packet[IP_DESTINATION] -= side;
         store(packet + IP_LENGTH, (uint32_t)(sizeof headers + size), 2);
         store(packet + PORTS + 2 * side, connection->port, 2);
-        store(packet + PORTS + 2 * !side, SERVER_PORT, 2);
+        store(packet + PORTS + 2 * (1 - side), SERVER_PORT, 2);
         store(packet + SEQUENCE, connection->next[side], 4);
         store(packet + ACKNOWLEDGED, connection->next[!side], 4);
         if (captured > 0) {

@@ -203,7 +203,9 @@ static void set_text(uint8_t *structure, mq_field_t field, const char *text)
 
     text = field == MQ_STRUCID_OF(id) ? mq_rows[id].eye_catcher : text;
     memset(structure + place.offset, ' ', place.size);
-    memcpy(structure + place.offset, text, MIN(strlen(text), place.size));
+    for (size_t i = 0; i < place.size && text[i]; i++) {
+        structure[place.offset + i] = (uint8_t)text[i];
+    }
 }
 
 void message_describe(message_t *message)

@@ -95,6 +95,19 @@ static const char *decode_escape(const char *text, GByteArray *bytes)
     return text + MAX(digits, 1);
 }
 
+/* From the opening quote. Returns the closing one, or the end of the line. */
+static const char *decode_string(const char *at, GByteArray *bytes)
+{
+    for (char quote = *at++; *at && *at != quote;) {
+        if (*at == '\\' && at[1]) {
+            at = decode_escape(at + 1, bytes);
+        } else {
+            put(bytes, *at++);
+        }
+    }
+    return at;
+}
+
 /* Python's b'...', or strings of C or Java that follow each other. */
 static bool decode_strings(char **lines, GByteArray *bytes)
 {
@@ -103,15 +116,7 @@ static bool decode_strings(char **lines, GByteArray *bytes)
 
     for (; *lines; lines++) {
         for (const char *at = *lines; (at = strpbrk(at, "'\"")) != NULL; at += *at != '\0') {
-            char quote = *at++;
-
-            while (*at && *at != quote) {
-                if (*at == '\\' && at[1]) {
-                    at = decode_escape(at + 1, bytes);
-                } else {
-                    put(bytes, *at++);
-                }
-            }
+            at = decode_string(at, bytes);
         }
     }
     return is_python;
