@@ -25,7 +25,9 @@ static void keep(mq_cutter_t *cutter, const mq_packet_t *packet, mq_bytes_t byte
             MAX(MIN(MAX(2 * needed, FIRST_ROOM), cutter->length), MAX(needed, HEADER_ROOM));
         cutter->data = wmem_realloc(wmem_file_scope(), cutter->data, (size_t)cutter->room);
     }
-    memcpy(cutter->data + cutter->captured, bytes.data, (size_t)bytes.length);
+    if (cutter->data && bytes.data) {
+        memcpy(cutter->data + cutter->captured, bytes.data, (size_t)bytes.length);
+    }
     cutter->captured = needed;
     if (cutter->frames == NULL) {
         cutter->frames = wmem_array_new(wmem_file_scope(), sizeof(uint32_t));
@@ -63,6 +65,7 @@ static int continue_header(mq_cutter_t *cutter, mq_packet_t *packet, mq_bytes_t 
     uint8_t header[2 * HEADER_ROOM];
     mq_bytes_t start = {header, cutter->captured + MIN(bytes.length, HEADER_ROOM)};
 
+    DISSECTOR_ASSERT(cutter->data && bytes.data);
     memcpy(header, cutter->data, (size_t)cutter->captured);
     memcpy(header + cutter->captured, bytes.data, (size_t)(start.length - cutter->captured));
     switch (match(cutter, start)) {
