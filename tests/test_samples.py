@@ -145,7 +145,7 @@ def test_the_traffic_of_ibms_client(name):
 
 def as_numbers(field, values):
     """Java and tshark spell these differently."""
-    if field.endswith(".boolean"):
+    if field.endswith((".boolean", ".nil")):
         return [value.lower() in ("1", "true") for value in values]
     return [repr(float(value)) for value in values] if field.endswith(".real") else values
 

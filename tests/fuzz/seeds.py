@@ -1,5 +1,7 @@
 """Usage: seeds.py FOLDER. Writes a corpus for each fuzz target, from test-captures/."""
 
+import base64
+import gzip
 import hashlib
 import re
 import struct
@@ -7,6 +9,11 @@ import sys
 from pathlib import Path
 
 CAPTURES = Path(__file__).parents[2] / "test-captures"
+TRACE = """[01/03/24 10:00:00.100.05]  01  @1a c.i.m.j.Connection d send() Sending data
+[01/03/24 10:00:00.100.05]  01 Length = 0x30 (48) bytes start=0 count=48
+[01/03/24 10:00:00.100.05]  01 0x00000000 (  0) : 54534820 00000030 01010000 00000000 : TSH ...0
+[01/03/24 10:00:00.100.05]  01     2 duplicate line(s) suppressed
+"""
 RECORD = b"MQ2P" + struct.pack(">6i8s2i", 1, 140, 7, 1, 0, 0, b"", 0, 0) + bytes(96)
 
 
@@ -32,6 +39,16 @@ def seeds():
                 yield "folder", b"\1" + folder.decode("latin-1").encode("utf-16-be")
     for path in [*CAPTURES.glob("*.txt"), *CAPTURES.glob("*.rfh")]:
         yield "files", path.read_bytes()
+    dump = (CAPTURES / "saved.rfh").read_bytes()[:600]
+    for text in (
+        dump.hex(" ", 4),
+        repr(dump),
+        str([*dump]),
+        base64.b64encode(dump).decode(),
+        TRACE,
+    ):
+        yield "files", text.encode()
+        yield "files", gzip.compress(text.encode(), mtime=0)
     for encoding in ("utf-16", "cp500"):
         yield "files", (CAPTURES / "dlq.txt").read_text().encode(encoding)
 

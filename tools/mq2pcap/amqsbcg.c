@@ -9,12 +9,11 @@
 #include "common/hex.h"
 #include "fields/constants.h"
 #include "hex_line.h"
+#include "listing.h"
 
 #include <string.h>
 
 #define OFFSET_DIGITS 8
-#define LEFT_QUOTE "\xE2\x80\x98"
-#define RIGHT_QUOTE "\xE2\x80\x99"
 #define DLH_SIZE 172
 #define FIELD_BIT(field) (UINT32_C(1) << ((field)-MQMD_StrucId))
 
@@ -30,9 +29,7 @@ typedef struct {
     int64_t length;
     guint header_length; /* of an MQDLH that was printed as text, and so is in neither length */
     uint32_t header_fields;
-    char *open_name; /* of a string property whose closing quote is still to come */
-    GString *open_value;
-    bool has_fancy_quotes;
+    listing_t listing;
 } reader_t;
 
 /* If the text starts with "Name :", the field of that name, and the text after the colon. */
@@ -110,7 +107,7 @@ static void finish_message(reader_t *reader)
     reader->section = OUTSIDE;
     reader->dumped = reader->length = -1;
     reader->header_length = 0;
-    g_clear_pointer(&reader->open_name, g_free);
+    g_clear_pointer(&reader->listing.open_name, g_free);
 }
 
 static void start_message(reader_t *reader)
@@ -212,75 +209,6 @@ static void read_fields(reader_t *reader, char *line)
     }
 }
 
-/* A string is printed as it is, so it ends with the first line that ends in a quote. */
-static void continue_string(reader_t *reader, const char *text)
-{
-    GString *value = g_string_append(reader->open_value, text);
-    size_t end = value->len;
-
-    while (end > 0 && value->str[end - 1] == ' ') {
-        end--;
-    }
-    size_t quote =
-        end > 0 && value->str[end - 1] == '\'' ? 1
-        : reader->has_fancy_quotes && end >= 3 && memcmp(value->str + end - 3, RIGHT_QUOTE, 3) == 0
-            ? 3
-            : 0;
-
-    if (quote == 0 && value->len < LOOK_AHEAD) {
-        g_string_append_c(value, '\n');
-        return;
-    }
-    message_add_property(&reader->message, reader->open_name, NULL,
-                         g_string_truncate(value, end - quote)->str);
-    g_clear_pointer(&reader->open_name, g_free);
-}
-
-static bool start_string(reader_t *reader, const char *line)
-{
-    const char *colon = strchr(line, ':');
-    const char *value = colon ? unindented((char *)colon + 1) : "";
-
-    reader->has_fancy_quotes =
-        g_str_has_prefix(value, LEFT_QUOTE) || g_str_has_prefix(value, RIGHT_QUOTE);
-    if (*value != '\'' && !reader->has_fancy_quotes) {
-        return false;
-    }
-    reader->open_name = g_strndup(line, (size_t)(colon - line));
-    straighten(reader->open_name);
-    g_strchomp(reader->open_name);
-    g_string_truncate(reader->open_value, 0);
-    continue_string(reader, g_utf8_next_char(value));
-    return true;
-}
-
-/* The listing does not say which type of number a property has. */
-static void read_property(reader_t *reader, char *line)
-{
-    char *colon = strstr(line, " :");
-
-    if (colon == NULL) {
-        return;
-    }
-    char *value = g_strchug(colon + 2);
-    bool is_hex = g_str_has_prefix(value, "X'");
-    const char *type = value[strspn(value, "+-" G_CSET_DIGITS)] == '\0' ? "int" : "r8";
-    const char *text = value;
-
-    *colon = '\0';
-    if (is_hex) {
-        text = value += strlen("X'");
-        value[strlen(value) - g_str_has_suffix(value, "'")] = '\0';
-        type = "bin.hex";
-    } else if (strcmp(value, "TRUE") == 0 || strcmp(value, "FALSE") == 0) {
-        text = *value == 'T' ? "1" : "0";
-        type = "boolean";
-    } else if (strcmp(value, "NULL") == 0) {
-        text = type = NULL;
-    }
-    message_add_property(&reader->message, g_strchomp(line), type, text);
-}
-
 /* "length - 77 of 77 bytes", or from older releases "length - 77 bytes" */
 static void read_lengths(reader_t *reader, const char *line)
 {
@@ -357,7 +285,7 @@ static void read_inside(reader_t *reader, char *line)
     } else if (reader->section == DESCRIPTOR || reader->section == DEAD_LETTER) {
         read_fields(reader, line);
     } else if (reader->section == PROPERTIES) {
-        read_property(reader, line);
+        listing_read_value(&reader->listing, line);
     }
 }
 
@@ -384,22 +312,22 @@ static void read_line(reader_t *reader, char *line)
 
 void read_amqsbcg(input_t *input)
 {
-    reader_t reader = {
-        .input = input, .dumped = -1, .length = -1, .open_value = g_string_new(NULL)};
+    reader_t reader = {.input = input, .dumped = -1, .length = -1};
 
     message_init(&reader.message);
+    reader.listing = (listing_t){&reader.message, .open_value = g_string_new(NULL)};
     for (char *line; (line = input_line(input)) != NULL;) {
-        if (reader.open_name && !is_heading(line, "Message")) {
-            continue_string(&reader, input->line->str);
-        } else if (reader.section != PROPERTIES || !start_string(&reader, line)) {
-            g_clear_pointer(&reader.open_name, g_free);
+        if (reader.listing.open_name && !is_heading(line, "Message")) {
+            listing_continue_string(&reader.listing, input->line->str);
+        } else if (reader.section != PROPERTIES || !listing_start_string(&reader.listing, line)) {
+            g_clear_pointer(&reader.listing.open_name, g_free);
             straighten(line);
             if (*g_strchomp(line)) {
                 read_line(&reader, line);
             }
         }
     }
-    g_string_free(reader.open_value, TRUE);
+    g_string_free(reader.listing.open_value, TRUE);
     finish_message(&reader);
     message_free(&reader.message);
 }

@@ -134,7 +134,7 @@ static void read_data(trace_thread_t *thread, const message_t *block, bool is_tr
     }
     take_over(thread, block);
     thread->has_data = true;
-    thread->message.missing = is_traced ? MAY_BE_CUT : 0;
+    thread->message.missing = is_traced ? MAY_BE_CUT : block->missing;
 }
 
 void trace_block(trace_thread_t *thread, message_t *block)

@@ -48,6 +48,10 @@ static mq_pointers_t infer_pointers(mq_span_t span, mq_field_t id, mq_pointers_t
         return mq_preferences.exit_pointer_width == MQ_CHOICE_FIRST ? MQ_POINTERS_32
                                                                     : MQ_POINTERS_64;
     }
+    /* A narrow block and the one after it may be as long as a wide one. */
+    if (narrow < mq_left(span) && ends_at(span, narrow)) {
+        return MQ_POINTERS_32;
+    }
     if (ends_at(span, length_at(span, id, MQ_POINTERS_64))) {
         return MQ_POINTERS_64;
     }
