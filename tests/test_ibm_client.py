@@ -28,7 +28,8 @@ FAULTLESS = (
     " || ibmmq.expert.suspect || ibmmq.expert.folder || ibmmq.expert.length"
     " || ibmmq.expert.newer_version || ibmmq.expert.invalid_character"
 )
-POLICIES = "SYSTEM.PROTECTION.POLICY.QUEUE"  # which the client reads on its own
+# The client gets from these on its own: for its policies, and to feed a listener.
+UNTOLD = ("SYSTEM.PROTECTION.POLICY.QUEUE", "LISTEN.Q")
 REFUSED_CHANNEL = 2540  # what the client makes of a STATUS
 
 
@@ -72,7 +73,7 @@ def test_the_failures_are_those_of_the_application(name):
         for call in calls(capture_of(name), *KEYS)
         if (call["reason"] or call["failed"])
         and call["reason"] not in (2080, 2053)
-        and call["queue"] != POLICIES
+        and call["queue"] not in UNTOLD
     ]
     assert found == expected
 
