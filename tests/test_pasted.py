@@ -224,3 +224,14 @@ def test_an_exit_block_as_ibms_manual_declares_it(wide):
         [],
     )
     assert "2557" in failed.one("psxp.effect") and "not allowed" in suppressed.one("experts")
+
+
+def test_a_read_into_the_middle_of_the_buffer_is_cut_and_not_doubled():
+    channel, message = client(Capture()), Message(body="abcdefghij" * 90)
+    body = channel.get_structures(message.descriptor) + LITTLE.integer(900) + message.data
+    reply = channel.segment(fap.GET + fap.REPLY, channel.api(2) + body)
+    entry = "[15/01/24 10:30:02.000.00]  00000002  @a1 c.i.m.j.Connection --+--  {  "
+    entry += "receive(byte [ ],int,int) <len=32756 bytes> [200(0xc8)] [32556(0x7f2c)]\n"
+    trace = traced(1, "a1", reply[:200], True) + entry + traced(2, "a1", reply[:-200], True)
+    (found,) = messages(mq2pcap(trace))
+    assert (found["body"]["text"], found["incomplete"]) == (message.body[:700], "cut")

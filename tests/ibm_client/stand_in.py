@@ -6,6 +6,7 @@ A channel's name is its settings, joined by dots:
     EBC, BIG  EBCDIC; big-endian       SYNC     real MQGETs on a shared connection
     HB        a heartbeat each second  REFUSE   no such channel;  DENY: reason 2035
     XOR       undoes a send exit       DROP     asks for a reconnection at the first MQCMIT
+    TRACED    pauses between segments: the trace of a read that spans two lacks some bytes
 
 Compression is whatever the client offers first."""
 
@@ -45,6 +46,7 @@ class Session:
         form = self.wire.form = Form(
             not {"EBC", "BIG"} & {*settings}, 500 if "EBC" in settings else 819
         )
+        self.wire.pause = 2 * ("TRACED" in settings)
         if "REFUSE" in settings:
             return self.wire.send(segment, fap.STATUS, form.words(8, 1), 0x0A)
         level = min([proposal[4], *(int(word[3:]) for word in settings if word.startswith("FAP"))])

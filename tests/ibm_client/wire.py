@@ -3,6 +3,7 @@
 import ctypes
 import ssl
 import threading
+import time
 import zlib
 from dataclasses import dataclass, replace
 
@@ -67,6 +68,7 @@ class Wire:
         self.technique, self.largest, self.form = 0, 32748, None
         self.incoming, self.outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         self.tls = tls and tls.wrap_bio(self.incoming, self.outgoing, server_side=True)
+        self.pause = 0
         self.unscramble = lambda segment: segment
 
     def write(self, data):
@@ -164,7 +166,9 @@ class Wire:
             else:
                 body = prefix + compressor.data(part)
                 segments.append(compressor.channel.segment(kind, body, flags, DATA, request_id))
-        self.write(b"".join(segments))
+        for index, segment in enumerate(segments):
+            time.sleep(self.pause * bool(index))
+            self.write(segment)
 
     def in_parts(self, data):
         size = self.largest - 1000

@@ -70,6 +70,16 @@ static int64_t time_of(const char *line)
     return milliseconds * 1000;
 }
 
+/* A read may go to an offset in the buffer, which the line that enters it gives as "[476(0x1dc)]".
+ * The dump still starts at the buffer's start, and so lacks as many bytes at its end. */
+static size_t offset_of_read(const char *line, size_t before)
+{
+    const char *entry = strstr(line, "{  receive(byte");
+    const char *offset = entry ? strstr(entry, "> [") : NULL;
+
+    return offset ? (size_t)g_ascii_strtoull(offset + strlen("> ["), NULL, 10) : before;
+}
+
 void java_trace_text(traffic_t *traffic, const char *line)
 {
     const char *count = strstr(line, " count=");
@@ -79,12 +89,15 @@ void java_trace_text(traffic_t *traffic, const char *line)
     if (count && strstr(line, "Length = ")) {
         traffic->length =
             (size_t)MIN(g_ascii_strtoull(count + strlen(" count="), NULL, 10), LONGEST_DATA);
+        traffic->stale = traffic->is_received && !strstr(line, " start=0 ") ? 0 : traffic->stale;
     } else if (object && (is_received || strstr(line, ") Sending data"))) {
-        *traffic = (traffic_t){.is_received = is_received, .time = time_of(line)};
+        *traffic = (traffic_t){.is_received = is_received,
+                               .time = time_of(line),
+                               .stale = is_received ? traffic->stale : 0};
         g_strlcpy(traffic->connection, object,
                   MIN(strcspn(object, " ") + 1, sizeof traffic->connection));
     } else if (is_java_trace_line(line)) {
-        *traffic = (traffic_t){0};
+        *traffic = (traffic_t){.stale = offset_of_read(line, traffic->stale)};
     }
 }
 
@@ -124,11 +137,13 @@ void java_trace_write(job_t *job, const traffic_t *traffic, const GByteArray *by
     static uint8_t packet[sizeof headers + LARGEST_PAYLOAD];
     connection_t *connection = connection_of(job, traffic, bytes);
     size_t side = traffic->is_received;
+    size_t stale = MIN(traffic->stale, bytes->len);
+    size_t fresh = bytes->len - stale;
     size_t length = traffic->length ? traffic->length : bytes->len;
 
     for (size_t done = 0; done < length; done += LARGEST_PAYLOAD) {
         size_t size = MIN(length - done, LARGEST_PAYLOAD);
-        size_t captured = done < bytes->len ? MIN(bytes->len - done, size) : 0;
+        size_t captured = done < fresh ? MIN(fresh - done, size) : 0;
 
         memcpy(packet, headers, sizeof headers);
         packet[IP_SOURCE] += side;
@@ -139,7 +154,7 @@ void java_trace_write(job_t *job, const traffic_t *traffic, const GByteArray *by
         store(packet + SEQUENCE, connection->next[side], 4);
         store(packet + ACKNOWLEDGED, connection->next[!side], 4);
         if (captured > 0) {
-            memcpy(packet + sizeof headers, bytes->data + done, captured);
+            memcpy(packet + sizeof headers, bytes->data + stale + done, captured);
         }
         connection->next[side] += (uint32_t)size;
         job->write_ip(job, traffic->time, packet, sizeof headers + captured, sizeof headers + size);

@@ -13,6 +13,7 @@ typedef struct {
     bool is_received;
     int64_t time;  /* in microseconds since 1970 */
     size_t length; /* 0 until a line has given it */
+    size_t stale;  /* bytes at the start of the dump that had been received before */
 } traffic_t;
 
 /* Whether the line comes from a class of the client. */
