@@ -30,7 +30,7 @@ file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS fields/*.c plugin/*.c)
 list(REMOVE_ITEM plugin_sources ${shared_sources})
 add_library(ibmmq_dissector OBJECT ${plugin_sources})
 target_link_libraries(ibmmq_dissector
-  PUBLIC ibmmq::wireshark PkgConfig::GLIB PkgConfig::CODECS ZLIB::ZLIB)
+  PUBLIC ibmmq::wireshark PkgConfig::GLIB PkgConfig::CODECS ZLIB::ZLIB m)
 
 # Laid out so that WIRESHARK_PLUGIN_DIR can name build/plugins.
 add_library(ibmmq MODULE)

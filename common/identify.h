@@ -13,6 +13,7 @@
 #include "fields/schema.h"
 
 /* The CCSIDs to assume when only the character family is known. */
+#define MQ_CCSID_UTF16 1200
 #define MQ_CCSID_UTF8 1208
 #define MQ_CCSID_EBCDIC 500
 #define MQ_NEWEST_CFH 3

@@ -4,6 +4,7 @@
  */
 #include "compat.h"
 
+#include "activity/trace.h"
 #include "analysis/publish.h"
 #include "channel/calls/state.h"
 #include "channel/stream/framing.h"
@@ -12,7 +13,9 @@
 #include "file/bare_data.h"
 #include "file/message_file.h"
 #include "file/standalone.h"
+#include "message/body/copybooks.h"
 #include "message/body/handoff.h"
+#include "message/pcf/changes.h"
 #include "message/pcf/pcf_fields.h"
 #include "message/properties/user_fields.h"
 #include "message/segmentation.h"
@@ -30,8 +33,11 @@ static void register_messages(module_t *preferences)
     mq_register_walker();
     mq_register_bare_dissectors();
     mq_register_pcf_fields();
+    mq_register_changes();
+    mq_register_activity();
     mq_register_user_fields(preferences);
     mq_register_handoff(preferences);
+    mq_register_copybooks(preferences);
     mq_register_logical_messages();
     mq_register_standalone();
     mq_register_file_records();

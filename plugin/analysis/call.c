@@ -28,6 +28,13 @@ const char *mq_options_group(mq_mqi_t mqi)
     return mqis[mqi].options;
 }
 
+mq_outcome_t mq_xa_outcome(mq_mqi_t mqi, int32_t code)
+{
+    code = code > 0 && mqi == MQ_MQI_XA_RECOVER ? XA_OK : code;
+    return (mq_outcome_t){code, code == XA_OK || code == XA_RDONLY ? MQCC_OK : MQCC_FAILED,
+                          MQ_BY_XA_CODE, false};
+}
+
 static mq_field_t field_of(mq_outcome_t outcome)
 {
     return outcome.kind == MQ_BY_XA_CODE  ? MQXA_ReturnCode

@@ -116,6 +116,9 @@ static inline bool mq_is_mere_peek(mq_outcome_t outcome)
     return outcome.kind == MQ_BY_REASON && outcome.code == MQRC_TRUNCATED_MSG_FAILED;
 }
 
+/* An xa_recover returns a count. */
+mq_outcome_t mq_xa_outcome(mq_mqi_t mqi, int32_t code);
+
 /* The name of the code, or NULL; and both, as "NAME (code)". */
 const char *mq_outcome_name(mq_outcome_t outcome);
 const char *mq_outcome_text(wmem_allocator_t *pool, mq_outcome_t outcome);

@@ -12,6 +12,7 @@
 static wmem_map_t *names;
 static wmem_map_t *numbers;
 static wmem_array_t *contexts;
+static uint32_t conversations;
 
 static unsigned hash_context(const void *context)
 {
@@ -43,6 +44,12 @@ void mq_reset_contexts(void)
     numbers = wmem_map_new(wmem_file_scope(), hash_context, same_context);
     contexts = wmem_array_new(wmem_file_scope(), sizeof(void *));
     intern_context(&(mq_context_t){0});
+    conversations = 0;
+}
+
+uint32_t mq_new_conversation(void)
+{
+    return ++conversations;
 }
 
 const mq_context_t *mq_context(uint32_t number)

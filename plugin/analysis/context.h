@@ -31,6 +31,9 @@ const char **mq_objects_of(wmem_allocator_t *pool, const mq_context_t *context);
 
 void mq_reset_contexts(void);
 
+/* The next number for one. */
+uint32_t mq_new_conversation(void);
+
 const mq_context_t *mq_context(uint32_t number);
 
 /* The context that differs from another by those of the changes that are set and not empty. */

@@ -26,6 +26,7 @@ typedef struct {
 
     mq_outcome_t outcome;
     mq_outcome_t failure; /* the outcome if that is one, or an earlier call's that MQSTAT reports */
+    uint64_t duration;    /* of a call that one event both starts and ends */
     uint32_t answered;    /* the call or probe whose response time ends here */
 
     /* The ids that a put's reply gives, or that a get selects by; NULL if none. */

@@ -9,12 +9,10 @@
 #include "analysis/tracking.h"
 #include "analysis/unit.h"
 #include "message/identifiers.h"
-
-#define SECOND UINT64_C(1000000000)
-#define MILLISECONDS_PER_SECOND 1000
+#include "tree/clock.h"
 
 /* What happens more rarely than this is no habit that costs anything. */
-#define LONGEST_PAUSE (30 * SECOND)
+#define LONGEST_PAUSE (30 * (uint64_t)MQ_NS_PER_SECOND)
 #define MESSAGES_IN_AN_EXCHANGE 2
 #define RECENT_SIGHTINGS 256
 
@@ -208,7 +206,7 @@ static void watch_length_of(uint32_t number, uint64_t now, uint32_t call)
 {
     const mq_unit_t *unit = mq_unit(number);
     const mq_call_t *first = mq_call(unit->first_call);
-    int64_t held = (int64_t)(now - mq_sighting(first->sighting)->time) / (int64_t)SECOND;
+    int64_t held = (int64_t)(now - mq_sighting(first->sighting)->time) / MQ_NS_PER_SECOND;
 
     if (unit->first_call != MQ_NONE && !unit->is_batch && !unit->is_doubtful && !unit->has_gap &&
         !mq_was_refused(first) && held > 0 && mq_reaches_threshold(MQ_FINDING_long_uow, held)) {
@@ -225,8 +223,7 @@ static void watch_reply(mq_session_t *session, const mq_event_t *event)
     } else if (call->mqi == MQ_MQI_MQGET && call->outcome.code == MQRC_NO_MSG_AVAILABLE) {
         watch_empty_get(habits_of(session), event);
     } else if (call->mqi == MQ_MQI_MQDISC && session->is_whole && session->messages > 0 &&
-               session->messages <= MESSAGES_IN_AN_EXCHANGE &&
-               !mq_lost_any((mq_losses_t){0}, session->losses)) {
+               session->messages <= MESSAGES_IN_AN_EXCHANGE && !mq_has_lost(session->losses)) {
         extend_run(MQ_FINDING_connect_per_message, call->context, event);
     }
     if (call->sighting == MQ_NONE && mq_unit(call->unit)->ended_in == event->pdu->number) {
@@ -238,7 +235,7 @@ void mq_watch(mq_session_t *session, const mq_event_t *event)
 {
     mq_mqi_t mqi = mq_call(event->call)->mqi;
 
-    capture_has_gaps |= mq_lost_any((mq_losses_t){0}, event->losses);
+    capture_has_gaps |= mq_has_lost(event->losses);
     if (session->follows_loss) {
         session->habits = NULL;
     }
@@ -273,7 +270,7 @@ static void watch_lost_work(const mq_unit_t *unit)
 static void watch_open_call(uint32_t number, uint64_t now)
 {
     const mq_call_t *call = mq_call(number);
-    int64_t waited = (int64_t)(now - call->time) / (int64_t)SECOND;
+    int64_t waited = (int64_t)(now - call->time) / MQ_NS_PER_SECOND;
 
     /* A get may wait as long as it likes, and one that asks for a stream needs no answer. */
     if (call->awaits_reply && call->frame != 0 && !call->untimed && call->mqi != MQ_MQI_NONE &&
@@ -290,8 +287,9 @@ static void watch_open_call(uint32_t number, uint64_t now)
 void mq_watch_end(mq_session_t *session, uint64_t end_of_capture)
 {
     /* Where packets get lost, a silent connection proves nothing. */
-    uint64_t end =
-        session->link->is_closed || capture_has_gaps ? session->link->last_time : end_of_capture;
+    uint64_t end = session->link->is_closed || session->link->is_traced || capture_has_gaps
+                       ? session->link->last_time
+                       : end_of_capture;
     const mq_unit_t *unit = mq_unit(session->local_unit);
 
     if (session->missed_call) {

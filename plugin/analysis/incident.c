@@ -17,7 +17,8 @@ static mq_incident_t *add(const mq_event_t *event, mq_incident_kind_t kind, int3
                                 event->call,
                                 event->context->appl,
                                 event->context->channel,
-                                mq_object_of(event->context)};
+                                mq_object_of(event->context),
+                                NULL};
     return incident;
 }
 
@@ -35,6 +36,10 @@ void mq_note_incidents(const mq_event_t *event)
     if (dlh) {
         add(event, MQ_DEAD_LETTER, mq_int(dlh, MQDLH_Reason))->queue =
             wmem_strdup(wmem_file_scope(), mq_text(dlh, MQDLH_DestQName));
+    }
+    if (mq_moves_message(event) && event->message->bridge_error) {
+        add(event, MQ_BRIDGE_ERROR, 0)->text =
+            wmem_strdup(wmem_file_scope(), event->message->bridge_error);
     }
     if (mq_is_capture_at_fault(event->pdu->incomplete)) {
         add(event, MQ_UNREAD, (int32_t)event->pdu->incomplete);

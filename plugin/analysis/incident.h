@@ -1,4 +1,4 @@
-/* Each failure, fault, dead letter and unread stretch, for the overview.
+/* Each failure, fault, dead letter, bridge error and unread stretch, for the overview.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -7,7 +7,13 @@
 
 #include "analysis/event.h"
 
-typedef enum { MQ_FAILURE, MQ_FAULT, MQ_DEAD_LETTER, MQ_UNREAD } mq_incident_kind_t;
+typedef enum {
+    MQ_FAILURE,
+    MQ_FAULT,
+    MQ_DEAD_LETTER,
+    MQ_BRIDGE_ERROR,
+    MQ_UNREAD
+} mq_incident_kind_t;
 
 typedef struct {
     uint64_t time;
@@ -18,6 +24,7 @@ typedef struct {
     const char *appl;
     const char *channel;
     const char *queue; /* for a dead letter, where it was going */
+    const char *text;  /* of a bridge error */
 } mq_incident_t;
 
 extern mq_store_t mq_incidents;

@@ -17,6 +17,11 @@ static inline bool mq_lost_any(mq_losses_t then, mq_losses_t now)
     return then.sides[0] != now.sides[0] || then.sides[1] != now.sides[1];
 }
 
+static inline bool mq_has_lost(mq_losses_t losses)
+{
+    return mq_lost_any((mq_losses_t){0}, losses);
+}
+
 /* A call can pass unseen only if its request and its reply are both lost. */
 static inline bool mq_may_have_missed_call(mq_losses_t then, mq_losses_t now)
 {
@@ -26,6 +31,7 @@ static inline bool mq_may_have_missed_call(mq_losses_t then, mq_losses_t now)
 typedef struct {
     const char *product; /* the client's, as in MQJM09040500; NULL if not seen */
     bool is_tls;
+    bool is_traced; /* it is known from an activity trace, whose times are not the capture's */
 
     /* Known when the first pass is over. */
     bool is_closed;

@@ -48,21 +48,26 @@ bool mq_is_tapped(void)
     return have_tap_listener(event_tap);
 }
 
-static void learn(const mq_event_t *event)
+static void fill_call(const mq_event_t *event)
 {
     mq_call_t *call = mq_call(event->call);
 
-    if (event->starts_call && event->call != MQ_NONE) {
+    if (event->starts_call) {
         call->frame = event->pdu->number;
         call->time = event->pdu->time;
     }
-    if (event->ends_call && event->call != MQ_NONE) {
+    if (event->ends_call) {
         call->reply_frame = event->pdu->number;
-        call->reply_time = event->pdu->time;
+        call->reply_time = event->pdu->time + event->duration;
         call->outcome = event->outcome;
         call->awaits_reply = false;
     }
+}
+
+static void learn(const mq_event_t *event)
+{
     if (event->call != MQ_NONE) {
+        fill_call(event);
         mq_track(event);
     }
     mq_session_t *session = mq_follow_session(event);
@@ -142,8 +147,10 @@ static void add_context(mq_span_t tree, const mq_event_t *event)
     if (mq_call(event->call)->wait_interval != 0) {
         proto_item_set_hidden(mq_add(tree, MQ_waiting));
     }
-    if (event->answered && mq_wants(tree, MQ_srt_row) && mq_timing_row(event) != MQ_NO_ROW) {
-        proto_item_set_hidden(mq_add_number(tree, MQ_srt_row, mq_timing_row(event)));
+    int row = event->answered && mq_wants(tree, MQ_srt_row) ? mq_timing_row(event) : MQ_NO_ROW;
+
+    if (row != MQ_NO_ROW) {
+        proto_item_set_hidden(mq_add_number(tree, MQ_srt_row, row));
     }
 }
 
@@ -162,11 +169,12 @@ void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tre
     } else if (!event->ends_call) {
         add_names_of_reply(event);
     }
-    if (context_tree.tree && mq_wants_any_of(context_tree, MQ)) {
+    bool wants_context = mq_wants_any_of(context_tree, MQ);
+
+    if (wants_context) {
         add_context(mq_nowhere(context_tree), event);
     }
-    if (context_tree.tree &&
-        (mq_wants_any_of(context_tree, MQ) || mq_wants_any_of(context_tree, MQUOW))) {
+    if (wants_context || mq_wants_any_of(context_tree, MQUOW)) {
         mq_add_story(mq_nowhere(context_tree), event);
     }
     if (mq_call(event->call)->has_finding) {

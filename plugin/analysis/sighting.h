@@ -8,6 +8,9 @@
 #include "analysis/call.h"
 #include "common/offsets.h"
 
+/* How far the sightings of one message are searched. */
+#define MQ_MOST_HOPS 32
+
 typedef struct {
     uint64_t time;
     uint8_t msg_id[MQ_ID_SIZE];

@@ -8,8 +8,6 @@
 #include "message/identifiers.h"
 #include "tree/clock.h"
 
-#define MOST_HOPS 32
-
 static uint32_t flow_count;
 static GHashTable *by_msg_id;    /* MsgId -> its latest sighting */
 static wmem_map_t *by_correl_id; /* CorrelId -> the latest request that has it */
@@ -82,7 +80,7 @@ static uint32_t nearest(uint32_t latest, uint32_t conversation, bool must_want_r
 {
     uint32_t first = MQ_NONE;
 
-    for (int hops = 0; latest != MQ_NONE && hops < MOST_HOPS; hops++) {
+    for (int hops = 0; latest != MQ_NONE && hops < MQ_MOST_HOPS; hops++) {
         const mq_sighting_t *seen = mq_sighting(latest);
         bool eligible =
             !seen->is_report && (seen->wants_reply || !must_want_reply) && mq_took_effect(seen);
@@ -162,13 +160,13 @@ static void enter(const mq_event_t *event, mq_call_t *call)
     seen->length = event->message->data_length;
     seen->is_report = type == MQMT_REPORT;
     seen->is_request = type == MQMT_REQUEST;
-    if (md == NULL || !mq_has(md, MQMD_MsgId) || !mq_has(md, MQMD_CorrelId)) {
+    if (md == NULL || !mq_has(md, MQMD_MsgId)) {
         return;
     }
     seen->wants_reply = seen->is_request || !mq_is_blank(md, MQMD_ReplyToQ);
     seen->named_by_reply =
         put_options & MQPMO_NEW_MSG_ID || (mq_is_put(call) && mq_is_no_id(mq_raw(md, MQMD_MsgId)));
-    if (!(put_options & MQPMO_NEW_CORREL_ID)) {
+    if (!(put_options & MQPMO_NEW_CORREL_ID) && mq_has(md, MQMD_CorrelId)) {
         if (!seen->is_request && !mq_is_no_id(mq_raw(md, MQMD_CorrelId))) {
             link_to_original(call->sighting, md);
         }
@@ -196,7 +194,8 @@ void mq_track(const mq_event_t *event)
     if (mq_moves_message(event)) {
         enter(event, call);
         find_flow(mq_sighting(call->sighting));
-    } else if (event->ends_call && call->sighting != MQ_NONE && !mq_was_refused(call)) {
+    }
+    if (event->ends_call && call->sighting != MQ_NONE && !mq_was_refused(call)) {
         set_correl_id(call->sighting, event->correl_id);
         set_msg_id(call->sighting, event->msg_id);
     }
@@ -207,7 +206,7 @@ uint32_t mq_reply_to(uint32_t number)
     uint32_t reply = mq_sighting(number)->first_reply;
     uint32_t first = MQ_NONE;
 
-    for (int hops = 0; reply != MQ_NONE && hops < MOST_HOPS; hops++) {
+    for (int hops = 0; reply != MQ_NONE && hops < MQ_MOST_HOPS; hops++) {
         const mq_sighting_t *seen = mq_sighting(reply);
 
         if (mq_took_effect(seen) && seen->original == number) {

@@ -4,6 +4,7 @@
  */
 #include "file/bare_data.h"
 
+#include "activity/trace.h"
 #include "analysis/publish.h"
 #include "file/standalone.h"
 #include "message/summary.h"
@@ -26,6 +27,7 @@ static int dissect_bare(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, voi
         return (int)tvb_captured_length(tvb);
     }
     mq_publish(&event, data, data);
+    mq_follow_activity(&event, data);
     if (mq_line_begin(&line, data.pdu)) {
         mq_say(&line, "", "Message");
         mq_say_message(&line, message);

@@ -5,6 +5,7 @@
  */
 #include "file/message_file.h"
 
+#include "activity/trace.h"
 #include "analysis/publish.h"
 #include "file/standalone.h"
 #include "message/descriptor.h"
@@ -74,23 +75,6 @@ static void read_listing(mq_message_t *message, mq_span_t listing)
     }
 }
 
-/* A field that the file left out has no place, and so is absent like one that was not captured. */
-static bool read_gapped_md(mq_span_t *data, mq_struct_t *md, uint32_t absent)
-{
-    size_t count = mq_end_of(MQMD) - MQMD;
-    mq_place_t *places =
-        wmem_memdup(data->pdu->pool, mq_places(MQMD, MQ_POINTERS_32), count * sizeof *places);
-
-    for (mq_field_t field = MQMD_StrucId; field <= MQMD_OriginalLength; field++) {
-        places[field - MQMD].size =
-            absent >> (field - MQMD_StrucId) & 1 ? 0 : places[field - MQMD].size;
-    }
-    data->form.little_endian = false;
-    *md = mq_view_placed(*data, MQMD, places,
-                         mq_version_length(MQMD, mq_word(*data, MQ_STRUCID_SIZE), MQ_POINTERS_32));
-    return mq_read_view(data, md);
-}
-
 static bool read_descriptor(mq_message_t *message, const mq_struct_t *header, mq_span_t *data,
                             uint32_t absent)
 {
@@ -98,14 +82,11 @@ static bool read_descriptor(mq_message_t *message, const mq_struct_t *header, mq
     mq_struct_t md;
 
     data->form = ccsid ? mq_form(ccsid, data->form.little_endian) : data->form;
-    if (!(absent ? read_gapped_md(data, &md, absent) : mq_read_md(data, &md))) {
+    if (!(absent ? mq_read_gapped_md(data, &md, absent) : mq_read_md(data, &md))) {
         return false;
     }
     mq_describe(message, &md);
-    if (!mq_has(&md, MQMD_Format) || !mq_has(&md, MQMD_Encoding)) {
-        mq_declare_bare(message, *data, mq_text(&md, MQMD_Format), mq_int(&md, MQMD_Encoding),
-                        mq_int(&md, MQMD_CodedCharSetId));
-    }
+    mq_declare_if_absent(message, *data);
     return true;
 }
 
@@ -183,6 +164,7 @@ static int dissect_file_record(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tr
         read_message(&event, &header, data);
     }
     mq_publish(&event, context_tree, root);
+    mq_follow_activity(&event, root);
     sum_up(root, &header, &event);
     return (int)tvb_captured_length(tvb);
 }

@@ -38,6 +38,7 @@ void mq_declare(mq_message_t *message, const char *format, mq_form_t fallback, i
     message->next = (mq_declared_t){
         .format = format,
         .form = ccsid > 0 ? mq_form(ccsid, false) : fallback,
+        .encoding = encoding,
         .any_order = any_order,
     };
     message->next.form.little_endian =
@@ -69,8 +70,12 @@ void mq_announce(mq_message_t *message, mq_struct_t *announcer, mq_field_t encod
 void mq_announce_format(mq_message_t *message, mq_struct_t *announcer, mq_field_t format)
 {
     bool little = announcer->span.form.little_endian;
+    int32_t usual = little                               ? MQENC_REVERSED
+                    : mq_is_ebcdic(announcer->span.form) ? MQENC_S390
+                                                         : MQENC_NORMAL;
+    bool holds = !message->next.any_order && message->next.form.little_endian == little;
 
-    declare_by(message, announcer, format, little ? MQENC_REVERSED : MQENC_NORMAL, MQCCSI_INHERIT);
+    declare_by(message, announcer, format, holds ? message->next.encoding : usual, MQCCSI_INHERIT);
 }
 
 void mq_check_byte_order(const mq_message_t *message, mq_struct_t *structure, mq_field_t evidence,

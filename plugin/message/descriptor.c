@@ -80,6 +80,23 @@ bool mq_read_md(mq_span_t *at, mq_struct_t *md)
     return whole;
 }
 
+/* A field that is left out has no place, and so is absent like one that was not captured. */
+bool mq_read_gapped_md(mq_span_t *data, mq_struct_t *md, uint32_t absent)
+{
+    size_t count = mq_end_of(MQMD) - MQMD;
+    mq_place_t *places =
+        wmem_memdup(data->pdu->pool, mq_places(MQMD, MQ_POINTERS_32), count * sizeof *places);
+
+    for (mq_field_t field = MQMD_StrucId; field <= MQMD_OriginalLength; field++) {
+        places[field - MQMD].size =
+            absent >> (field - MQMD_StrucId) & 1 ? 0 : places[field - MQMD].size;
+    }
+    data->form.little_endian = false;
+    *md = mq_view_placed(*data, MQMD, places,
+                         mq_version_length(MQMD, mq_word(*data, MQ_STRUCID_SIZE), MQ_POINTERS_32));
+    return mq_read_view(data, md);
+}
+
 static void check_range(mq_struct_t *owner, mq_field_t field, int32_t least, int32_t most,
                         int32_t reason)
 {

@@ -10,6 +10,9 @@
 /* Reads an MQMD, which need not describe a message: get requests and put replies have one too. */
 bool mq_read_md(mq_span_t *at, mq_struct_t *md);
 
+/* The same for a big-endian MQMD that lacks some fields: a bit for each, from StrucId on. */
+bool mq_read_gapped_md(mq_span_t *data, mq_struct_t *md, uint32_t absent);
+
 /* Shows what lies inside the fields of an MQMD that has been shown. */
 void mq_annotate_md(const mq_struct_t *md);
 

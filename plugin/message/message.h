@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     const char *format;
     mq_form_t form;
+    int32_t encoding;
     bool any_order;         /* Encoding leaves the byte order undefined */
     mq_struct_t *announcer; /* NULL for bare data */
     mq_field_t format_field;
@@ -47,7 +48,8 @@ typedef struct {
     const char *format;
     mq_span_t span;
     bool is_text;
-    bool is_shown; /* by a dissector that a user entered in ibmmq.format */
+    bool is_shown;         /* by a dissector that a user entered in ibmmq.format */
+    wmem_array_t *records; /* of mq_record_t; NULL without a copybook */
 } mq_body_t;
 
 typedef struct {
@@ -62,6 +64,7 @@ typedef struct {
     int32_t type;
     int depth;            /* the number of groups around it */
     wmem_array_t *values; /* of mq_value_t; NULL if none */
+    mq_span_t span;       /* of its last value */
 } mq_parameter_t;
 
 typedef struct {
@@ -79,7 +82,12 @@ typedef struct {
     mq_struct_t *bridge;
     mq_struct_t *pcf;
 
+    wmem_array_t *parameters; /* of mq_parameter_t; a group is followed by its members */
+    const char *bridge_error; /* what CICS or IMS answered, in a few words; NULL if all is well */
+    const char *event;        /* the same for an event of a queue manager */
+
     int data_length;       /* of its headers and body */
+    bool is_excerpt;       /* it is quoted in an activity trace */
     bool ended;            /* by a structure that leaves no body */
     int own_header_length; /* of the headers that no queue manager added */
     int rfh2_count;
@@ -92,7 +100,13 @@ typedef struct {
     bool recording;
     wmem_array_t *structures; /* of mq_struct_t *: descriptors and headers */
     wmem_array_t *properties; /* of mq_named_value_t, but those that lose to an earlier one */
-    wmem_array_t *parameters; /* of mq_parameter_t */
 } mq_message_t;
+
+/* The queue that it is on, or on its way to; NULL if that is not known. */
+static inline const char *mq_queue_of(const mq_message_t *message)
+{
+    return message->transmission ? mq_text(message->transmission, MQXQH_RemoteQName)
+                                 : message->origin.queue;
+}
 
 #endif

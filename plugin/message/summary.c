@@ -44,6 +44,8 @@ void mq_say_message(mq_line_t *line, const mq_message_t *message)
     if (message->dead_letter) {
         say_dead_letter(line, message->dead_letter);
     }
+    mq_say(line, ", ", message->bridge_error);
+    mq_say(line, ", ", message->event);
     if (message->pcf) {
         say_pcf(line, message->pcf);
     }

@@ -58,7 +58,7 @@ static bool parse_boolean(const char *text, int64_t *boolean)
     return *boolean || strcmp(text, "0") == 0 || g_ascii_strcasecmp(text, "false") == 0;
 }
 
-static bool parse_hex(wmem_allocator_t *pool, const char *text, mq_bytes_t *bytes)
+bool mq_parse_hex(wmem_allocator_t *pool, const char *text, mq_bytes_t *bytes)
 {
     size_t digits = strspn(text, MQ_HEX_DIGITS);
 
@@ -82,7 +82,7 @@ mq_value_t mq_parse_value(wmem_allocator_t *pool, mq_value_type_t type, const ch
         (type == MQ_VALUE_INTEGER && parse_integer(text, &value.integer)) ||
         (type == MQ_VALUE_REAL && parse_real(text, &value.real)) ||
         (type == MQ_VALUE_BOOLEAN && parse_boolean(text, &value.integer)) ||
-        (type == MQ_VALUE_BYTES && parse_hex(pool, text, &value.bytes))) {
+        (type == MQ_VALUE_BYTES && mq_parse_hex(pool, text, &value.bytes))) {
         return value;
     }
     return (mq_value_t){.type = MQ_VALUE_TEXT, .text = text};

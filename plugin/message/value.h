@@ -32,6 +32,9 @@ mq_value_type_t mq_type_named(const char *dt);
 /* Text that is not of the type stays text. */
 mq_value_t mq_parse_value(wmem_allocator_t *pool, mq_value_type_t type, const char *text);
 
+/* False unless the text is all pairs of hex digits. */
+bool mq_parse_hex(wmem_allocator_t *pool, const char *text, mq_bytes_t *bytes);
+
 /* Adds a field if the value suits its type, and returns NULL if not. */
 proto_item *mq_put_value(mq_span_t span, const header_field_info *info, mq_value_t value);
 

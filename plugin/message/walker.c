@@ -74,6 +74,16 @@ void mq_declare_bare(mq_message_t *message, mq_span_t data, const char *format, 
     }
 }
 
+void mq_declare_if_absent(mq_message_t *message, mq_span_t data)
+{
+    const mq_struct_t *md = message->descriptor;
+
+    if (!mq_has(md, MQMD_Format) || !mq_has(md, MQMD_Encoding)) {
+        mq_declare_bare(message, data, mq_text(md, MQMD_Format), mq_int(md, MQMD_Encoding),
+                        mq_int(md, MQMD_CodedCharSetId));
+    }
+}
+
 static step_t look_up(const char *format)
 {
     dissector_handle_t handle = dissector_get_string_handle(formats, format);

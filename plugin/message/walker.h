@@ -19,6 +19,9 @@ mq_message_t *mq_message_new(const mq_pdu_t *pdu, mq_origin_t origin);
 void mq_declare_bare(mq_message_t *message, mq_span_t data, const char *format, int32_t encoding,
                      int32_t ccsid);
 
+/* The same for what the message's descriptor lacks. */
+void mq_declare_if_absent(mq_message_t *message, mq_span_t data);
+
 /* Dissects the headers and the body, as the descriptor or mq_declare_bare declared them. */
 void mq_dissect_message(mq_message_t *message, mq_span_t data);
 

@@ -11,6 +11,7 @@
 #include "analysis/sighting.h"
 #include "analysis/unit.h"
 #include "report/json.h"
+#include "report/json_record.h"
 #include "tree/secret.h"
 
 static unsigned count_of(wmem_array_t *array)
@@ -235,6 +236,9 @@ static void dump_body(json_dumper *json, const mq_body_t *body)
     mq_json_number(json, "ccsid", body->span.form.ccsid);
     mq_json_text(json, "kind", body->kind);
     dump_content(json, body);
+    if (body->records) {
+        mq_dump_records(json, body->records);
+    }
     json_dumper_end_object(json);
 }
 
@@ -282,6 +286,12 @@ void mq_dump_message(json_dumper *json, const mq_event_t *event)
     dump_structures(json, message);
     dump_properties(json, event->pdu, message->properties);
     dump_parameters(json, message->parameters);
+    if (message->event) {
+        mq_json_text(json, "event", message->event);
+    }
+    if (message->bridge_error) {
+        mq_json_text(json, "bridge_error", message->bridge_error);
+    }
     dump_body(json, &message->body);
     dump_faults(json, event->pdu->faults);
 }

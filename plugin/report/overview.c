@@ -34,7 +34,6 @@
 #define MEDIAN 50
 #define NEARLY_ALL 99
 #define ALL 100
-#define MOST_HOPS 32
 #define INTERVALS 60
 
 enum { PUT, GOT, REFUSED, BACKED_OUT, SEEN, BYTES };
@@ -116,7 +115,7 @@ static void count_message(mq_table_t *table, const char *queue, const mq_sightin
 
     row->counts[fate]++;
     row->counts[BYTES] += fate == REFUSED ? 0 : seen->length;
-    for (int hops = 0; fate == GOT && before->flow == seen->flow && hops < MOST_HOPS; hops++) {
+    for (int hops = 0; fate == GOT && before->flow == seen->flow && hops < MQ_MOST_HOPS; hops++) {
         if (mq_is_put(mq_call(before->call))) {
             mq_add_duration(table, row, (int64_t)(seen->time - before->time));
             return;
@@ -188,6 +187,8 @@ static const char *name_of(const mq_incident_t *incident)
     switch (incident->kind) {
     case MQ_FAILURE:
         return mq_outcome_name(incident->outcome);
+    case MQ_BRIDGE_ERROR:
+        return incident->text;
     case MQ_UNREAD:
         return mq_cause_name((mq_cause_t)code);
     default:
@@ -195,8 +196,7 @@ static const char *name_of(const mq_incident_t *incident)
     }
 }
 
-/* A dead letter counts once, however often it is browsed or passed on, and not if it was refused.
- */
+/* A message counts once, however often it is browsed or passed on, and not if it was refused. */
 static bool counts_again(wmem_map_t *counted, const mq_incident_t *incident)
 {
     const mq_call_t *call = mq_call(incident->call);
@@ -217,8 +217,9 @@ static mq_table_t tally_incidents(wmem_allocator_t *pool, mq_incident_kind_t kin
     for (uint32_t number = 1; number < mq_incidents.count; number++) {
         const mq_incident_t *incident = mq_incident(number);
         bool names_caller = kind == MQ_FAILURE || kind == MQ_FAULT;
+        bool is_message = kind == MQ_DEAD_LETTER || kind == MQ_BRIDGE_ERROR;
 
-        if (incident->kind == kind && (kind != MQ_DEAD_LETTER || counts_again(counted, incident))) {
+        if (incident->kind == kind && (!is_message || counts_again(counted, incident))) {
             const char *name = name_of(incident);
 
             mq_tally(
@@ -251,6 +252,9 @@ static void write_incidents(mq_overview_t *overview, mq_incident_kind_t kind, co
 #define WHY TEXT("reason_name", row->names[0]), NUMBER("reason", first->outcome.code)
         if (kind == MQ_UNREAD) {
             ADD_ROW(overview, TEXT("cause", row->names[0]), HOW_OFTEN);
+        } else if (kind == MQ_BRIDGE_ERROR) {
+            ADD_ROW(overview, TEXT("error", row->names[0]), TEXT("queue", row->names[1]),
+                    HOW_OFTEN);
         } else if (kind == MQ_DEAD_LETTER) {
             ADD_ROW(overview, WHY, TEXT("destination", row->names[1]), HOW_OFTEN);
         } else {
@@ -339,6 +343,7 @@ void mq_write_overview(mq_overview_t *overview)
     write_incidents(overview, MQ_FAILURE, "failures", "Failures");
     write_incidents(overview, MQ_FAULT, "faults", "Faults");
     write_incidents(overview, MQ_DEAD_LETTER, "dead_letters", "Dead letters");
+    write_incidents(overview, MQ_BRIDGE_ERROR, "bridge_errors", "Errors from CICS and IMS");
     write_incidents(overview, MQ_UNREAD, "incomplete", "Could not be read");
     write_timeline(overview);
     wmem_destroy_allocator(overview->pool);

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from . import channel as fap
+from . import administration, channel as fap, mainframe
 from . import dumps, examples, pcf
 from .capture import Capture
 from .channel import Channel, client, puts
@@ -294,6 +294,8 @@ def bundled_files() -> dict[str, bytes]:
         "bodies": puts(examples.with_bodies()),
         "faults": puts(examples.with_faults()),
         "pcf": puts([examples.queue_depth_event(4800), pcf.message(examples.every_parameter())]),
+        "mainframe": mainframe.traffic(),
+        "events": administration.traffic(),
         "publish-exit": puts([Message(body=examples.publish_exit(), format="")]),
         **{
             f"headers-{name}": puts(examples.every_header(form), form)
@@ -303,4 +305,5 @@ def bundled_files() -> dict[str, bytes]:
     return {
         **{f"{name}.pcap": bytes(capture) for name, capture in captures.items()},
         **message_files(),
+        "account.cpy": mainframe.COPYBOOK.encode(),
     }

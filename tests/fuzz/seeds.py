@@ -14,6 +14,11 @@ TRACE = """[01/03/24 10:00:00.100.05]  01  @1a c.i.m.j.Connection d send() Sendi
 [01/03/24 10:00:00.100.05]  01 0x00000000 (  0) : 54534820 00000030 01010000 00000000 : TSH ...0
 [01/03/24 10:00:00.100.05]  01     2 duplicate line(s) suppressed
 """
+COPYBOOK = b"""01 R. 02 N PIC 9. 02 T OCCURS 1 TO 3 DEPENDING ON N OF R INDEXED BY I.
+03 A PIC SPP9 COMP SYNC. 03 B REDEFINES A PIC N. 88 C VALUE ALL 'x' THRU X'FF', ZERO.
+02 FILLER. 03 :T:-E PIC $$,$$9.99CR BLANK WHEN ZERO. 03 F COMP-1. 03 G PIC S9V9 LEADING SEPARATE.
+66 H RENAMES N. 77 P PIC 9(5) COMP-3. *> COPY SELF REPLACING ==:T:== BY ==U== LEADING A BY B.
+\0"""
 RECORD = b"MQ2P" + struct.pack(">6i8s2i", 1, 140, 7, 1, 0, 0, b"", 0, 0) + bytes(96)
 
 
@@ -49,6 +54,8 @@ def seeds():
     ):
         yield "files", text.encode()
         yield "files", gzip.compress(text.encode(), mtime=0)
+    yield "copybook", (CAPTURES / "account.cpy").read_bytes() + b"\0" + b"1" * 39
+    yield "copybook", COPYBOOK + b"2" * 60
     for encoding in ("utf-16", "cp500"):
         yield "files", (CAPTURES / "dlq.txt").read_text().encode(encoding)
 

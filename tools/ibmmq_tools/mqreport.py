@@ -14,7 +14,7 @@ from .page import page
 from .sections import Table, tables, verdict
 from .tshark import NO_TRAFFIC, Record, Tshark
 
-TROUBLE = ("findings", "failures", "faults", "dead_letters", "incomplete")
+TROUBLE = ("findings", "failures", "faults", "dead_letters", "bridge_errors", "incomplete")
 INDENT, GAP, NARROWEST = "  ", "  ", 8
 
 

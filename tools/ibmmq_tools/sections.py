@@ -82,6 +82,7 @@ SECTIONS: dict[str, tuple[str, list[Column]]] = {
         + [("First (UTC)", lambda row: moment(row["first"]))]
         + [("Last (UTC)", lambda row: moment(row["last"]))],
     ),
+    "bridge_errors": ("Errors from CICS and IMS", [plain("Error"), plain("Queue"), *HOW_OFTEN]),
     "incomplete": ("Could not be read", [plain("Cause"), *HOW_OFTEN]),
 }
 

@@ -271,7 +271,7 @@ static void start_conversation(const mq_segment_t *segment)
         segment->connection->negotiation = MQ_NONE;
         mq_call_to_fill(segment)->credentials =
             segment->connection->credentials |
-            (mq_agreement(segment).fap_level > 0 && !mq_lost_any((mq_losses_t){0}, segment->losses)
+            (mq_agreement(segment).fap_level > 0 && !mq_has_lost(segment->losses)
                  ? MQ_CREDENTIALS_KNOWN
                  : 0);
         segment->connection->credentials &= MQ_PASSWORD_IN_USERID;

@@ -9,7 +9,6 @@
 #include "internals.h"
 #include "tree/registry.h"
 
-static uint32_t conversation_count;
 static wmem_map_t *channels; /* "sender receiver name" -> its latest connection */
 static mq_connection_t *recent[1024];
 
@@ -20,7 +19,6 @@ static wmem_map_t *new_map(void)
 
 static void start_file(void)
 {
-    conversation_count = 0;
     channels = wmem_map_new(wmem_file_scope(), wmem_str_hash, g_str_equal);
     memset(recent, 0, sizeof recent);
 }
@@ -99,7 +97,7 @@ mq_conversation_t *mq_conversation(mq_connection_t *connection, int32_t id)
         conversation = wmem_new0(wmem_file_scope(), mq_conversation_t);
         conversation->handles = new_map();
         conversation->context = mq_context_with(
-            connection->context, (mq_context_t){.conversation = ++conversation_count});
+            connection->context, (mq_context_t){.conversation = mq_new_conversation()});
         wmem_map_insert(connection->conversations, GINT_TO_POINTER(id), conversation);
     }
     return conversation;

@@ -54,15 +54,12 @@ void mq_read_xa_recovery(mq_segment_t *segment)
 
 static void read_return_code(mq_segment_t *segment, const mq_struct_t *header)
 {
-    int32_t code = mq_int(header, MQXA_ReturnCode);
-    bool is_count = code > 0 && segment->type == MQTST_XA_RECOVER;
-    bool failed = code != XA_OK && code != XA_RDONLY && !is_count;
+    mq_outcome_t outcome = mq_xa_outcome(segment->record->mqi, mq_int(header, MQXA_ReturnCode));
 
-    mq_set_outcome(segment, MQ_BY_XA_CODE, failed ? MQCC_FAILED : MQCC_OK, header, MQXA_ReturnCode);
-    if (is_count) {
-        segment->event.outcome.code = XA_OK;
-    } else if (code == XA_RDONLY) {
-        segment->detail = mq_outcome_text(header->span.pdu->pool, segment->event.outcome);
+    mq_set_outcome(segment, MQ_BY_XA_CODE, outcome.compcode, header, MQXA_ReturnCode);
+    segment->event.outcome = outcome;
+    if (outcome.code == XA_RDONLY) {
+        segment->detail = mq_outcome_text(header->span.pdu->pool, outcome);
     }
 }
 

@@ -4,6 +4,7 @@
  */
 #include "channel/stream/dissect.h"
 
+#include "activity/trace.h"
 #include "analysis/publish.h"
 #include "channel/calls/handles.h"
 #include "channel/calls/info.h"
@@ -199,6 +200,7 @@ static void publish(mq_segment_t *segment, mq_span_t context_tree, mq_span_t roo
     mq_add_pairing(segment, context_tree);
     mq_report_outcome(segment);
     mq_publish(event, context_tree, root);
+    mq_follow_activity(event, root);
 }
 
 static void dissect_segment(const mq_packet_t *packet, int side, mq_segment_record_t *record,

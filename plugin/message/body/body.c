@@ -8,10 +8,14 @@
 
 #include "common/identify.h"
 #include "message/body/bridge.h"
+#include "message/body/bridge_error.h"
+#include "message/body/copybooks.h"
 #include "message/body/handoff.h"
 #include "message/body/jms.h"
+#include "message/body/records.h"
+#include "message/body/trade.h"
 #include "message/mqsc.h"
-#include "message/pcf/pcf_parameters.h"
+#include "message/pcf/pcf_values.h"
 #include "tree/expert.h"
 #include "tree/label.h"
 #include "tree/secret.h"
@@ -230,31 +234,51 @@ static const char *dissect_text(mq_message_t *message, body_t *body)
     return may_be_markup(span) ? mq_markup_kind(text_of(body)) : MQ_KIND_OF_TEXT;
 }
 
-static void hand_on(const mq_message_t *message, body_t *body)
+static void hand_on(const mq_message_t *message, body_t *body, bool is_trade)
 {
     const char *kind = body->record->kind;
     bool is_markup = strcmp(kind, MQ_KIND_OF_XML) == 0 || strcmp(kind, MQ_KIND_OF_JSON) == 0;
 
-    if (body->record->is_shown || mq_captured(body->span) == 0 || !(is_markup || mq_has_takers())) {
+    if (body->record->is_shown || mq_captured(body->span) == 0 ||
+        !(is_markup || is_trade || mq_has_takers())) {
         return;
     }
     mq_span_t span = body->span;
 
-    if (body->record->is_text) {
+    if (body->record->is_text || is_trade) {
         span = mq_as_utf8(span, text_of(body));
     }
-    if (!mq_offer_body(message, span) && is_markup) {
-        mq_dissect_markup(span, kind);
+    if (!mq_offer_body(message, span) && (is_markup || is_trade)) {
+        (is_markup ? mq_dissect_markup : mq_dissect_trade)(span, kind);
     }
+}
+
+/* Returns the kind of a bridge's payload, or NULL. */
+static const char *read_host_data(mq_message_t *message, mq_span_t data)
+{
+    const char *payload = mq_read_bridge_payload(message, data);
+
+    if (payload == NULL && message->bridge_error == NULL && mq_has_copybooks()) {
+        mq_dissect_record(message, NULL, &data, 1);
+    }
+    if ((message->body.records || mq_is_ebcdic(data.form)) &&
+        strcmp(message->next.format, "MQSTR") == 0) {
+        mq_check_for_binary_numbers(message);
+    }
+    return payload;
 }
 
 void mq_dissect_body(mq_message_t *message, mq_span_t data)
 {
+    if (message->bridge && message->bridge->id == MQCIH) {
+        mq_check_cics_outcome(message);
+    }
     show(message, &data);
     body_t body = {&message->body, data, {NULL, 0, MQ_ALL_VALID}};
     bool declared = is_declared_text(message);
     const char *kind = signature_of(mq_bytes(data), declared);
-    const char *payload = kind ? NULL : mq_read_bridge_payload(message, data);
+    const char *payload = kind ? NULL : read_host_data(message, data);
+    const char *trade = payload ? NULL : mq_trade_kind(data);
 
     message->body.is_text = !kind && (declared || (!payload && happens_to_be_text(&body)));
     if (!hides_header(&body) && declared) {
@@ -263,8 +287,8 @@ void mq_dissect_body(mq_message_t *message, mq_span_t data)
     if (message->body.is_text) {
         kind = dissect_text(message, &body);
     }
-    set_kind(&message->body, payload ? payload : kind ? kind : "binary");
-    hand_on(message, &body);
+    set_kind(&message->body, payload ? payload : trade ? trade : kind ? kind : "binary");
+    hand_on(message, &body, trade != NULL);
 }
 
 void mq_show_segment_body(mq_message_t *message, mq_span_t data)

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+#include "message/body/bridge_error.h"
+#include "message/body/copybooks.h"
+#include "message/body/records.h"
 #include "message/descriptor.h"
 #include "tree/expert.h"
 #include "tree/show.h"
@@ -32,7 +35,13 @@ static bool is_all_segments(mq_span_t rest)
     return true;
 }
 
-static void add_transaction_code(mq_span_t data)
+typedef struct {
+    mq_message_t *message;
+    bool is_first;
+    const char *transaction; /* NULL in a reply */
+} segments_t;
+
+static const char *add_transaction_code(mq_span_t data)
 {
     mq_span_t code = mq_first(data, NAME_SIZE);
     char *text = mq_span_text(code).text;
@@ -41,9 +50,23 @@ static void add_transaction_code(mq_span_t data)
     if (*text) {
         mq_add_string(mq_first(code, (int)g_utf8_strlen(text, -1)), MQIMS_TranCode, text);
     }
+    return text;
 }
 
-static bool read_segment(mq_span_t *rest, bool has_code)
+/* A copybook may start with LL and ZZ, with the transaction code, or after it. */
+static void read_record(const segments_t *segments, mq_span_t whole, mq_span_t data)
+{
+    bool has_code = segments->is_first && segments->transaction;
+    int code = has_code ? (int)g_utf8_strlen(segments->transaction, -1) : 0;
+    mq_span_t places[] = {data, whole, mq_from(data, code + 1), mq_from(data, NAME_SIZE),
+                          mq_from(data, NAME_SIZE + 1)};
+
+    places[1].end = data.end;
+    mq_dissect_record(segments->message, segments->transaction, places,
+                      has_code ? G_N_ELEMENTS(places) : 2);
+}
+
+static bool read_segment(segments_t *segments, mq_span_t *rest)
 {
     mq_struct_t segment = segment_at(*rest);
     int32_t length = mq_int(&segment, MQIMS_LL);
@@ -57,22 +80,39 @@ static bool read_segment(mq_span_t *rest, bool has_code)
     mq_span_t data = mq_rest(&segment);
 
     data = valid ? mq_first(data, length - segment.length) : data;
-    if (has_code) {
-        add_transaction_code(data);
+    if (segments->is_first && !mq_check_ims_text(segments->message, data) &&
+        mq_message_type(segments->message) != MQMT_REPLY) {
+        segments->transaction = add_transaction_code(data);
     }
     if (mq_wants(data, MQIMS_Data)) {
         mq_add_string(data, MQIMS_Data, mq_span_text(data).text);
+    }
+    if (mq_has_copybooks() && segments->message->bridge_error == NULL) {
+        read_record(segments, segment.span, data);
     }
     rest->offset = data.end;
     mq_end_subtree(segment.span, *rest);
     return valid;
 }
 
-static void read_segments(mq_span_t rest, bool is_request)
+static void read_segments(mq_message_t *message, mq_span_t rest)
 {
+    segments_t segments = {message, true, NULL};
+
     while (mq_captured(rest) > 0 && mq_within_limit(rest, MQ_LIMIT_RECORDS) &&
-           read_segment(&rest, is_request)) {
-        is_request = false;
+           read_segment(&segments, &rest)) {
+        segments.is_first = false;
+    }
+}
+
+static void read_program_link(mq_message_t *message, mq_span_t body)
+{
+    mq_span_t name = mq_take(&body, NAME_SIZE);
+
+    mq_add_text(name, MQCICS_Program);
+    mq_add_if_any(body, MQCICS_Commarea);
+    if (mq_has_copybooks()) {
+        mq_dissect_record(message, mq_span_text(name).text, &body, 1);
     }
 }
 
@@ -83,19 +123,21 @@ static bool is_program_link(const mq_struct_t *cih, mq_span_t body)
            mq_int(cih, MQCIH_ReturnCode) == MQCRC_OK && mq_captured(body) >= NAME_SIZE;
 }
 
-const char *mq_read_bridge_payload(const mq_message_t *message, mq_span_t body)
+const char *mq_read_bridge_payload(mq_message_t *message, mq_span_t body)
 {
     mq_field_t bridge = message->bridge ? message->bridge->id : MQ_FIELD_COUNT;
 
     if (bridge == MQCIH && is_program_link(message->bridge, body)) {
-        mq_add_text(mq_take(&body, NAME_SIZE), MQCICS_Program);
-        mq_add_if_any(body, MQCICS_Commarea);
+        read_program_link(message, body);
         return "CICS program link";
     }
     if (strcmp(message->next.format, "MQIMSVS") == 0 ||
         (bridge == MQIIH && mq_left(body) > 0 && is_all_segments(body))) {
-        read_segments(body, mq_message_type(message) != MQMT_REPLY);
+        read_segments(message, body);
         return "IMS segments";
+    }
+    if (bridge == MQIIH) {
+        mq_check_ims_text(message, body);
     }
     return NULL;
 }

@@ -8,6 +8,6 @@
 #include "message/message.h"
 
 /* Shows a body as a bridge's payload and returns its kind, or NULL if it is none. */
-const char *mq_read_bridge_payload(const mq_message_t *message, mq_span_t body);
+const char *mq_read_bridge_payload(mq_message_t *message, mq_span_t body);
 
 #endif

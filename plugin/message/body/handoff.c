@@ -19,6 +19,16 @@
 #define MOST_MARKS 60000
 #define ITEMS_PER_MARK 6
 
+static mq_routes_t routes = {
+    .name = "IBM MQ body dissectors",
+    .file = "ibmmq_bodies",
+    .preference = "bodies",
+    .title = "Body dissectors",
+    .about = "Sends bodies to a dissector by queue or Format",
+    .qualifier = "Format",
+    .target = "Dissector",
+    .target_about = "The name it is registered under",
+};
 static heur_dissector_list_t heuristics;
 static bool has_heuristics;
 
@@ -37,7 +47,7 @@ static void start_file(void)
 void mq_register_handoff(module_t *module)
 {
     heuristics = register_heur_dissector_list("ibmmq", mq_protocol);
-    mq_register_routes(module);
+    mq_register_routes(module, &routes);
     register_init_routine(start_file);
 }
 
@@ -106,14 +116,13 @@ int mq_call_foreign(dissector_handle_t handle, mq_span_t data)
 
 bool mq_has_takers(void)
 {
-    return has_heuristics || mq_has_routes();
+    return has_heuristics || routes.count > 0;
 }
 
 bool mq_offer_body(const mq_message_t *message, mq_span_t body)
 {
-    const char *queue = message->transmission ? mq_text(message->transmission, MQXQH_RemoteQName)
-                                              : message->origin.queue;
-    const char *name = mq_route(queue ? queue : "", message->body.format);
+    const mq_route_t *route = mq_route(&routes, mq_queue_of(message), message->body.format);
+    const char *name = route ? route->target : NULL;
     dissector_handle_t handle = name ? find_dissector(name) : NULL;
 
     if (name && handle == NULL) {
@@ -184,25 +193,27 @@ static int json_step(uint8_t byte)
     return byte == '{' || byte == '[' ? 1 : byte == '}' || byte == ']' ? -1 : 0;
 }
 
-static bool is_manageable(mq_span_t text, bool xml)
+bool mq_is_manageable(mq_span_t text, const char *kind)
 {
+    bool xml = strcmp(kind, MQ_KIND_OF_XML) == 0;
+    bool json = strcmp(kind, MQ_KIND_OF_JSON) == 0;
     mq_bytes_t bytes = mq_bytes(text);
     int depth = 0;
     int marks = 0;
 
     for (int i = 0; i < bytes.length && depth <= MQ_MOST_NESTING; i++) {
         uint8_t byte = bytes.data[i];
-        int step = xml ? xml_step(bytes.data + i, bytes.length - i) : json_step(byte);
+        int step = xml ? xml_step(bytes.data + i, bytes.length - i) : json * json_step(byte);
 
         depth = MAX(depth + step, 0);
-        marks += xml ? byte == '<' || byte == '=' : step > 0 || byte == ',' || byte == ':';
+        marks += !json ? byte == '<' || byte == '=' : step > 0 || byte == ',' || byte == ':';
     }
     if (depth > MQ_MOST_NESTING) {
         mq_limit_reached(text, "levels in an XML or JSON body", MQ_MOST_NESTING);
         return false;
     }
     if (marks > MIN(MOST_MARKS, text.pdu->frame->items_left / ITEMS_PER_MARK)) {
-        mq_limit_reached(text, "tags or values in an XML or JSON body", MOST_MARKS);
+        mq_limit_reached(text, "tags or values in an XML, JSON or FIX body", MOST_MARKS);
         return false;
     }
     text.pdu->frame->items_left -= marks * ITEMS_PER_MARK;
@@ -223,7 +234,7 @@ void mq_dissect_markup(mq_span_t text, const char *kind)
     if ((size_t)bytes.length > mark && memcmp(bytes.data, BYTE_ORDER_MARK, mark) == 0) {
         text = mq_from(text, (int)mark);
     }
-    if (handle && is_manageable(text, xml)) {
+    if (handle && mq_is_manageable(text, kind)) {
         mq_call_foreign(handle, text);
     }
 }

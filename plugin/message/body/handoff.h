@@ -30,6 +30,9 @@ const char *mq_markup_kind(const mq_decoded_t *text);
 /* The span itself if it holds that text byte for byte, or else the text as a span. */
 mq_span_t mq_as_utf8(mq_span_t span, const mq_decoded_t *text);
 
+/* Whether the dissector for that kind would stay within the limits. If not, says so. */
+bool mq_is_manageable(mq_span_t text, const char *kind);
+
 void mq_dissect_markup(mq_span_t text, const char *kind);
 
 #endif

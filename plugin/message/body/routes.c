@@ -1,4 +1,4 @@
-/* The table ibmmq_bodies.
+/* The rows of ibmmq_bodies and ibmmq_copybooks.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -6,79 +6,69 @@
 
 #include <epan/uat.h>
 
-typedef struct {
-    char *queue;
-    char *format;
-    char *dissector;
-} route_t;
+#define PATTERN "A name, with * and ? as wildcards; empty for any"
 
-static route_t *routes;
-static unsigned route_count;
+UAT_CSTRING_CB_DEF(route, queue, mq_route_t)
+UAT_CSTRING_CB_DEF(route, qualifier, mq_route_t)
+UAT_CSTRING_CB_DEF(route, target, mq_route_t)
 
-UAT_CSTRING_CB_DEF(route, queue, route_t)
-UAT_CSTRING_CB_DEF(route, format, route_t)
-UAT_CSTRING_CB_DEF(route, dissector, route_t)
-
-/* Whether the dissector exists is asked later, so the table still loads without a user's script. */
+/* Whether the target exists is asked later, so the table still loads where it is missing. */
 static mq_ws_bool check_route(void *record, char **error)
 {
-    route_t *route = record;
-    bool named = route->dissector && *g_strstrip(route->dissector);
+    mq_route_t *route = record;
+    bool named = route->target && *g_strstrip(route->target);
 
-    *error = named ? NULL : g_strdup("Name a dissector, such as json or protobuf");
+    *error = named ? NULL : g_strdup("Name a dissector or a file in the last column");
     return named;
 }
 
 static void *copy_route(void *to, const void *from, size_t size _U_)
 {
-    const route_t *route = from;
+    const mq_route_t *route = from;
 
-    *(route_t *)to =
-        (route_t){g_strdup(route->queue), g_strdup(route->format), g_strdup(route->dissector)};
+    *(mq_route_t *)to =
+        (mq_route_t){g_strdup(route->queue), g_strdup(route->qualifier), g_strdup(route->target)};
     return to;
 }
 
 static void free_route(void *record)
 {
-    route_t *route = record;
+    mq_route_t *route = record;
 
     g_free(route->queue);
-    g_free(route->format);
-    g_free(route->dissector);
+    g_free(route->qualifier);
+    g_free(route->target);
 }
 
-void mq_register_routes(module_t *module)
+void mq_register_routes(module_t *module, mq_routes_t *table)
 {
-    static uat_field_t columns[] = {
-        UAT_FLD_CSTRING(route, queue, "Queue", "A name, with * and ? as wildcards; empty for any"),
-        UAT_FLD_CSTRING(route, format, "Format",
-                        "A name, with * and ? as wildcards; empty for any"),
-        UAT_FLD_CSTRING(route, dissector, "Dissector", "The name it is registered under"),
+    const uat_field_t columns[] = {
+        UAT_FLD_CSTRING(route, queue, "Queue", PATTERN),
+        UAT_FLD_CSTRING(route, qualifier, table->qualifier, PATTERN),
+        UAT_FLD_CSTRING(route, target, table->target, table->target_about),
         UAT_END_FIELDS,
     };
-    uat_t *table = uat_new("IBM MQ body dissectors", sizeof(route_t), "ibmmq_bodies", true, &routes,
-                           &route_count, UAT_AFFECTS_DISSECTION, NULL, copy_route, check_route,
-                           free_route, NULL, NULL, columns);
+    unsigned effects = UAT_AFFECTS_DISSECTION | (table->on_change ? UAT_AFFECTS_FIELDS : 0);
+    uat_t *uat =
+        uat_new(table->name, sizeof(mq_route_t), table->file, true, &table->rows, &table->count,
+                effects, NULL, copy_route, check_route, free_route, table->on_change,
+                table->on_reset, wmem_memdup(wmem_epan_scope(), columns, sizeof columns));
 
-    prefs_register_uat_preference(module, "bodies", "Body dissectors",
-                                  "Sends bodies to a dissector by queue or Format", table);
-}
-
-bool mq_has_routes(void)
-{
-    return route_count > 0;
+    prefs_register_uat_preference(module, table->preference, table->title, table->about, uat);
 }
 
 static bool matches(const char *pattern, const char *name)
 {
-    return pattern == NULL || *pattern == '\0' || g_pattern_match_simple(pattern, name);
+    return pattern == NULL || *pattern == '\0' || g_pattern_match_simple(pattern, name ? name : "");
 }
 
-const char *mq_route(const char *queue, const char *format)
+const mq_route_t *mq_route(const mq_routes_t *table, const char *queue, const char *qualifier)
 {
-    for (unsigned i = 0; i < route_count; i++) {
-        if (matches(routes[i].queue, queue) && matches(routes[i].format, format)) {
-            return routes[i].dissector;
+    for (unsigned i = 0; i < table->count; i++) {
+        const mq_route_t *row = &table->rows[i];
+
+        if (matches(row->queue, queue) && matches(row->qualifier, qualifier)) {
+            return row;
         }
     }
     return NULL;

@@ -1,4 +1,4 @@
-/* The preference table that sends bodies to a dissector by queue or Format.
+/* A preference table that gives bodies a target, by their queue and one more name.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -7,11 +7,31 @@
 
 #include "tree/preferences.h"
 
-void mq_register_routes(module_t *module);
+typedef struct {
+    char *queue;
+    char *qualifier;
+    char *target;
+} mq_route_t;
 
-bool mq_has_routes(void);
+typedef struct {
+    const char *name;
+    const char *file; /* in the profile; -o uat: takes either */
+    const char *preference;
+    const char *title;
+    const char *about;
+    const char *qualifier; /* the heading of its column */
+    const char *target;
+    const char *target_about;
+    void (*on_change)(void); /* if it is set, the table defines fields */
+    void (*on_reset)(void);
 
-/* The dissector named by the first row that matches, or NULL. */
-const char *mq_route(const char *queue, const char *format);
+    mq_route_t *rows;
+    unsigned count;
+} mq_routes_t;
+
+void mq_register_routes(module_t *module, mq_routes_t *table);
+
+/* The first row that matches, or NULL. */
+const mq_route_t *mq_route(const mq_routes_t *table, const char *queue, const char *qualifier);
 
 #endif

@@ -11,7 +11,6 @@
 
 #define UCS2 13488
 #define UCS2_WITH_EURO 17584
-#define UTF16 1200
 #define LONGEST_TAG 32
 
 /* UTF-16 follows the byte order of the header's own integers, not its Encoding field. */
@@ -19,7 +18,8 @@ static mq_form_t folder_form(mq_header_t *header)
 {
     int32_t ccsid = mq_int(header->fixed, MQRFH2_NameValueCCSID);
 
-    if (ccsid != MQ_CCSID_UTF8 && ccsid != UTF16 && ccsid != UCS2 && ccsid != UCS2_WITH_EURO) {
+    if (ccsid != MQ_CCSID_UTF8 && ccsid != MQ_CCSID_UTF16 && ccsid != UCS2 &&
+        ccsid != UCS2_WITH_EURO) {
         mq_fault(header->fixed, MQRFH2_NameValueCCSID, MQ_EXPERT_suspect, header->reason,
                  "NameValueCCSID is %d, not 1208, 1200, 13488 or 17584", ccsid);
     }

@@ -6,7 +6,9 @@
 
 #include "common/identify.h"
 #include "message/chain.h"
+#include "message/pcf/events.h"
 #include "message/pcf/pcf_parameters.h"
+#include "message/pcf/pcf_values.h"
 #include "tree/expert.h"
 #include "tree/label.h"
 #include "tree/reader.h"
@@ -103,6 +105,9 @@ static void read_content(mq_pcf_t *pcf, mq_span_t *at)
     check_values(cfh);
     report_outcome(cfh);
     mq_read_parameters(pcf, at);
+    if (pcf->message->pcf == cfh && mq_int(cfh, MQCFH_Type) == MQCFT_EVENT) {
+        mq_describe_event(pcf->message, pcf->stopped);
+    }
 }
 
 /* Text or other data under a PCF Format would be nonsense as an MQCFH. */

@@ -81,23 +81,29 @@ const char *mq_parameter_name(int32_t id)
     return find(id) ? find(id)->entry.hfinfo.name : NULL;
 }
 
-void mq_add_parameter_value(mq_span_t span, int32_t id, mq_value_t value)
+proto_item *mq_add_parameter_value(mq_span_t span, int32_t id, mq_value_t value)
 {
-    for (const parameter_t *parameter = find(id); parameter; parameter = parameter->alias) {
-        proto_item *item = mq_put_value(span, &parameter->entry.hfinfo, value);
+    const parameter_t *parameter = find(id);
+    proto_item *item = parameter ? mq_put_value(span, &parameter->entry.hfinfo, value) : NULL;
 
-        if (parameter != find(id)) {
-            proto_item_set_hidden(item);
-        }
+    while (parameter && (parameter = parameter->alias) != NULL) {
+        proto_item_set_hidden(mq_put_value(span, &parameter->entry.hfinfo, value));
     }
+    return item;
+}
+
+const char *mq_parameter_value_name(int32_t id, int64_t value)
+{
+    const header_field_info *info = find(id) ? &find(id)->entry.hfinfo : NULL;
+
+    return info && info->type == FT_INT32 && value == (int32_t)value
+               ? try_val_to_str_ext((uint32_t)value, (value_string_ext *)info->strings)
+               : NULL;
 }
 
 const char *mq_parameter_text(wmem_allocator_t *pool, int32_t id, int64_t value)
 {
-    const header_field_info *info = find(id) ? &find(id)->entry.hfinfo : NULL;
-    const char *name = info && info->type == FT_INT32 && value == (int32_t)value
-                           ? try_val_to_str_ext((uint32_t)value, (value_string_ext *)info->strings)
-                           : NULL;
+    const char *name = mq_parameter_value_name(id, value);
 
     return name ? wmem_strdup_printf(pool, "%s (%" PRId64 ")", name, value)
                 : wmem_strdup_printf(pool, "%" PRId64, value);

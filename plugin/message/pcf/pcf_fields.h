@@ -13,7 +13,10 @@ void mq_register_pcf_fields(void);
 const char *mq_parameter_name(int32_t id);
 
 /* Adds a value under the typed field of its parameter, if that has one of the value's type. */
-void mq_add_parameter_value(mq_span_t span, int32_t id, mq_value_t value);
+proto_item *mq_add_parameter_value(mq_span_t span, int32_t id, mq_value_t value);
+
+/* The constant that names a value of the parameter, or NULL. */
+const char *mq_parameter_value_name(int32_t id, int64_t value);
 
 /* An integer as text, with the name it has for that parameter. */
 const char *mq_parameter_text(wmem_allocator_t *pool, int32_t id, int64_t value);

@@ -4,11 +4,11 @@
  */
 #include "message/pcf/pcf_parameters.h"
 
-#include "message/mqsc.h"
 #include "message/pcf/pcf_fields.h"
+#include "message/pcf/pcf_labels.h"
+#include "message/pcf/pcf_values.h"
 #include "tree/expert.h"
 #include "tree/label.h"
-#include "tree/secret.h"
 #include "tree/show.h"
 
 #define NONE MQ_FIELD_COUNT
@@ -57,6 +57,7 @@ typedef struct {
     mq_struct_t fixed;
     mq_parameter_t record; /* has no name under MQCFT_USER, where ids are the application's */
     int32_t reason;
+    bool is_element;
 } parameter_t;
 
 bool mq_is_parameter_type(int32_t type)
@@ -72,108 +73,23 @@ void mq_show_as_number(const mq_struct_t *structure, mq_field_t field)
     }
 }
 
-static bool is_secret(int32_t id)
+static void read_value(parameter_t *parameter, mq_span_t span, int index)
 {
-    return id == MQCA_LDAP_PASSWORD || id == MQCA_INITIAL_KEY || id == MQCA_SSL_KEY_REPO_PASSWORD ||
-           id == MQCA_SSL_CRYPTO_HARDWARE || id == MQCACH_PASSWORD ||
-           id == MQCACH_SSL_KEY_PASSPHRASE;
-}
-
-static bool is_mqsc(int32_t id)
-{
-    return id == MQCACF_ESCAPE_TEXT || id == MQCACF_COMMAND_MQSC;
-}
-
-void mq_note_pcf_secrets(mq_span_t data)
-{
-    for (; mq_captured(data) > 0; mq_take(&data, MQ_WORD)) {
-        mq_struct_t string = mq_view(data, MQCFST, mq_place(MQCFST).size);
-        int32_t id = mq_word(data, 0) == MQCFT_STRING ? mq_int(&string, MQCFST_Parameter) : 0;
-
-        if (is_secret(id) || is_mqsc(id)) {
-            mq_span_t value = mq_first(mq_rest(&string), mq_int(&string, MQCFST_StringLength));
-
-            if (is_secret(id)) {
-                mq_note_secret(value, NULL, mq_parameter_name(id), MQ_SECRET_CLEAR);
-            } else {
-                mq_note_mqsc_secrets(value);
-            }
-            mq_take(&data, mq_left(value) & -MQ_WORD);
-        }
-    }
-}
-
-static int64_t integer_at(mq_span_t span)
-{
-    bool little = span.form.little_endian;
-
-    if (mq_left(span) == MQ_WORD) {
-        return mq_word(span, 0);
-    }
-    uint64_t high = (uint32_t)mq_word(span, little ? MQ_WORD : 0);
-
-    return (int64_t)(high << 32 | (uint32_t)mq_word(span, little ? 0 : MQ_WORD));
-}
-
-/* Shows a value that is not part of the fixed fields, and returns it. */
-static mq_value_t show_value(const parameter_t *parameter, mq_span_t span)
-{
-    mq_field_t field = parameter->kind->value;
-
-    if (mq_rows[field].kind == MQ_KIND_BYTES) {
-        mq_add(span, field);
-        return (mq_value_t){MQ_VALUE_BYTES, .bytes = mq_bytes(span)};
-    }
-    if (mq_rows[field].kind != MQ_KIND_TEXT) {
-        mq_add_number(span, field, integer_at(span));
-        return (mq_value_t){MQ_VALUE_INTEGER, .integer = integer_at(span)};
-    }
-    if (parameter->record.name && is_secret(parameter->record.id)) {
-        mq_add_secret(span, field, MQ_SECRET_CLEAR);
-        return (mq_value_t){MQ_VALUE_TEXT, .text = mq_secret_text(span, MQ_SECRET_CLEAR)};
-    }
-    if (is_mqsc(parameter->record.id)) {
-        mq_note_mqsc_secrets(span);
-        span = mq_without_secrets(span);
-    }
-    mq_add_text(span, field);
-    return (mq_value_t){MQ_VALUE_TEXT, .text = mq_span_text(span).text};
-}
-
-static void label_value(const parameter_t *parameter, mq_value_t value)
-{
+    const kind_t *kind = parameter->kind;
     const mq_struct_t *fixed = &parameter->fixed;
-    wmem_allocator_t *pool = fixed->span.pdu->pool;
     mq_field_t operator_field = PARAMETER_OF(fixed->id) + 1;
-    const char *relation = parameter->kind->is_filter
-                               ? mq_named(pool, operator_field, mq_int(fixed, operator_field))
-                               : "=";
+    mq_pcf_values_t values = {
+        .record = &parameter->record,
+        .fixed = fixed,
+        .field = kind->value,
+        .relation = kind->is_filter
+                        ? mq_named(span.pdu->pool, operator_field, mq_int(fixed, operator_field))
+                        : NULL,
+        .is_element = parameter->is_element,
+        .count = kind->count == NONE ? 0 : mq_int(fixed, kind->count),
+    };
 
-    if (value.type == MQ_VALUE_TEXT) {
-        proto_item_append_text(fixed->span.tree, " %s \"%s\"", relation,
-                               mq_printable(pool, value.text));
-    } else if (value.type == MQ_VALUE_INTEGER) {
-        int32_t id = parameter->record.name ? parameter->record.id : 0;
-
-        proto_item_append_text(fixed->span.tree, " %s %s", relation,
-                               mq_parameter_text(pool, id, value.integer));
-    }
-}
-
-/* A filter's operand is no value of its parameter, so it gets no typed field. */
-static void publish_value(parameter_t *parameter, mq_span_t span, mq_value_t value)
-{
-    const mq_message_t *message = parameter->pcf->message;
-
-    if (parameter->record.name && !parameter->kind->is_filter) {
-        mq_add_parameter_value(span, parameter->record.id, value);
-    }
-    if (span.pdu->visible && parameter->kind->count == NONE) {
-        label_value(parameter, value);
-    }
-    if (message && message->recording && value.type != MQ_VALUE_NULL) {
-        mq_collect(span.pdu, &parameter->record.values, &value, sizeof value);
-    }
+    mq_read_pcf_value(&values, span, index);
 }
 
 static int32_t size_of_value(const parameter_t *parameter)
@@ -219,11 +135,9 @@ static void read_values(parameter_t *parameter, mq_span_t *rest)
     } else if (size <= 0) {
         return;
     }
-    for (; count > 0 && size <= mq_captured(*rest) && mq_within_limit(*rest, MQ_LIMIT_VALUES);
-         count--) {
-        mq_span_t span = mq_take(rest, size);
-
-        publish_value(parameter, span, show_value(parameter, span));
+    for (int i = 0;
+         i < count && size <= mq_captured(*rest) && mq_within_limit(*rest, MQ_LIMIT_VALUES); i++) {
+        read_value(parameter, mq_take(rest, size), i);
     }
 }
 
@@ -233,14 +147,14 @@ static void read_content(parameter_t *parameter, mq_span_t rest)
     mq_struct_t *fixed = &parameter->fixed;
 
     if (kind->id == MQCFGR) {
-        publish_value(parameter, mq_first(fixed->span, fixed->length),
-                      (mq_value_t){.type = MQ_VALUE_NULL});
+        proto_item_set_hidden(mq_add_parameter_value(
+            mq_first(fixed->span, fixed->length), parameter->record.name ? parameter->record.id : 0,
+            (mq_value_t){.type = MQ_VALUE_NULL}));
     } else if (kind->id == MQCFXX) {
         mq_fault(fixed, MQCFXX_Type, MQ_EXPERT_suspect, parameter->reason,
                  "Type is %d, which is no known type of parameter", parameter->record.type);
     } else if (mq_rows[kind->value].size > 0) {
-        publish_value(parameter, mq_field_span(fixed, kind->value),
-                      (mq_value_t){MQ_VALUE_INTEGER, .integer = mq_long(fixed, kind->value)});
+        read_value(parameter, mq_field_span(fixed, kind->value), 0);
     } else {
         read_values(parameter, &rest);
     }
@@ -273,15 +187,22 @@ static void show_fixed(parameter_t *parameter)
 
     mq_show(fixed);
     record->id = mq_int(fixed, PARAMETER_OF(fixed->id));
-    if (mq_int(parameter->pcf->header, MQCFH_Type) == MQCFT_USER) {
+    parameter->is_element = parameter->pcf->has_elements && record->id < MQIAMO_AVG_BATCH_SIZE;
+    if (parameter->is_element || mq_int(parameter->pcf->header, MQCFH_Type) == MQCFT_USER) {
         mq_show_as_number(fixed, PARAMETER_OF(fixed->id));
     } else {
         record->name = mq_parameter_name(record->id);
     }
+    if (parameter->is_element) {
+        proto_item_set_hidden(mq_add_number(mq_field_span(fixed, PARAMETER_OF(fixed->id)),
+                                            MQMONITOR_Element, record->id));
+    }
     if (fixed->span.pdu->visible) {
-        mq_label(fixed->span, record->name
-                                  ? record->name
-                                  : mq_parameter_text(fixed->span.pdu->pool, 0, record->id));
+        mq_label(fixed->span,
+                 record->name
+                     ? record->name
+                     : wmem_strdup_printf(fixed->span.pdu->pool, "%s%d",
+                                          parameter->is_element ? "element " : "", record->id));
     }
 }
 
@@ -298,8 +219,14 @@ static void read_group(parameter_t *group, mq_span_t *at)
         group->pcf->stopped = true;
         return;
     }
+    const mq_message_t *message = group->pcf->message;
+    unsigned first = message ? wmem_array_get_count(message->parameters) : 0;
+
     read_members(group->pcf, &members, &group->fixed, group->record.depth + 1);
     at->offset = members.offset;
+    if (message && group->record.name && at->pdu->visible) {
+        mq_label(members, mq_group_title(at->pdu->pool, mq_parameters_of(message, first)));
+    }
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
@@ -316,7 +243,7 @@ static void read_parameter(parameter_t *parameter, mq_span_t *at)
     read_content(parameter, rest);
     at->offset = rest.end;
     pcf->damaged |= fixed->faulted;
-    if (pcf->message && pcf->message->recording) {
+    if (pcf->message) {
         mq_collect(at->pdu, &pcf->message->parameters, &parameter->record,
                    sizeof parameter->record);
     }
@@ -352,7 +279,8 @@ static void read_members(mq_pcf_t *pcf, mq_span_t *at, mq_struct_t *holder, int 
                                  kind,
                                  mq_view(*at, kind->id, mq_place(kind->id).size),
                                  {.type = type, .depth = depth},
-                                 pcf->message ? kind->reason : MQRC_NONE};
+                                 pcf->message ? kind->reason : MQRC_NONE,
+                                 false};
 
         if (mq_check_overrun(*at, parameter.fixed.length)) {
             report_missing(pcf, holder, count_field, i);
@@ -364,7 +292,24 @@ static void read_members(mq_pcf_t *pcf, mq_span_t *at, mq_struct_t *holder, int 
     }
 }
 
+/* Resource statistics name their class and type, and number their figures as they like. */
+static bool has_elements(mq_span_t at)
+{
+    bool has_class = false;
+    bool has_type = false;
+
+    while (mq_word(at, mq_place(MQCFXX_StrucLength).offset) >= mq_place(MQCFXX).size) {
+        int32_t id = mq_word(at, mq_place(MQCFXX_Parameter).offset);
+
+        has_class |= id == MQIAMO_MONITOR_CLASS;
+        has_type |= id == MQIAMO_MONITOR_TYPE;
+        mq_take(&at, mq_word(at, mq_place(MQCFXX_StrucLength).offset));
+    }
+    return has_class && has_type;
+}
+
 void mq_read_parameters(mq_pcf_t *pcf, mq_span_t *at)
 {
+    pcf->has_elements = mq_int(pcf->header, MQCFH_Type) != MQCFT_USER && has_elements(*at);
     read_members(pcf, at, pcf->header, 0);
 }

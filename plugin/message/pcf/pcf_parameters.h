@@ -12,6 +12,7 @@ typedef struct {
     mq_struct_t *header;
     mq_struct_t *container; /* the MQCFH or MQEPH that must hold all parameters */
     int32_t length_reason;  /* if it does not */
+    bool has_elements;      /* its small ids are element numbers, not attributes */
     bool damaged;           /* a parameter has a fault, which explains any leftover */
     bool stopped;           /* before the last parameter */
 } mq_pcf_t;
@@ -19,9 +20,6 @@ typedef struct {
 bool mq_is_parameter_type(int32_t type);
 
 void mq_read_parameters(mq_pcf_t *pcf, mq_span_t *at);
-
-/* For PCF that is shown as mere bytes: notes the secrets of whatever looks like a string. */
-void mq_note_pcf_secrets(mq_span_t data);
 
 /* Takes the constant's name off a field whose values belong to the application. */
 void mq_show_as_number(const mq_struct_t *structure, mq_field_t field);

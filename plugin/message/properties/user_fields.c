@@ -7,9 +7,7 @@
 #include <epan/uat.h>
 
 #include "message/value.h"
-#include "tree/item.h"
-
-#define DESCRIPTION "A property, typed by the preferences"
+#include "tree/field_set.h"
 
 typedef struct {
     char *property;
@@ -28,8 +26,7 @@ static const value_string kinds[] = {
 
 static row_t *rows;
 static unsigned row_count;
-static hf_register_info *fields;
-static int field_count;
+static mq_field_set_t fields = {"A property, typed by the preferences", NULL};
 static GHashTable *by_property; /* full name -> header_field_info */
 
 UAT_CSTRING_CB_DEF(row, property, row_t)
@@ -53,12 +50,11 @@ static char *filter_name(const char *property)
 static char *why_unusable(const char *property)
 {
     char *name = filter_name(property);
-    const header_field_info *taken = proto_registrar_get_byname(name);
     char *why = NULL;
 
     if (strstr(name, "..") || g_str_has_suffix(name, ".")) {
         why = g_strdup_printf("\"%s\" is not a property name such as usr.amount", property);
-    } else if (taken && g_strcmp0(taken->blurb, DESCRIPTION) != 0) {
+    } else if (mq_is_taken(&fields, name)) {
         why = g_strdup_printf("%s is a field already", name);
     }
     g_free(name);
@@ -88,32 +84,17 @@ static void free_row(void *record)
 
 static void deregister_fields(void)
 {
-    for (int i = 0; i < field_count; i++) {
-        proto_deregister_field(mq_protocol, fields[i].hfinfo.id);
-    }
-    if (fields) {
-        proto_add_deregistered_data(fields);
-    }
-    fields = NULL;
-    field_count = 0;
+    mq_clear_field_set(&fields);
     g_clear_pointer(&by_property, g_hash_table_destroy);
 }
 
-/* epan frees the strings of a field that is deregistered. */
 static void register_field(const row_t *row)
 {
     char *name = filter_name(row->property);
-    header_field_info *info = proto_registrar_get_byname(name);
+    char *property = full_name(row->property);
 
-    if (info == NULL) {
-        mq_row_t description = {.label = full_name(row->property), .kind = (mq_kind_t)row->kind};
-
-        description.about = g_strdup(DESCRIPTION);
-        fields[field_count] = mq_describe_field(g_strdup(name), &description);
-        mq_register_fields(&fields[field_count], 1);
-        info = &fields[field_count++].hfinfo;
-    }
-    g_hash_table_insert(by_property, full_name(row->property), info);
+    g_hash_table_insert(by_property, property,
+                        (void *)mq_set_field(&fields, name, property, (mq_kind_t)row->kind));
     g_free(name);
 }
 
@@ -123,7 +104,6 @@ static void register_fields(void)
     if (row_count == 0) {
         return;
     }
-    fields = g_new0(hf_register_info, row_count);
     by_property = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < row_count; i++) {
         register_field(&rows[i]);
@@ -149,12 +129,7 @@ void mq_register_user_fields(module_t *module)
 
 bool mq_wants_user_fields(mq_span_t span)
 {
-    for (int i = 0; i < field_count; i++) {
-        if (mq_wants_info(span, &fields[i].hfinfo)) {
-            return true;
-        }
-    }
-    return false;
+    return mq_wants_any_in(&fields, span);
 }
 
 void mq_add_user_field(mq_span_t span, const char *property, const char *value)
