@@ -76,18 +76,18 @@ def elementary(rng, name, may_sync):
     return Item(name, f"PIC {picture} {usage}", draw)
 
 
-def members(rng, names, depth, may_sync):
+def members(rng, names, depth, may_sync, may_redefine):
     items = []
     for _ in range(rng.randint(1, 4)):
         occurs = rng.choice([0, 0, 0, 2, 3])
         if depth < 3 and rng.random() < 0.3:
             # GnuCOBOL puts the slack of a table elsewhere than IBM does.
-            inner = members(rng, names, depth + 1, may_sync and not occurs)
+            inner = members(rng, names, depth + 1, may_sync and not occurs, may_redefine)
             items.append(Item(next(names), occurs=occurs, members=inner))
             continue
         items.append(elementary(rng, next(names), may_sync))
         items[-1].occurs = occurs
-        if not occurs and rng.random() < 0.15:
+        if may_redefine and not occurs and rng.random() < 0.15:
             items.append(Item(next(names), f"REDEFINES {items[-1].name} PIC X"))
         if rng.random() < 0.15:
             items.append(Item("FILLER", f"PIC X({rng.randint(1, 3)})"))
@@ -96,18 +96,16 @@ def members(rng, names, depth, may_sync):
 
 def random_record(rng, prefix):
     names = (f"{prefix}-F{number}" for number in itertools.count())
-    # GnuCOBOL 3.1 forgets the slack bytes in the length of a record that varies.
+    # GnuCOBOL 3.1 miscounts SYNC and REDEFINES in the length of a record that varies.
     varies = rng.random() < 0.4
-    items = members(rng, names, 1, not varies)
+    items = members(rng, names, 1, not varies, not varies)
     if varies:
         count, counter = rng.randint(0, 4), next(names)
         usage = rng.choice(["", "COMP", "COMP-3"])
         items.insert(0, Item(counter, f"PIC 9(3) {usage}", lambda: Decimal(count)))
         table = Item(next(names), f"OCCURS 0 TO 4 DEPENDING ON {counter}", None, 4, count)
-        table.members = members(rng, names, 2, False)
-        # GnuCOBOL 3.1 counts a REDEFINES as more bytes when it moves what follows the table.
-        may_follow = "REDEFINES" not in "".join(entries(Item("", members=[*items, table])))
-        items += [table] + [elementary(rng, next(names), False)] * may_follow
+        table.members = members(rng, names, 2, False, False)
+        items += [table, elementary(rng, next(names), False)]
     return Item(f"{prefix}-REC", members=items)
 
 

@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 
 from test_stock import assert_same_as_stock
+from generator.channel import puts
+from generator.messages import Message
+from generator.structures import Form
 from tools import TROUBLE, column, dissect, matching, messages, mq2pcap, pdml, picked
 from tools import counts, run, tshark, unnamed_bytes
 
@@ -202,3 +205,25 @@ def test_the_six_planted_problems():
         "leaker": "handle_leak",
         "hang": "unanswered",
     }
+
+
+@pytest.mark.parametrize("name, size", [("companies", 2202), ("transactions", 45)])
+def test_the_records_that_cobrix_reads(name, size):
+    stem = SAMPLES / "copybooks" / name
+    data = stem.with_suffix(".dat").read_bytes()
+    pieces = [data[at : at + size] for at in range(0, len(data), size)]
+    capture = puts([Message(body=piece, format="", form=Form(False, 37)) for piece in pieces])
+    options = ["-o", f'uat:ibmmq_copybooks:"","","{stem.as_posix()}.cob"']
+    found = [message["body"]["record"] for message in messages(capture, *options)]
+    expected = [*map(json.loads, stem.with_suffix(".jsonl").read_text().splitlines())]
+    assert expected and [*map(as_cobrix_has_it, found[: len(expected)])] == expected
+    assert matching(capture, "_ws.expert", *options) == []
+
+
+def as_cobrix_has_it(value):
+    """It has _ for -, and no control characters."""
+    if isinstance(value, dict):
+        return {name.replace("-", "_"): as_cobrix_has_it(inner) for name, inner in value.items()}
+    if isinstance(value, str):
+        return "".join(filter(str.isprintable, value)).strip()
+    return [*map(as_cobrix_has_it, value)] if isinstance(value, list) else value

@@ -47,6 +47,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                              G_FILE_SET_CONTENTS_NONE, S_IRUSR | S_IWUSR, NULL);
     table->post_update_cb();
     proto_free_deregistered_fields();
-    fuzz_pdu("ibmmq.message", data + length, size - length);
+    /* The header of mq2pcap for bare data, which is all zeros after its flags. */
+    static const uint8_t header[140] = "MQ2P\0\0\0\1\0\0\0\x8C\0\0\0\3";
+    GByteArray *record = g_byte_array_append(g_byte_array_new(), header, sizeof header);
+
+    g_byte_array_append(record, data + length, (guint)(size - length));
+    fuzz_pdu("ibmmq.file", record->data, record->len);
+    g_byte_array_unref(record);
     return 0;
 }
