@@ -20,6 +20,7 @@
 #include "message/properties/user_fields.h"
 #include "message/segmentation.h"
 #include "message/walker.h"
+#include "redaction/plan.h"
 #include "report/reports.h"
 #include "tree/expert.h"
 
@@ -68,7 +69,9 @@ static void register_reports(void)
     mq_register_traffic_tree();
     mq_register_message_lines();
     mq_register_call_lines();
+    mq_register_dump_lines();
     mq_register_matches();
+    mq_register_redaction();
     mq_register_overview_line();
     mq_register_overview_tree();
 }

@@ -181,6 +181,8 @@ static void publish_call(trace_t *trace, mq_pcf_list_t parameters, uint32_t numb
     tree.pdu = mq_pdu_new(carrier->pinfo, carrier->top);
     tree.pdu->number = carrier->number;
     tree.pdu->time = carrier->time;
+    tree.pdu->survey = carrier->survey;
+    tree.pdu->visible = carrier->visible;
     tree.pdu->is_lossy = carrier->is_lossy;
     mq_read_traced_call(&event, tree.pdu, parameters);
     if (connection) {

@@ -13,7 +13,7 @@
 static int dissect_bare(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *unused _U_,
                         void *format)
 {
-    mq_span_t data = mq_begin(tvb, pinfo, tree);
+    mq_span_t data = mq_begin(mq_pdu_new(pinfo, tree), tvb);
     bool is_part = data.pdu->frame->enclosing != NULL;
     mq_event_t event = {.pdu = data.pdu};
     mq_message_t *message =

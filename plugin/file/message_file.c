@@ -12,6 +12,7 @@
 #include "message/properties/property.h"
 #include "message/summary.h"
 #include "message/walker.h"
+#include "redaction/plan.h"
 #include "tree/expert.h"
 #include "tree/ledger.h"
 #include "tree/reader.h"
@@ -60,6 +61,7 @@ static void read_listing(mq_message_t *message, mq_span_t listing)
     mq_document_t document;
     mq_token_t token;
 
+    listing.pdu->has_outside_properties = true;
     mq_document_open(&document, mq_add_subtree(listing, MQFILE_Properties));
     while ((token = mq_scan(&document.scanner)).kind != MQ_TOKEN_END &&
            mq_within_limit(listing, MQ_LIMIT_PROPERTIES)) {
@@ -141,18 +143,16 @@ static void sum_up(mq_span_t root, const mq_struct_t *header, const mq_event_t *
     mq_line_end(&line, root);
 }
 
-static int dissect_file_record(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
-                               void *unused _U_)
+static const mq_message_t *read_record(mq_span_t root)
 {
-    mq_span_t root = mq_begin(tvb, pinfo, tree);
     mq_span_t context_tree = mq_add_subtree(mq_nowhere(root), MQCONTEXT);
     mq_span_t data = root;
     mq_struct_t header;
 
     if (!mq_read_all(&data, MQFILE, &header)) {
-        return (int)tvb_captured_length(tvb);
+        return NULL;
     }
-    mq_context_t *context = wmem_new0(pinfo->pool, mq_context_t);
+    mq_context_t *context = wmem_new0(root.pdu->pool, mq_context_t);
     mq_event_t event = {.pdu = root.pdu, .context = context};
     int64_t growth = (int64_t)mq_int(&header, MQFILE_StrucLength) - header.length;
     int32_t whole = MQFILEF_FIRST | MQFILEF_LAST;
@@ -166,6 +166,15 @@ static int dissect_file_record(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tr
     mq_publish(&event, context_tree, root);
     mq_follow_activity(&event, root);
     sum_up(root, &header, &event);
+    return event.message;
+}
+
+static int dissect_file_record(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
+                               void *unused _U_)
+{
+    mq_span_t root = mq_begin(mq_surveyed(mq_pdu_new(pinfo, tree)), tvb);
+
+    mq_redact(root, read_record(root), (mq_anchor_t){pinfo->num, mq_left(root)});
     return (int)tvb_captured_length(tvb);
 }
 

@@ -71,12 +71,14 @@ typedef struct {
     mq_origin_t origin;
     mq_declared_t next;
     mq_placement_t placement;
+    mq_span_t data; /* its headers and body */
     mq_body_t body;
     mq_jms_body_t jms_body;
     wmem_strbuf_t *chain;
 
     /* Headers that matter beyond their own subtree; NULL if absent. */
     mq_struct_t *descriptor; /* the innermost MQMD, which is the application's */
+    mq_struct_t *outer;      /* the MQMD that came with the data, if one did */
     mq_struct_t *transmission;
     mq_struct_t *dead_letter;
     mq_struct_t *bridge;

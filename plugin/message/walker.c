@@ -202,7 +202,8 @@ void mq_dissect_message(mq_message_t *message, mq_span_t data)
     mq_message_t *enclosing = data.pdu->frame->enclosing;
 
     data.pdu->frame->enclosing = message;
-    message->body.span = data;
+    message->outer = message->descriptor;
+    message->body.span = message->data = data;
     mq_span_t rest = walk(message, data, false);
 
     message->data_length = mq_left(data);

@@ -105,6 +105,15 @@ void mq_json_hex(json_dumper *json, mq_bytes_t bytes)
     g_free(hex);
 }
 
+void mq_json_base64(json_dumper *json, const char *key, mq_bytes_t bytes)
+{
+    char *base64 = g_base64_encode(bytes.data, (size_t)bytes.length);
+
+    json_dumper_set_member_name(json, key);
+    json_dumper_value_anyf(json, "\"%s\"", base64);
+    g_free(base64);
+}
+
 void mq_json_id(json_dumper *json, const char *key, const uint8_t *id, bool known)
 {
     json_dumper_set_member_name(json, key);

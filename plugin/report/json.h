@@ -16,6 +16,7 @@ void mq_json_number(json_dumper *json, const char *key, int64_t number);
 void mq_json_number_if(json_dumper *json, const char *key, int64_t number, bool known);
 void mq_json_boolean(json_dumper *json, const char *key, bool value);
 void mq_json_seconds(json_dumper *json, const char *key, int64_t nanoseconds, bool known);
+void mq_json_base64(json_dumper *json, const char *key, mq_bytes_t bytes);
 void mq_json_id(json_dumper *json, const char *key, const uint8_t *id, bool known);
 
 /* The members from queue to conversation. */

@@ -217,10 +217,7 @@ static void dump_content(json_dumper *json, const mq_body_t *body)
             return;
         }
     }
-    char *base64 = g_base64_encode(bytes.data, (size_t)bytes.length);
-
-    mq_json_text(json, "base64", base64);
-    g_free(base64);
+    mq_json_base64(json, "base64", bytes);
 }
 
 static void dump_body(json_dumper *json, const mq_body_t *body)

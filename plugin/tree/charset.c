@@ -232,6 +232,11 @@ mq_family_t mq_family(mq_form_t form)
     return form.charset->family;
 }
 
+int mq_unit_of(mq_form_t form)
+{
+    return mq_family(form) == MQ_FAMILY_UTF16 ? 2 : mq_family(form) == MQ_FAMILY_UTF32 ? 4 : 1;
+}
+
 bool mq_is_ebcdic(mq_form_t form)
 {
     return mq_is_ebcdic_family(mq_family(form));
@@ -257,6 +262,18 @@ char mq_as_ascii(uint8_t byte, mq_form_t form)
     gunichar2 character = characters ? characters[byte] : byte;
 
     return (char)(character < 0x80 ? character : 0);
+}
+
+uint8_t mq_byte_for(char character, mq_form_t form)
+{
+    uint8_t byte = (uint8_t)character;
+
+    /* Letters and digits are where CCSID 500 has them, but some punctuation moves. */
+    mq_from_latin1(MQ_CCSID_EBCDIC, &byte, 1);
+    for (int tried = 0; tried < MQ_BYTE_VALUES && mq_as_ascii(byte, form) != character; tried++) {
+        byte++;
+    }
+    return byte;
 }
 
 bool mq_is_ascii(const uint8_t *bytes, int length)
@@ -307,13 +324,20 @@ int mq_mark_length(const uint8_t *bytes, int length, mq_form_t form)
     return unit == 0xFEFF || unit == 0xFFFE ? 2 : 0;
 }
 
+bool mq_is_little_utf16(const uint8_t *bytes, int length, mq_form_t form)
+{
+    if (mq_mark_length(bytes, length, form) > 0) {
+        return *bytes == 0xFF;
+    }
+    return form.charset->page->order == MQ_ORDER_OF_ENCODING
+               ? form.little_endian
+               : form.charset->page->order == MQ_ALWAYS_LITTLE;
+}
+
 static void convert_utf16(output_t *out, const uint8_t *bytes, int length, mq_form_t form)
 {
     int i = mq_mark_length(bytes, length, form);
-    bool little_endian = i > 0 ? *bytes == 0xFF
-                         : form.charset->page->order == MQ_ORDER_OF_ENCODING
-                             ? form.little_endian
-                             : form.charset->page->order == MQ_ALWAYS_LITTLE;
+    bool little_endian = mq_is_little_utf16(bytes, length, form);
 
     for (; i + 2 <= length; i += 2) {
         gunichar unit = utf16_unit(bytes + i, little_endian);
@@ -363,7 +387,7 @@ mq_decoded_t mq_decode(wmem_allocator_t *pool, const uint8_t *bytes, int length,
 
 static int length_before_nul(const uint8_t *bytes, int length, mq_form_t form)
 {
-    int unit = mq_family(form) == MQ_FAMILY_UTF16 ? 2 : mq_family(form) == MQ_FAMILY_UTF32 ? 4 : 1;
+    int unit = mq_unit_of(form);
 
     if (unit == 1) {
         const uint8_t *nul = length > 0 ? memchr(bytes, 0, (size_t)length) : NULL;

@@ -44,6 +44,15 @@ bool mq_keeps_ascii(mq_form_t form);
 /* The ASCII character that a byte stands for; 0 if none. */
 char mq_as_ascii(uint8_t byte, mq_form_t form);
 
+/* The other way, in EBCDIC. */
+uint8_t mq_byte_for(char character, mq_form_t form);
+
+/* How many bytes an ASCII character takes. */
+int mq_unit_of(mq_form_t form);
+
+/* By its byte-order mark, its CCSID, or else the Encoding. */
+bool mq_is_little_utf16(const uint8_t *bytes, int length, mq_form_t form);
+
 /* The length of the byte-order mark that the bytes start with; 0 if there is none. */
 int mq_mark_length(const uint8_t *bytes, int length, mq_form_t form);
 

@@ -5,6 +5,7 @@
 #include "tree/item.h"
 
 #include "common/offsets.h"
+#include "tree/survey.h"
 
 /* The arguments that epan takes for the bytes of an item. */
 #define RANGE(span) tvb_of(span), start_of(span), mq_captured(span)
@@ -19,8 +20,9 @@ static int start_of(mq_span_t span)
     return MIN(span.offset, span.source->captured);
 }
 
-static proto_item *marked(mq_span_t span, proto_item *item)
+static proto_item *marked(mq_span_t span, const header_field_info *info, proto_item *item)
 {
+    mq_note_use(span, info);
     if (span.end == 0) {
         proto_item_set_generated(item);
     }
@@ -59,34 +61,36 @@ static proto_item *put_number(mq_span_t span, const header_field_info *info, int
 
 proto_item *mq_put_number(mq_span_t span, const header_field_info *info, int64_t value)
 {
-    return marked(span, put_number(span, info, value));
+    return marked(span, info, put_number(span, info, value));
 }
 
 proto_item *mq_put_string(mq_span_t span, const header_field_info *info, const char *text)
 {
-    return marked(span, proto_tree_add_string(span.tree, info->id, RANGE(span), text));
+    return marked(span, info, proto_tree_add_string(span.tree, info->id, RANGE(span), text));
 }
 
 proto_item *mq_put_real(mq_span_t span, const header_field_info *info, double value)
 {
-    return marked(span, proto_tree_add_double(span.tree, info->id, RANGE(span), value));
+    return marked(span, info, proto_tree_add_double(span.tree, info->id, RANGE(span), value));
 }
 
 proto_item *mq_put_time(mq_span_t span, const header_field_info *info, nstime_t time)
 {
-    return marked(span, proto_tree_add_time(span.tree, info->id, RANGE(span), &time));
+    return marked(span, info, proto_tree_add_time(span.tree, info->id, RANGE(span), &time));
 }
 
 proto_item *mq_put_bytes(mq_span_t span, const header_field_info *info, mq_bytes_t bytes)
 {
-    return marked(span, proto_tree_add_bytes_with_length(span.tree, info->id, RANGE(span),
-                                                         bytes.data, bytes.length));
+    return marked(span, info,
+                  proto_tree_add_bytes_with_length(span.tree, info->id, RANGE(span), bytes.data,
+                                                   bytes.length));
 }
 
 proto_item *mq_put_span(mq_span_t span, const header_field_info *info)
 {
-    return marked(span, proto_tree_add_item(span.tree, info->id, span.source->tvb, start_of(span),
-                                            mq_captured(span), ENC_NA));
+    return marked(span, info,
+                  proto_tree_add_item(span.tree, info->id, span.source->tvb, start_of(span),
+                                      mq_captured(span), ENC_NA));
 }
 
 void mq_add_flags(mq_span_t span, mq_field_t field, uint32_t flags)

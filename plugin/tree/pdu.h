@@ -48,7 +48,8 @@ typedef struct {
     int items_left; /* keeps the tree below the size at which epan gives up on a frame */
     int lines;      /* in the Info column */
     int nesting;
-    void *enclosing; /* the message whose data another dissector is reading, or NULL */
+    wmem_array_t *marks; /* see solo.h */
+    void *enclosing;     /* the message whose data another dissector is reading, or NULL */
 } mq_frame_t;
 
 typedef struct {
@@ -72,6 +73,8 @@ typedef struct {
     proto_tree *top;       /* where other protocols put their trees */
     wmem_array_t *faults;  /* of mq_fault_t; NULL if none */
     wmem_array_t *secrets; /* of mq_secret_t; NULL if none */
+    struct mq_survey *survey;
+    unsigned ordinal; /* among the marks of its frame, from 1 */
     int counts[MQ_LIMIT_COUNT];
     mq_cause_t incomplete;
     mq_cause_t partial;   /* bytes may be missing at the end, so running out is no fault */
@@ -82,8 +85,9 @@ typedef struct {
     bool cut_reported;    /* one note is enough */
     bool
         is_lossy; /* its bytes are not quite those that were sent, so none of them proves a fault */
-    bool limited; /* a limit was reached */
-    bool adrift;  /* a structure of unknown length was met */
+    bool has_outside_properties; /* beside the message's data, not in it */
+    bool limited;                /* a limit was reached */
+    bool adrift;                 /* a structure of unknown length was met */
 } mq_pdu_t;
 
 mq_frame_t *mq_frame(packet_info *pinfo);

@@ -5,6 +5,7 @@
 #include "tree/reassembly.h"
 
 #include "tree/expert.h"
+#include "tree/survey.h"
 
 struct mq_part {
     mq_part_t *next;
@@ -32,6 +33,11 @@ static void append(mq_run_t *run, mq_span_t span, const mq_kept_t *kept)
     if (!lies_in(part->bytes, kept)) {
         part->bytes.data =
             wmem_memdup(wmem_file_scope(), part->bytes.data, (size_t)part->bytes.length);
+    }
+    if (span.pdu->survey) {
+        span.pdu->survey->run = run;
+        span.pdu->survey->part = mq_bytes(span);
+        span.pdu->survey->part_offset = run->length;
     }
     *(run->last ? &run->last->next : &run->first) = part;
     run->last = part;
@@ -89,6 +95,10 @@ mq_span_t mq_show_run(mq_span_t like, const mq_run_t *run)
         mq_mark_missing(like.pdu, run->broken);
         mq_expert(like, NULL, run->broken == MQ_CUT ? MQ_EXPERT_cut : MQ_EXPERT_lost_segment,
                   "Only the first %d bytes of this call or message can be shown", length);
+    }
+    if (like.pdu->survey) {
+        like.pdu->survey->run = run;
+        like.pdu->survey->joined = (mq_bytes_t){bytes, length};
     }
     return mq_span_derived(like, (mq_bytes_t){bytes, length}, "Joined MQ parts");
 }

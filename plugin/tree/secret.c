@@ -10,6 +10,7 @@
 
 #include "tree/expert.h"
 #include "tree/preferences.h"
+#include "tree/survey.h"
 
 #define EBCDIC_ASTERISK 0x5C
 
@@ -43,6 +44,7 @@ void mq_note_secret(mq_span_t span, proto_item *item, const char *name, mq_secre
 {
     const char *text = plain_text(span, secrecy);
 
+    mq_note_private(span, true);
     /* Traces, and people who share captures, leave asterisks where a password was. */
     if (text[strspn(text, "*")] == '\0') {
         return;

@@ -239,7 +239,7 @@ static void show_needed_fields(mq_struct_t *structure)
 
 void mq_show(mq_struct_t *structure)
 {
-    if (structure->span.pdu->visible) {
+    if (structure->span.pdu->visible && structure->span.pdu->survey == NULL) {
         structure->span.tree =
             mq_add_subtree(mq_first(structure->span, structure->length), structure->id).tree;
         show_every_field(structure);

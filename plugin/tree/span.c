@@ -5,12 +5,15 @@
 #include "tree/span.h"
 
 #include "tree/registry.h"
+#include "tree/solo.h"
 
-mq_span_t mq_begin(tvbuff_t *tvb, packet_info *pinfo, proto_tree *top)
+mq_span_t mq_begin(mq_pdu_t *pdu, tvbuff_t *tvb)
 {
-    mq_span_t span = {.pdu = mq_pdu_new(pinfo, top), .form = mq_form(MQ_CCSID_UTF8, false)};
+    mq_span_t span = {.pdu = pdu, .form = mq_form(MQ_CCSID_UTF8, false)};
+    proto_tree *top = pdu->top;
 
-    col_set_str(pinfo->cinfo, COL_PROTOCOL, "IBMMQ");
+    mq_mark_start(pdu);
+    col_set_str(pdu->pinfo->cinfo, COL_PROTOCOL, "IBMMQ");
     if (top) {
         proto_item *item = proto_tree_add_item(top, mq_protocol, tvb, 0, -1, ENC_NA);
 

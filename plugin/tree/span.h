@@ -36,7 +36,7 @@ typedef struct {
 } mq_bytes_t;
 
 /* Starts a PDU: all of tvb, under a new item for the protocol. */
-mq_span_t mq_begin(tvbuff_t *tvb, packet_info *pinfo, proto_tree *top);
+mq_span_t mq_begin(mq_pdu_t *pdu, tvbuff_t *tvb);
 
 /* All of another tvb, in the tree and form of a span. */
 mq_span_t mq_span_over(mq_span_t like, tvbuff_t *tvb);

@@ -17,6 +17,7 @@ void mq_read_mph(mq_span_t *at)
         int64_t length = (int64_t)mq_int(&mph, MQMPH_StrucLength) - mph.length;
         mq_span_t properties = mq_take_stated(at, &mph, MQMPH_StrucLength, length);
 
+        at->pdu->has_outside_properties = mq_left(properties) > 0;
         properties.tree = mph.span.tree;
         mq_add_if_any(properties, MQMPH_PropertySet);
         mq_end_subtree(mph.span, *at);

@@ -5,8 +5,10 @@
  */
 #include "channel/stream/compression.h"
 
-#include "channel/stream/codecs.h"
 #include "channel/stream/header_compression.h"
+#include "codecs/expand.h"
+
+#include "tree/survey.h"
 
 #define PLAIN_TSH_SIZE 28
 
@@ -43,18 +45,41 @@ static bool give_up(expansion_t *expansion, mq_span_t rest, const char *why)
     return false;
 }
 
+/* For a stretch that has just been appended, from an offset on. */
+static bool note_stretch(const expansion_t *expansion, mq_span_t wire, int start,
+                         bool is_compressed, int technique)
+{
+    mq_packing_t *packing = wire.pdu->survey ? &wire.pdu->survey->packing : NULL;
+
+    if (packing && packing->stretch_count < MQ_MOST_STRETCHES) {
+        packing->stretches[packing->stretch_count++] =
+            (mq_stretch_t){wire.offset, mq_captured(wire), start, expansion->plain.length - start,
+                           technique,   is_compressed};
+    }
+    return true;
+}
+
+static bool append_plain(expansion_t *expansion, mq_span_t bytes, mq_span_t rest)
+{
+    int start = expansion->plain.length;
+
+    return mq_append(&expansion->plain, mq_bytes(bytes))
+               ? note_stretch(expansion, bytes, start, false, MQTECH_NONE)
+               : give_up(expansion, rest, "");
+}
+
 static bool expand_headers(expansion_t *expansion, mq_span_t headers, mq_span_t rest)
 {
     mq_buffer_t *plain = &expansion->plain;
     int start = plain->length;
 
     if (!(expansion->flags & MQTCF2_HEADERS_COMPRESSED)) {
-        return mq_append(plain, mq_bytes(headers)) || give_up(expansion, rest, "");
+        return append_plain(expansion, headers, rest);
     }
     if (mq_expand_runs(plain, mq_bytes(headers)) &&
-        mq_undo_history(expansion->segment, plain->data + start, plain->length - start)) {
+        mq_undo_history(expansion->segment, plain->data, start, plain->length)) {
         mq_add(headers, MQ_compressed);
-        return true;
+        return note_stretch(expansion, headers, start, true, MQTECH_RLE);
     }
     plain->length = start;
     return give_up(expansion, rest, "the headers depend on earlier ones that were not captured");
@@ -112,7 +137,7 @@ static bool expand_data(expansion_t *expansion, mq_span_t data)
     int start = plain->length;
 
     if (!(expansion->flags & MQTCF2_DATA_COMPRESSED) || mq_left(data) == 0) {
-        return mq_append(plain, mq_bytes(data)) || give_up(expansion, data, "");
+        return append_plain(expansion, data, data);
     }
     const char *problem = decompress(plain, mq_bytes(data), expansion->technique);
 
@@ -121,7 +146,7 @@ static bool expand_data(expansion_t *expansion, mq_span_t data)
         return give_up(expansion, data, problem);
     }
     mq_add(data, MQ_compressed);
-    return true;
+    return note_stretch(expansion, data, start, true, expansion->technique);
 }
 
 static void expand_body(expansion_t *expansion, mq_span_t rest)
@@ -153,7 +178,9 @@ void mq_expand(mq_segment_t *segment)
     expansion_t expansion = {
         segment, {pdu->pool, .most = whole ? MOST_EXPANDED : MOST_EXPANDED_IN_PART}, flags, 0};
 
-    mq_append(&expansion.plain, mq_bytes(mq_take(&rest, prefix_length(segment))));
+    mq_span_t prefix = mq_take(&rest, prefix_length(segment));
+
+    append_plain(&expansion, prefix, prefix);
     expand_body(&expansion, rest);
     if (segment->unexpanded || mq_is_cut(rest)) {
         mq_mark_missing(pdu, mq_is_cut(rest) ? pdu->cut_cause : MQ_COMPRESSED);
@@ -170,6 +197,9 @@ void mq_expand(mq_segment_t *segment)
     }
     mq_bytes_t plain = {expansion.plain.data, expansion.plain.length};
 
+    if (pdu->survey) {
+        pdu->survey->plain = plain;
+    }
     segment->at = plain.length > 0 ? mq_span_derived(rest, plain, "Expanded MQ segment")
                                    : mq_from(rest, mq_left(rest));
 }

@@ -45,6 +45,7 @@ static void emit_kept(mq_cutter_t *cutter, mq_packet_t *packet, int side, mq_cau
     mq_kept_t kept = {cutter->data, cutter->captured, MAX(cutter->length, cutter->captured),
                       cutter->frames};
 
+    packet->anchor = cutter->anchor;
     *cutter = (mq_cutter_t){
         .rest = kept.length - kept.captured, .cause = cutter->cause, .in_step = is_segment};
     if (!is_segment) {
@@ -114,8 +115,11 @@ static int start_segment(mq_cutter_t *cutter, mq_packet_t *packet, int offset, m
         return pass_strays(cutter, packet, offset, bytes);
     }
     int length = found == MQ_MATCH_YES ? (int)mq_segment_length(bytes) : 0;
+    int remaining = tvb_reported_length_remaining(packet->tvb, offset);
 
-    if (length > 0 && length <= tvb_reported_length_remaining(packet->tvb, offset)) {
+    packet->anchor = cutter->anchor =
+        (mq_anchor_t){packet->is_of_tcp ? packet->frame : 0, remaining};
+    if (length > 0 && length <= remaining) {
         cutter->in_step = true;
         mq_emit(packet, MQ_PIECE_SEGMENT, offset, length, MQ_WHOLE);
         return length;

@@ -14,6 +14,7 @@ typedef struct {
     int captured;
     int room;
     int length; /* of that segment; 0 until its header tells */
+    mq_anchor_t anchor;
     wmem_array_t *frames;
     mq_packet_t last_packet; /* that added to it */
 

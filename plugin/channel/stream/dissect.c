@@ -240,6 +240,8 @@ static void dissect_segment(const mq_packet_t *packet, int side, mq_segment_reco
     publish(&segment, context_tree, root);
     mq_sum_up(&segment, root);
     mq_add_stock_fields(&segment, root, body);
+    mq_redact(root, segment.event.message,
+              record->piece == MQ_PIECE_SEGMENT ? packet->anchor : (mq_anchor_t){0});
 }
 
 static const char *show_strays(mq_span_t root)
@@ -337,7 +339,9 @@ void mq_dissect_piece(const mq_packet_t *packet, int side, mq_segment_record_t *
         return;
     }
     tvbuff_t *tvb = bytes_of(packet, record);
-    mq_span_t root = mq_begin(tvb, packet->pinfo, packet->tree);
+    bool is_damage = record->piece == MQ_PIECE_STRAY || record->piece == MQ_PIECE_GAP;
+    mq_pdu_t *pdu = mq_pdu_new(packet->pinfo, packet->tree);
+    mq_span_t root = mq_begin(is_damage ? pdu : mq_surveyed(pdu), tvb);
 
     root.pdu->on_wire = true;
     root.pdu->number = packet->frame;
@@ -348,7 +352,7 @@ void mq_dissect_piece(const mq_packet_t *packet, int side, mq_segment_record_t *
     if (record->notes && record->notes->kept.frames) {
         link_to_packets(root, record->notes->kept.frames);
     }
-    if (record->piece == MQ_PIECE_STRAY || record->piece == MQ_PIECE_GAP) {
+    if (is_damage) {
         record->context = packet->connection ? packet->connection->context : record->context;
         dissect_other(record, root);
         return;

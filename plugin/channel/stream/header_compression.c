@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "common/identify.h"
+#include "tree/survey.h"
 
 #define LONGEST_STRUCTURE 364
 
@@ -30,8 +31,16 @@ static int length_of(const uint8_t *bytes, int left, mq_field_t id)
     return MIN(mq_version_length(id, version, MQ_POINTERS_32), left);
 }
 
-static void undo(uint8_t *bytes, int length, uint8_t *previous)
+static void undo(const mq_segment_t *segment, uint8_t *plain, int offset, int length,
+                 uint8_t *previous)
 {
+    mq_survey_t *survey = segment->at.pdu->survey;
+    uint8_t *bytes = plain + offset;
+
+    if (survey && length > 0) {
+        survey->packing.deltas[survey->packing.delta_count++] =
+            (mq_delta_t){offset, length, previous};
+    }
     for (int i = MQ_IDENTITY_SIZE; i < length; i++) {
         bytes[i] ^= previous[i];
     }
@@ -41,8 +50,9 @@ static void undo(uint8_t *bytes, int length, uint8_t *previous)
     }
 }
 
-static const uint8_t *undo_all(const mq_segment_t *segment, uint8_t *md, int left)
+static const uint8_t *undo_all(const mq_segment_t *segment, uint8_t *plain, int offset, int left)
 {
+    const uint8_t *md = plain + offset;
     mq_conversation_t *conversation = segment->conversation;
     int set = segment->type == MQTST_MQGET           ? GET_SET
               : segment->type == MQTST_ASYNC_MESSAGE ? ASYNC_SET
@@ -56,21 +66,23 @@ static const uint8_t *undo_all(const mq_segment_t *segment, uint8_t *md, int lef
     if (conversation->history == NULL) {
         conversation->history = wmem_new0(wmem_file_scope(), mq_history_t);
     }
-    undo(md, length, conversation->history->descriptor[set]);
-    undo(md + length, length_of(md + length, left - length, set == GET_SET ? MQGMO : MQPMO),
+    undo(segment, plain, offset, length, conversation->history->descriptor[set]);
+    undo(segment, plain, offset + length,
+         length_of(md + length, left - length, set == GET_SET ? MQGMO : MQPMO),
          conversation->history->options[set]);
     return wmem_memdup(wmem_file_scope(), md, (size_t)MIN(left, 2 * LONGEST_STRUCTURE));
 }
 
-bool mq_undo_history(const mq_segment_t *segment, uint8_t *headers, int length)
+bool mq_undo_history(const mq_segment_t *segment, uint8_t *headers, int start, int end)
 {
-    for (int offset = 0; offset < length; offset += MQ_WORD) {
+    for (int offset = start; offset < end; offset += MQ_WORD) {
         uint8_t *md = headers + offset;
-        int left = length - offset;
+        int left = end - offset;
 
         if (length_of(md, left, MQMD) > 0) {
             if (segment->connection) {
-                mq_notes_to_fill(segment->record)->plain_headers = undo_all(segment, md, left);
+                mq_notes_to_fill(segment->record)->plain_headers =
+                    undo_all(segment, headers, offset, left);
             }
             const uint8_t *plain = mq_notes(segment)->plain_headers;
 

@@ -87,6 +87,7 @@ static void cut(mq_packet_t *packet, int offset)
     mq_stream_t *stream = packet->connection->stream;
 
     if (!stream->is_encrypted) {
+        packet->is_of_tcp = true;
         mq_cut(&stream->directions[packet->side].cutter, packet, offset);
     }
 }

@@ -6,6 +6,7 @@
 #define MQ_PACKET_H
 
 #include "channel/calls/segment.h"
+#include "redaction/plan.h"
 #include "tree/ledger.h"
 
 /* What is kept of a packet: the pieces that it shows. */
@@ -25,7 +26,9 @@ typedef struct {
     uint64_t time;
     uint32_t frame;
     uint32_t last_piece; /* that it has so far, if that is known */
+    mq_anchor_t anchor;  /* of the segment that is being cut from it; none under TLS */
     int side;
+    bool is_of_tcp;
     bool withheld; /* by TCP, so later passes do not get its bytes either */
 } mq_packet_t;
 

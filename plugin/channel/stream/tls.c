@@ -88,7 +88,7 @@ static void add_channel(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
 
     /* The packet stays one of TLS. */
     col_set_writable(pinfo->cinfo, COL_PROTOCOL, false);
-    mq_span_t span = mq_begin(label_tvb, pinfo, tree);
+    mq_span_t span = mq_begin(mq_pdu_new(pinfo, tree), label_tvb);
 
     col_set_writable(pinfo->cinfo, COL_PROTOCOL, writable);
     proto_item_set_generated(mq_add_string(span, MQ_channel, name));

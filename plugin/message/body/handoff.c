@@ -94,7 +94,7 @@ int mq_call_foreign(dissector_handle_t handle, mq_span_t data)
     uint16_t can_desegment = pinfo->can_desegment;
     bool writable = col_get_writable(pinfo->cinfo, -1);
 
-    if (mq_is_unseen_packet(pinfo)) {
+    if (mq_is_unseen_packet(pinfo) || data.pdu->survey) {
         return 0;
     }
     /* A body may be sent on to a dissector that comes back to ours. */

@@ -10,6 +10,7 @@
 #include "tree/label.h"
 #include "tree/secret.h"
 #include "tree/show.h"
+#include "tree/survey.h"
 
 static bool is_secret(int32_t id)
 {
@@ -130,6 +131,9 @@ void mq_read_pcf_value(const mq_pcf_values_t *values, mq_span_t span, int index)
             proto_item_set_hidden(plain);
         }
         label(values, named, value, index);
+    }
+    if (record->name == NULL && !values->is_element && value.type == MQ_VALUE_INTEGER) {
+        mq_note_private(span, false);
     }
     record->span = span;
     mq_collect(span.pdu, &record->values, &value, sizeof value);

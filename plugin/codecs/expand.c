@@ -3,7 +3,7 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "channel/stream/codecs.h"
+#include "codecs/expand.h"
 
 #include <lz4.h>
 #include <lz4frame.h>
@@ -12,7 +12,6 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#define ESCAPE 0xAB
 #define FIRST_ROOM 4096
 #define MOST_PADDING 3
 #define LZ4_FRAME_MAGIC "\x04\x22\x4D\x18"
@@ -49,9 +48,9 @@ bool mq_expand_runs(mq_buffer_t *buffer, mq_bytes_t bytes)
         uint8_t value = bytes.data[i];
         int count = 1;
 
-        if (value == ESCAPE && i + 1 < bytes.length && bytes.data[i + 1] == ESCAPE) {
+        if (value == MQ_RUN_ESCAPE && i + 1 < bytes.length && bytes.data[i + 1] == MQ_RUN_ESCAPE) {
             i++;
-        } else if (value == ESCAPE && i + 2 < bytes.length) {
+        } else if (value == MQ_RUN_ESCAPE && i + 2 < bytes.length) {
             value = bytes.data[++i];
             count = bytes.data[++i];
         }

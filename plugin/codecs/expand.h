@@ -2,10 +2,12 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#ifndef MQ_CODECS_H
-#define MQ_CODECS_H
+#ifndef MQ_EXPAND_H
+#define MQ_EXPAND_H
 
 #include "tree/span.h"
+
+#define MQ_RUN_ESCAPE 0xAB
 
 typedef struct {
     wmem_allocator_t *pool;

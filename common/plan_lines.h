@@ -1,0 +1,19 @@
+/* How the plugin tells mqredact what to write: the start of each kind of line.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_PLAN_LINES_H
+#define MQ_PLAN_LINES_H
+
+#define MQ_PLAN_OPTION "ibmmq,redact"
+#define MQ_PLAN_RENAME "names"
+
+/* A frame, how many bytes before the end of its payload they start, and the bytes in base64. */
+#define MQ_PLAN_BYTES "bytes "
+
+#define MQ_PLAN_OVERWRITTEN "overwritten "
+#define MQ_PLAN_BLANKED "blanked "
+#define MQ_PLAN_WARNING "warning "
+#define MQ_PLAN_END "end"
+
+#endif

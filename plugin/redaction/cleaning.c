@@ -1,0 +1,214 @@
+/* The copy starts as zeros, and gets an original byte only where a rule says that it is safe.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "redaction/cleaning.h"
+
+#include "message/pcf/pcf_list.h"
+#include "redaction/markup.h"
+#include "redaction/policy.h"
+#include "redaction/pseudonyms.h"
+#include "tree/reassembly.h"
+
+typedef struct {
+    mq_redaction_t *redaction;
+    mq_copy_t copy;
+    wmem_array_t *steps[MQ_TREAT_STRING]; /* of mq_use_t, by treatment */
+} job_t;
+
+/* A padded field may have stale bytes after a NUL. */
+static mq_span_t copy_padding(const job_t *job, mq_span_t span)
+{
+    mq_span_t text = mq_without_padding(span);
+    int unit = mq_unit_of(span.form);
+    int end = mq_left(text) / unit;
+
+    while (end < mq_captured(span) / unit && mq_character_at(span, end) == ' ') {
+        end++;
+    }
+    mq_fill(&job->copy, span, '\0');
+    mq_copy_as_is(&job->copy, mq_slice(span, mq_left(text), end * unit - mq_left(text)));
+    return text;
+}
+
+/* A blank field stays blank. Any other is filled whole, so that its length tells nothing. */
+static bool fill_text(const job_t *job, mq_span_t span)
+{
+    bool has_text = mq_left(copy_padding(job, span)) > 0;
+
+    if (has_text) {
+        mq_fill(&job->copy, span, MQ_FILLER);
+    }
+    return has_text;
+}
+
+static bool write_name(const job_t *job, mq_span_t name, bool renames)
+{
+    (renames ? mq_write_pseudonym : mq_copy_as_is)(&job->copy, name);
+    return renames && mq_left(name) > 0;
+}
+
+static void keep(const job_t *job, const mq_use_t *use)
+{
+    bool is_text = use->is_text && use->info != mq_info(MQCIH_Function);
+
+    mq_copy_as_is(&job->copy, is_text ? copy_padding(job, use->span) : use->span);
+}
+
+static void keep_length(const job_t *job, mq_span_t span)
+{
+    int32_t length = mq_word(span, 0);
+
+    if (length >= -1 && length <= MQ_MOST_JOINED_BYTES) {
+        mq_copy_as_is(&job->copy, span);
+    } else {
+        memset(mq_place_in_copy(&job->copy, span), MQ_FILLER, (size_t)mq_captured(span));
+    }
+}
+
+static void overwrite(const job_t *job, mq_treatment_t treatment, const mq_use_t *use)
+{
+    uint64_t *tallies = job->redaction->tallies;
+
+    if (treatment == MQ_TREAT_UNREAD) {
+        tallies[MQ_TALLY_UNREAD] += (uint64_t)mq_captured(use->span);
+    } else if (treatment == MQ_TREAT_TEXT) {
+        tallies[MQ_TALLY_TEXTS] += fill_text(job, use->span) && use->is_text;
+    } else if (treatment == MQ_TREAT_BODY) {
+        mq_fill_body(&job->copy, use->span);
+        tallies[MQ_TALLY_BODIES]++;
+    } else if (treatment == MQ_TREAT_WORDS) {
+        mq_fill_sparing(&job->copy, use->span, " \"");
+        tallies[MQ_TALLY_TEXTS]++;
+    } else if (treatment == MQ_TREAT_FOLDER) {
+        tallies[MQ_TALLY_VALUES] += (uint64_t)mq_redact_folder(&job->copy, use->span);
+    }
+}
+
+static void apply(const job_t *job, mq_treatment_t treatment, const mq_use_t *use)
+{
+    uint64_t *tallies = job->redaction->tallies;
+    bool renames = job->redaction->renames;
+    mq_span_t span = use->span;
+
+    switch (treatment) {
+    case MQ_TREAT_KEEP:
+        keep(job, use);
+        break;
+    case MQ_TREAT_LENGTH:
+        keep_length(job, span);
+        break;
+    case MQ_TREAT_PROPERTY_NAME:
+        mq_copy_as_is(&job->copy,
+                      g_str_has_prefix(mq_span_text(span).text, "MQPS") ? span : mq_first(span, 0));
+        break;
+    case MQ_TREAT_ID:
+        mq_copy_as_is(&job->copy, span);
+        write_name(job, mq_name_in_id(span), renames);
+        break;
+    case MQ_TREAT_NAME:
+        tallies[MQ_TALLY_NAMES] += write_name(job, copy_padding(job, span), renames);
+        break;
+    case MQ_TREAT_OPAQUE_NAME:
+        (renames ? mq_write_opaque_pseudonym : mq_copy_as_is)(&job->copy, span);
+        break;
+    case MQ_TREAT_USER:
+        tallies[MQ_TALLY_USERS] += write_name(job, copy_padding(job, span), true);
+        break;
+    default:
+        overwrite(job, treatment, use);
+    }
+}
+
+static void plan(job_t *job, mq_treatment_t treatment, mq_use_t use)
+{
+    if (treatment != MQ_TREAT_ZERO && mq_captured(use.span) > 0 &&
+        mq_place_in_copy(&job->copy, use.span)) {
+        mq_collect(use.span.pdu, &job->steps[treatment], &use, sizeof use);
+    }
+}
+
+static void plan_uses(job_t *job, const mq_use_t *use, const mq_use_t *end)
+{
+    mq_treatment_t of_charv = MQ_TREAT_TEXT;
+
+    for (; use < end; use++) {
+        mq_treatment_t treatment = use->info ? mq_treatment_of(use->info) : MQ_TREAT_ZERO;
+
+        if (use->info && mq_is_charv(use->info)) {
+            of_charv = treatment;
+        } else if (use->info) {
+            plan(job, treatment == MQ_TREAT_STRING ? of_charv : treatment,
+                 (mq_use_t){use->span, use->info, use->info->type == FT_STRING});
+        }
+    }
+}
+
+static void plan_trace(job_t *job, const mq_message_t *message)
+{
+    mq_pcf_list_t list = mq_parameters_of(message, 0);
+
+    for (const mq_parameter_t *parameter = list.first; parameter != list.end; parameter++) {
+        if (parameter->values) {
+            plan(job, mq_treatment_of_traced(parameter->id),
+                 (mq_use_t){parameter->span, NULL, parameter->type == MQCFT_STRING});
+        }
+    }
+}
+
+static bool is_asked_for(const job_t *job, const mq_use_t *use)
+{
+    void *name;
+
+    if (use->info == NULL ||
+        !g_hash_table_lookup_extended(job->redaction->kept, use->info->abbrev, &name, NULL)) {
+        return false;
+    }
+    g_hash_table_insert(job->redaction->kept, name, name);
+    return true;
+}
+
+/* A secret inside a field that the user keeps is still overwritten, unless it is that field. */
+static void finish(const job_t *job, const mq_use_t *first, const mq_use_t *end)
+{
+    GHashTable *kept = g_hash_table_new(NULL, NULL); /* where a field starts -> its length */
+
+    for (const mq_use_t *use = first; use < end && g_hash_table_size(job->redaction->kept); use++) {
+        if (is_asked_for(job, use)) {
+            mq_copy_as_is(&job->copy, use->span);
+            g_hash_table_insert(kept, (void *)mq_bytes(use->span).data,
+                                GINT_TO_POINTER(mq_captured(use->span)));
+        }
+    }
+    for (const mq_use_t *use = first; use < end; use++) {
+        mq_bytes_t bytes = mq_bytes(use->span);
+        uint8_t *place = use->info ? NULL : mq_place_in_copy(&job->copy, use->span);
+
+        if (place && GPOINTER_TO_INT(g_hash_table_lookup(kept, bytes.data)) != bytes.length) {
+            memset(place, 0, (size_t)bytes.length);
+            job->redaction->tallies[MQ_TALLY_SECRETS] += use->is_text && fill_text(job, use->span);
+        }
+    }
+    g_hash_table_destroy(kept);
+}
+
+uint8_t *mq_clean(mq_redaction_t *redaction, const mq_survey_t *survey, const mq_message_t *message,
+                  mq_bytes_t bytes)
+{
+    job_t job = {redaction, {bytes, g_malloc0((size_t)bytes.length + 1)}, {NULL}};
+    const mq_use_t *first = wmem_array_get_raw(survey->uses);
+    const mq_use_t *end = first + wmem_array_get_count(survey->uses);
+
+    plan_uses(&job, first, end);
+    if (message && message->pcf && mq_int(message->pcf, MQCFH_Type) == MQCFT_APP_ACTIVITY) {
+        plan_trace(&job, message);
+    }
+    for (mq_treatment_t treatment = 0; treatment < MQ_TREAT_STRING; treatment++) {
+        for (unsigned i = 0; job.steps[treatment] && i < wmem_array_get_count(job.steps[treatment]);
+             i++) {
+            apply(&job, treatment, wmem_array_index(job.steps[treatment], i));
+        }
+    }
+    finish(&job, first, end);
+    return job.copy.data;
+}

@@ -1,0 +1,75 @@
+/* Past the first thing that is malformed, a tag may be a part of a value or of the body. So from
+ * there on only the punctuation stays, which leaves the folder malformed.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "redaction/markup.h"
+
+#include "message/properties/document.h"
+
+static void fill_attributes(const mq_copy_t *copy, mq_document_t *document, mq_range_t rest)
+{
+    const mq_scanner_t *scanner = &document->scanner;
+    mq_range_t name;
+    mq_range_t value;
+
+    while (mq_scan_attribute(scanner, &rest, &name, &value)) {
+        if (!mq_range_is(scanner, name, "dt") && !mq_range_is(scanner, name, "xsi:nil") &&
+            !mq_range_is(scanner, name, "content") && !mq_range_is(scanner, name, "name")) {
+            mq_fill(copy, mq_document_span(document, value), MQ_FILLER);
+        }
+    }
+}
+
+/* The domain says what kind of body follows. */
+static bool is_domain(const mq_document_t *document, const mq_token_t *token, const char *name)
+{
+    return (mq_range_is(&document->scanner, token->name, "Msd") ||
+            g_strcmp0(name, "mcd.Msd") == 0) &&
+           g_regex_match_simple("^(jms_(none|text|bytes|map|stream|object)|none|mrm|xml(nsc?)?)$",
+                                mq_document_text(document, token->value), 0, 0);
+}
+
+/* Zeros are valid for every type, and for the times and numbers that JMS writes without one. */
+static bool fill_value(const mq_copy_t *copy, mq_document_t *document, const mq_token_t *token,
+                       const mq_attributes_t *attributes)
+{
+    mq_span_t span = mq_document_span(document, token->value);
+    const char *text = mq_document_value(document, token->value);
+    mq_value_type_t type = mq_type_named(attributes->type);
+    mq_value_type_t found = mq_parse_value(span.pdu->pool, type, text).type;
+    bool is_jms_number = mq_range_is(&document->scanner, document->scanner.open[0], "jms") &&
+                         text[strspn(text, G_CSET_DIGITS)] == '\0';
+
+    if (mq_left(span) == 0 || is_domain(document, token, attributes->name)) {
+        return false;
+    }
+    mq_fill(copy, span, found != MQ_VALUE_TEXT || is_jms_number ? '0' : MQ_FILLER);
+    if (found == MQ_VALUE_BOOLEAN && strlen(text) > 1) {
+        mq_write_text(copy, span, strlen(text) == strlen("true") ? "true" : "false");
+    }
+    return true;
+}
+
+int mq_redact_folder(const mq_copy_t *copy, mq_span_t folder)
+{
+    mq_document_t document;
+    int values = 0;
+
+    mq_fill_sparing(copy, folder, "<>/& \t\r\n");
+    mq_document_open(&document, folder);
+    do {
+        mq_token_t token = mq_scan(&document.scanner);
+        mq_attributes_t attributes = mq_document_attributes(&document, &token);
+
+        if (token.kind == MQ_TOKEN_END || token.kind > MQ_TOKEN_ELEMENT || token.problem ||
+            attributes.malformed) {
+            break;
+        }
+        mq_copy_as_is(copy, mq_document_span(&document, token.whole));
+        fill_attributes(copy, &document, token.attributes);
+        values +=
+            token.kind == MQ_TOKEN_ELEMENT && fill_value(copy, &document, &token, &attributes);
+    } while (document.scanner.depth > 0);
+    return values;
+}

@@ -1,0 +1,13 @@
+/* Folders keep their names and types, and lose their values.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_MARKUP_H
+#define MQ_MARKUP_H
+
+#include "redaction/filler.h"
+
+/* Returns how many values it has overwritten. */
+int mq_redact_folder(const mq_copy_t *copy, mq_span_t folder);
+
+#endif

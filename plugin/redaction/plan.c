@@ -1,0 +1,179 @@
+/* A part of a longer call cannot be read alone, so its copy waits until the whole has been cleaned.
+ * This happens on the first pass, which alone meets the segments in the order in which they were
+ * sent.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "redaction/plan.h"
+
+#include <stdio.h>
+
+#include <epan/stat_tap_ui.h>
+#include <epan/tap.h>
+#include <wsutil/report_message.h>
+
+#include "common/plan_lines.h"
+#include "redaction/cleaning.h"
+#include "redaction/segment_copy.h"
+#include "tree/preferences.h"
+
+typedef struct {
+    mq_anchor_t anchor;
+    mq_segment_copy_t copy;
+    uint8_t *part; /* where in the copy its share of the whole goes */
+    int part_offset;
+    int part_length;
+} waiting_t;
+
+static mq_redaction_t redaction;
+static GHashTable *runs; /* run -> GPtrArray of waiting_t */
+
+static void print_and_free(void *data)
+{
+    waiting_t *segment = data;
+
+    if (segment->copy.plain && !mq_repack(&segment->copy)) {
+        redaction.tallies[MQ_TALLY_COMPRESSED]++;
+    }
+    char *text = g_base64_encode(segment->copy.wire, (size_t)segment->copy.wire_length);
+
+    printf(MQ_PLAN_BYTES "%u %d ", segment->anchor.frame, segment->anchor.before_end);
+    puts(text);
+    g_free(text);
+    g_free(segment->copy.wire);
+    g_free(segment->copy.plain);
+    g_free(segment);
+}
+
+static void wait_for_the_whole(waiting_t *segment, const mq_survey_t *survey, mq_bytes_t wire)
+{
+    GPtrArray *parts = g_hash_table_lookup(runs, survey->run);
+    bool is_plain = survey->plain.length > 0;
+
+    if (parts == NULL) {
+        parts = g_ptr_array_new_with_free_func(print_and_free);
+        g_hash_table_insert(runs, (void *)survey->run, parts);
+    }
+    segment->part = is_plain ? segment->copy.plain + (survey->part.data - survey->plain.data)
+                             : segment->copy.wire + (survey->part.data - wire.data);
+    segment->part_offset = survey->part_offset;
+    segment->part_length = survey->part.length;
+    g_ptr_array_add(parts, segment);
+}
+
+static void copy_segment(mq_span_t root, const mq_message_t *message, mq_anchor_t anchor)
+{
+    const mq_survey_t *survey = root.pdu->survey;
+    mq_bytes_t wire = mq_bytes(root);
+    waiting_t *segment = g_new0(waiting_t, 1);
+
+    segment->anchor = anchor;
+    segment->copy = (mq_segment_copy_t){mq_clean(&redaction, survey, message, wire), wire.length,
+                                        NULL, survey->plain.length, survey->packing};
+    if (survey->plain.length > 0) {
+        segment->copy.plain = mq_clean(&redaction, survey, message, survey->plain);
+    }
+    redaction.tallies[MQ_TALLY_COMPRESSED] += root.pdu->incomplete == MQ_COMPRESSED;
+    if (survey->part.length > 0) {
+        wait_for_the_whole(segment, survey, wire);
+    } else {
+        print_and_free(segment);
+    }
+}
+
+static void share_out(const mq_survey_t *survey, const mq_message_t *message)
+{
+    const GPtrArray *parts = g_hash_table_lookup(runs, survey->run);
+    uint8_t *whole = parts ? mq_clean(&redaction, survey, message, survey->joined) : NULL;
+
+    for (unsigned i = 0; parts && i < parts->len; i++) {
+        const waiting_t *segment = parts->pdata[i];
+        int length = MIN(segment->part_length, survey->joined.length - segment->part_offset);
+
+        if (length > 0) {
+            memcpy(segment->part, whole + segment->part_offset, (size_t)length);
+        }
+    }
+    g_hash_table_remove(runs, survey->run);
+    g_free(whole);
+}
+
+void mq_end_survey(mq_span_t root, const mq_message_t *message, mq_anchor_t anchor)
+{
+    if (anchor.frame != 0 && mq_captured(root) > 0) {
+        copy_segment(root, message, anchor);
+    }
+    if (root.pdu->survey->joined.data) {
+        share_out(root.pdu->survey, message);
+    }
+    proto_tree_free(root.pdu->top);
+}
+
+static void print_if_unmet(void *name, void *was_met, void *unused _U_)
+{
+    if (was_met == NULL) {
+        printf(MQ_PLAN_WARNING "%s has no bytes of its own in this capture\n", (const char *)name);
+    }
+}
+
+static void end_plan(void *listener _U_)
+{
+    static const char *const words[MQ_TALLIES] = {
+        [MQ_TALLY_BODIES] = MQ_PLAN_OVERWRITTEN "bodies",
+        [MQ_TALLY_VALUES] = MQ_PLAN_OVERWRITTEN "property values",
+        [MQ_TALLY_TEXTS] = MQ_PLAN_OVERWRITTEN "selectors, PCF strings and other text",
+        [MQ_TALLY_USERS] = MQ_PLAN_OVERWRITTEN "user ids",
+        [MQ_TALLY_SECRETS] = MQ_PLAN_OVERWRITTEN "credentials",
+        [MQ_TALLY_NAMES] = MQ_PLAN_OVERWRITTEN "names",
+        [MQ_TALLY_UNREAD] = MQ_PLAN_BLANKED "undecoded bytes in MQ segments",
+        [MQ_TALLY_COMPRESSED] = MQ_PLAN_BLANKED "compressed segments",
+    };
+
+    g_hash_table_remove_all(runs);
+    g_hash_table_foreach(redaction.kept, print_if_unmet, NULL);
+    for (int tally = 0; tally < MQ_TALLIES; tally++) {
+        if (redaction.tallies[tally] > 0) {
+            printf("%s: %" PRIu64 "\n", words[tally], redaction.tallies[tally]);
+        }
+    }
+    puts(MQ_PLAN_END);
+    fflush(stdout);
+}
+
+static bool read_words(char **words)
+{
+    for (; *words; words++) {
+        if (strcmp(*words, MQ_PLAN_RENAME) == 0) {
+            redaction.renames = true;
+        } else if (g_str_has_prefix(*words, "ibmmq.") && proto_registrar_get_byname(*words)) {
+            g_hash_table_insert(redaction.kept, *words, NULL);
+        } else if (**words) {
+            report_failure("%s is no field of ibmmq", *words);
+            return false;
+        }
+    }
+    return true;
+}
+
+static mq_tap_started start(const char *argument, void *user_data _U_)
+{
+    redaction.kept = g_hash_table_new(g_str_hash, g_str_equal);
+    runs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    if (!read_words(wmem_strsplit(wmem_epan_scope(), argument, ",", 0) + 2) ||
+        register_tap_listener("frame", &redaction, NULL, TL_REQUIRES_NOTHING, NULL, NULL, end_plan,
+                              NULL) != NULL) {
+        MQ_FAIL_TAP();
+    }
+    /* A mask is a copy of the bytes, and what is read from a copy cannot be found again. */
+    mq_preferences.show_secrets = true;
+    mq_preferences.stock_fields = false;
+    mq_takes_surveys = true;
+    MQ_TAP_STARTED();
+}
+
+void mq_register_redaction(void)
+{
+    static stat_tap_ui option = {REGISTER_STAT_GROUP_GENERIC, NULL, MQ_PLAN_OPTION, start, 0, NULL};
+
+    register_stat_tap_ui(&option, NULL);
+}
