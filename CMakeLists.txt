@@ -16,6 +16,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/dependencies.cmake)
+include(cmake/platform.cmake)
 include(cmake/compiler.cmake)
 
 add_compile_definitions(MQ_VERSION="${PROJECT_VERSION}")
@@ -24,31 +25,40 @@ include_directories(. plugin)
 # What the plugin and mq2pcap share. It needs nothing from Wireshark.
 file(GLOB shared_sources CONFIGURE_DEPENDS common/*.c fields/schema.c)
 add_library(ibmmq_shared OBJECT ${shared_sources})
-target_link_libraries(ibmmq_shared PUBLIC PkgConfig::GLIB)
+target_link_libraries(ibmmq_shared PUBLIC ibmmq::glib)
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS fields/*.c plugin/*.c)
 list(REMOVE_ITEM plugin_sources ${shared_sources})
 add_library(ibmmq_dissector OBJECT ${plugin_sources})
 target_link_libraries(ibmmq_dissector
-  PUBLIC ibmmq::wireshark PkgConfig::GLIB PkgConfig::CODECS ZLIB::ZLIB m)
+  PUBLIC ibmmq::wireshark ibmmq::glib ibmmq::codecs ${platform_libraries})
 
 # Laid out so that WIRESHARK_PLUGIN_DIR can name build/plugins.
 add_library(ibmmq MODULE)
 target_link_libraries(ibmmq PRIVATE ibmmq_dissector ibmmq_shared)
 set_target_properties(ibmmq PROPERTIES
   PREFIX ""
-  LIBRARY_OUTPUT_DIRECTORY "plugins/${WIRESHARK_RELEASE}/epan")
+  LIBRARY_OUTPUT_DIRECTORY "$<1:plugins/${plugin_release_folder}/epan>")
 
-file(GLOB converter_sources CONFIGURE_DEPENDS tools/mq2pcap/*.c)
-list(FILTER converter_sources EXCLUDE REGEX "main\\.c$")
-add_library(mq2pcap_parts OBJECT ${converter_sources})
-target_link_libraries(mq2pcap_parts PUBLIC PkgConfig::GLIB PkgConfig::PCAP ZLIB::ZLIB)
-add_executable(mq2pcap tools/mq2pcap/main.c)
-target_link_libraries(mq2pcap PRIVATE mq2pcap_parts ibmmq_shared)
-set_target_properties(mq2pcap PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
+file(GLOB support_sources CONFIGURE_DEPENDS tools/support/*.c)
+add_library(tool_support STATIC ${support_sources})
+target_link_libraries(tool_support PUBLIC ibmmq::glib)
+
+# The fuzzer has a main of its own.
+foreach(tool mq2pcap mqredact)
+  file(GLOB sources CONFIGURE_DEPENDS tools/${tool}/*.c)
+  list(FILTER sources EXCLUDE REGEX "main\\.c$")
+  add_library(${tool}_parts OBJECT ${sources})
+  target_link_libraries(${tool}_parts PUBLIC tool_support)
+  add_executable(${tool} tools/${tool}/main.c)
+  target_link_libraries(${tool} PRIVATE ${tool}_parts)
+  set_target_properties(${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:bin>")
+endforeach()
+target_link_libraries(mq2pcap_parts PUBLIC ZLIB::ZLIB)
+target_link_libraries(mq2pcap PRIVATE ibmmq_shared)
 
 # The tools in Python, laid out as they are when installed.
-set(python_tools mqcheck mqreport)
+set(python_tools mqcheck mqreport pcap2mq)
 foreach(tool ${python_tools})
   configure_file(tools/launcher.py bin/${tool} COPYONLY)
 endforeach()

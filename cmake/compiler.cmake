@@ -1,9 +1,4 @@
-# Warnings, optimisation and instrumentation.
-
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
-if(IBMMQ_WERROR)
-  add_compile_options(-Werror)
-endif()
+# Optimisation and instrumentation.
 
 if(IBMMQ_SANITIZE OR IBMMQ_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g)
@@ -19,7 +14,6 @@ endif()
 
 # The dissector is many small functions in many files, so inlining across files pays.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
-  add_compile_options(-fno-plt)
   include(CheckIPOSupported)
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
 endif()

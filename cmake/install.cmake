@@ -5,8 +5,7 @@ include(GNUInstallDirs)
 set(IBMMQ_INSTALL_FOR "auto" CACHE STRING
   "Where Wireshark's files go: system, user, or auto to go by who may write the system folder")
 
-pkg_get_variable(wireshark_prefix wireshark prefix)
-set(WIRESHARK_DATA_FOLDER "${wireshark_prefix}/share/wireshark" CACHE PATH
+set(WIRESHARK_DATA_FOLDER "${WIRESHARK_PREFIX}/share/wireshark" CACHE PATH
   "Where this Wireshark keeps its global profiles")
 
 configure_file(cmake/install-files.cmake.in install-files.cmake @ONLY)
@@ -26,7 +25,7 @@ set(CPACK_PACKAGE_NAME wireshark-ibmmq)
 set(CPACK_PACKAGE_CONTACT "The ibmmq project")
 set(CPACK_PACKAGE_DESCRIPTION
   "Decodes IBM MQ channels and messages, and says what is wrong with them.
-Includes mq2pcap, which converts message files; mqcheck, a gate for CI; and mqreport.")
+Includes the tools mqreport, mqcheck, mq2pcap, pcap2mq and mqredact.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -25,6 +25,13 @@
     "ibmmq knows Wireshark 4.0, 4.4 and 4.6. For another release, review compat.h and internals.h"
 #endif
 
+/* On Windows, WS_DLL_PUBLIC_DEF exports only what is a part of Wireshark's own build. */
+#ifdef _WIN32
+#define MQ_EXPORT __declspec(dllexport)
+#else
+#define MQ_EXPORT WS_DLL_PUBLIC_DEF
+#endif
+
 #if MQ_WIRESHARK_AT_LEAST(4, 4)
 
 #include <epan/dissectors/packet-tls.h>

@@ -24,10 +24,10 @@
 #include "report/reports.h"
 #include "tree/expert.h"
 
-WS_DLL_PUBLIC_DEF const char plugin_version[] = MQ_VERSION;
-WS_DLL_PUBLIC_DEF const int plugin_want_major = WIRESHARK_VERSION_MAJOR;
-WS_DLL_PUBLIC_DEF const int plugin_want_minor = WIRESHARK_VERSION_MINOR;
-WS_DLL_PUBLIC_DEF void plugin_register(void);
+MQ_EXPORT const char plugin_version[] = MQ_VERSION;
+MQ_EXPORT const int plugin_want_major = WIRESHARK_VERSION_MAJOR;
+MQ_EXPORT const int plugin_want_minor = WIRESHARK_VERSION_MINOR;
+MQ_EXPORT void plugin_register(void);
 
 static void register_messages(module_t *preferences)
 {
@@ -86,7 +86,7 @@ void plugin_register(void)
 }
 
 #if MQ_PLUGINS_DESCRIBE_THEMSELVES
-WS_DLL_PUBLIC_DEF uint32_t plugin_describe(void);
+MQ_EXPORT uint32_t plugin_describe(void);
 
 uint32_t plugin_describe(void)
 {

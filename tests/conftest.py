@@ -25,6 +25,6 @@ def plugin_loaded():
                 ASAN_OPTIONS="detect_leaks=0:abort_on_error=1",
             )
         plugins = tools.run("tshark", "-G", "plugins").stdout.decode()
-        if f"{tools.BUILD}/plugins" not in plugins:
+        if ("ibmmq.dll" if tools.UNDER_WINE else f"{tools.BUILD}/plugins") not in plugins:
             pytest.exit("tshark did not load the plugin of the build: use scripts/test", 2)
         yield

@@ -181,7 +181,7 @@ def test_bridge_replies_and_errors():
             "ims.trancode": ["TRAN1"],
             "experts": ["LL is 2, not 4 to 4"],
         },
-        {},
+        {"experts": ["CICS program not available: EIBRESP 0, EIBRESP2 0, EIBFN 0x2020"]},
     ]
 
 

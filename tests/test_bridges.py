@@ -18,13 +18,16 @@ ERRORS = [
     (mainframe.cics_error(7, **CODES), "CICS program not available: EIBRESP 27"),
     (mainframe.cics_error(2, Function="GET", Reason=2035), "GET MQRC_NOT_AUTHORIZED (2035)"),
     (mainframe.cics_error(3, Reason=404), "CICS bridge error: MQFB_CICS_CORREL_ID_ERROR (404)"),
-    (mainframe.cics_error(77), "CICS ReturnCode 77"),
     (mainframe.ims_reply("DFS555I TRAN X ABEND"), "IMS DFS555I"),
 ]
 
 
 def test_the_codes_are_read_as_the_return_code_says():
-    fine = [mainframe.link("P"), *map(mainframe.ims_reply, ["DFS058I COMPLETED", "DFSX 1"])]
+    fine = [
+        mainframe.link("P"),
+        mainframe.cics_error(77),
+        *map(mainframe.ims_reply, ["DFS058I COMPLETED", "DFSX 1"]),
+    ]
     capture = puts([message for message, _ in ERRORS] + fine)
     found = column(capture, "info", "ibmmq.expert.bridge_error")
     assert len(found) == len(ERRORS)

@@ -6,7 +6,8 @@ from generator.scenes import bundled_files
 from tools import CAPTURES, TROUBLE, dissect, matching, pdml, run, tshark, unnamed_bytes
 
 ALL = sorted(CAPTURES.glob("*.pcap"))
-GOOD = [path for path in ALL if path.stem not in ("faults", "troubleshooting", "habits")]
+TROUBLED = ("faults", "troubleshooting", "habits", "mainframe", "events")
+GOOD = [path for path in ALL if path.stem not in TROUBLED]
 FROM_LATER_FRAMES = (
     "Response in",
     "Reply message in",

@@ -9,11 +9,18 @@ import xml.etree.ElementTree as ElementTree
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("IBMMQ_BUILD_DIR", ROOT / "build"))
 CAPTURES = ROOT / "test-captures"
 SANITIZER = os.environ.get("IBMMQ_SANITIZER")
+UNDER_WINE = "IBMMQ_UNDER_WINE" in os.environ
 TROUBLE = "ibmmq && (_ws.expert.severity >= 0x600000 && !tcp.analysis.flags || _ws.malformed)"
+
+
+def not_under_wine(reason):
+    return pytest.mark.skipif(UNDER_WINE, reason=reason)
 
 
 def run(*command, check=True, **options):
@@ -28,6 +35,8 @@ def run(*command, check=True, **options):
         env=environment,
         **options,
     )
+    if UNDER_WINE and command[0] in ("tshark", "bash") and "-w" not in command:
+        done.stdout = done.stdout and done.stdout.replace(b"\r\n", b"\n")
     assert not check or done.returncode == 0, done.stderr.decode(errors="replace")[-3000:]
     return done
 

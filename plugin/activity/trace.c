@@ -141,7 +141,8 @@ static counted_t *count(trace_t *trace)
     int64_t sequence = mq_pcf_number(trace->parameters, MQIACF_SEQUENCE_NUMBER, -1);
 
     counted->frame = earlier ? earlier->frame : trace->root.pdu->number;
-    if (earlier) {
+    /* A redaction must read each copy, or they would no longer be the same. */
+    if (earlier && trace->root.pdu->survey == NULL) {
         return counted;
     }
     wmem_map_insert(by_content, digest, counted);

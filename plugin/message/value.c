@@ -4,7 +4,6 @@
  */
 #include "message/value.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "common/hex.h"
@@ -37,11 +36,19 @@ static bool ends_number(const char *text, const char *end)
 
 static bool parse_integer(const char *text, int64_t *integer)
 {
+    /* On Windows, GLib's errno may not be ours, so a value at either end is asked about again. */
+    size_t start = strspn(text, " \t\r\n");
     char *end;
 
-    errno = 0;
     *integer = g_ascii_strtoll(text, &end, 10);
-    return errno == 0 && ends_number(text, end);
+    if (!ends_number(text, end) || (*integer != INT64_MAX && *integer != INT64_MIN)) {
+        return ends_number(text, end);
+    }
+    char *digits = g_strchomp(g_strdup(text + start));
+    bool fits = g_ascii_string_to_signed(digits, 10, INT64_MIN, INT64_MAX, NULL, NULL);
+
+    g_free(digits);
+    return fits;
 }
 
 static bool parse_real(const char *text, double *real)

@@ -51,6 +51,16 @@ static bool fill_value(const mq_copy_t *copy, mq_document_t *document, const mq_
     return true;
 }
 
+/* A token that closes a group stands after its end tag, if it has one. */
+static mq_range_t end_tag_since(const mq_scanner_t *scanner, int before)
+{
+    int start = scanner->at;
+
+    while (start > before && scanner->text[--start] != '<') {
+    }
+    return (mq_range_t){start, scanner->at - start};
+}
+
 int mq_redact_folder(const mq_copy_t *copy, mq_span_t folder)
 {
     mq_document_t document;
@@ -59,6 +69,7 @@ int mq_redact_folder(const mq_copy_t *copy, mq_span_t folder)
     mq_fill_sparing(copy, folder, "<>/& \t\r\n");
     mq_document_open(&document, folder);
     do {
+        int before = document.scanner.at;
         mq_token_t token = mq_scan(&document.scanner);
         mq_attributes_t attributes = mq_document_attributes(&document, &token);
 
@@ -66,6 +77,8 @@ int mq_redact_folder(const mq_copy_t *copy, mq_span_t folder)
             attributes.malformed) {
             break;
         }
+        token.whole =
+            token.kind == MQ_TOKEN_CLOSE ? end_tag_since(&document.scanner, before) : token.whole;
         mq_copy_as_is(copy, mq_document_span(&document, token.whole));
         fill_attributes(copy, &document, token.attributes);
         values +=

@@ -106,7 +106,6 @@ void mq_end_survey(mq_span_t root, const mq_message_t *message, mq_anchor_t anch
     if (root.pdu->survey->joined.data) {
         share_out(root.pdu->survey, message);
     }
-    proto_tree_free(root.pdu->top);
 }
 
 static void print_if_unmet(void *name, void *was_met, void *unused _U_)

@@ -52,8 +52,7 @@ static void dump_bytes(json_dumper *json, const mq_struct_t *md, mq_field_t fiel
     uint8_t *copy = wmem_memdup(md->span.pdu->pool, bytes, (size_t)size);
 
     if (mq_rows[field].kind == MQ_KIND_TEXT && mq_is_ebcdic(md->span.form)) {
-        mq_to_latin1(mq_code_page(md->span.form.ccsid) &&
-                             mq_family(md->span.form) == MQ_FAMILY_EBCDIC
+        mq_to_latin1(mq_is_known(md->span.form) && mq_family(md->span.form) == MQ_FAMILY_EBCDIC
                          ? md->span.form.ccsid
                          : MQ_CCSID_EBCDIC,
                      copy, (size_t)size);

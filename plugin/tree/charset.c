@@ -266,11 +266,9 @@ char mq_as_ascii(uint8_t byte, mq_form_t form)
 
 uint8_t mq_byte_for(char character, mq_form_t form)
 {
-    uint8_t byte = (uint8_t)character;
+    uint8_t byte = 0;
 
-    /* Letters and digits are where CCSID 500 has them, but some punctuation moves. */
-    mq_from_latin1(MQ_CCSID_EBCDIC, &byte, 1);
-    for (int tried = 0; tried < MQ_BYTE_VALUES && mq_as_ascii(byte, form) != character; tried++) {
+    while (byte < UINT8_MAX && mq_as_ascii(byte, form) != character) {
         byte++;
     }
     return byte;

@@ -44,7 +44,7 @@ bool mq_keeps_ascii(mq_form_t form);
 /* The ASCII character that a byte stands for; 0 if none. */
 char mq_as_ascii(uint8_t byte, mq_form_t form);
 
-/* The other way, in EBCDIC. */
+/* The other way. */
 uint8_t mq_byte_for(char character, mq_form_t form);
 
 /* How many bytes an ASCII character takes. */

@@ -1,8 +1,9 @@
-# Shared by the scripts for Windows. Sets $cache, $sdk and $host.
+# Shared by the scripts for Windows. Sets $build, $cache, $sdk, $host and $wireshark.
 # shellcheck shell=bash disable=SC2034
 # shellcheck source=scripts/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
+build=$root/build-windows
 cache=${IBMMQ_WINDOWS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ibmmq/windows}
 sdk=$cache/sdk
 host=x86_64-w64-mingw32

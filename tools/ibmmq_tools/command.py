@@ -34,15 +34,19 @@ def display_filter(text: str) -> str:
     return text
 
 
-def new_parser(name: str, description: str, epilog: str) -> argparse.ArgumentParser:
+def new_parser(
+    name: str, description: str, epilog: str, many: bool = True
+) -> argparse.ArgumentParser:
     """A parser for a tool that reads captures."""
     parser = argparse.ArgumentParser(
         prog=name,
-        usage="%(prog)s CAPTURE... [options] [-- tshark options]",
+        usage=f"%(prog)s CAPTURE{'...' * many} [options] [-- tshark options]",
         description=description,
         epilog=epilog,
     )
-    parser.add_argument("captures", nargs="+", metavar="CAPTURE", help="a file, or - for a pipe")
+    parser.add_argument(
+        "captures", nargs="+" if many else 1, metavar="CAPTURE", help="a file, or - for a pipe"
+    )
     return parser
 
 
@@ -67,7 +71,7 @@ def parse(
         dest="decodings",
         help="Decode As, such as tcp.port==5000,ibmmq",
     )
-    parser.add_argument("--tshark", default="tshark", metavar="PROGRAM", help="the tshark to run")
+    parser.add_argument("--tshark", metavar="PROGRAM", help="the tshark to run")
     parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     arguments = sys.argv[1:]
     split = arguments.index("--") if "--" in arguments else len(arguments)

@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from typing import IO, Any, TypeVar
 
 from .command import COULD_NOT, CannotRun, complain, harmless
+from .system import Scratch, find_own_tool, find_tshark, scratch_file
 
 Record = dict[str, Any]
 Result = TypeVar("Result")
@@ -36,21 +37,17 @@ NO_TRAFFIC = "it holds no MQ traffic (under TLS, give --keylog)"
 
 @dataclass
 class Capture:
-    """A file that can be read twice. A copy has no name, so nothing can leave it behind."""
+    """A file that can be read twice, by a program that is given the descriptors."""
 
     path: str
-    copy: IO[bytes] | None = None
+    descriptors: Sequence[int] = ()
+    is_whole: bool = True  # unless it was converted from a file that has errors
 
     @staticmethod
-    def of_copy(copy: IO[bytes]) -> Capture:
-        copy.flush()
-        copy.seek(0)
-        return Capture(f"/dev/fd/{copy.fileno()}", copy)
-
-    @property
-    def descriptors(self) -> list[int]:
-        """Those that a program needs to open the path."""
-        return [self.copy.fileno()] if self.copy else []
+    def of_copy(copy: Scratch, is_whole: bool = True) -> Capture:
+        copy.file.flush()
+        copy.file.seek(0)
+        return Capture(copy.path, copy.descriptors, is_whole)
 
 
 @contextmanager
@@ -59,12 +56,12 @@ def rereadable(name: str) -> Iterator[Capture]:
     if name != "-" and (os.path.isfile(name) or os.path.isdir(name)):
         yield Capture(name)
         return
-    with tempfile.TemporaryFile() as copy:
+    with scratch_file() as copy:
         try:
             with open(
                 sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-"
             ) as source:
-                shutil.copyfileobj(source, copy)
+                shutil.copyfileobj(source, copy.file)
             capture = Capture.of_copy(copy)
         except OSError as error:
             raise CannotRun(error.strerror) from error
@@ -84,20 +81,22 @@ def as_capture(given: Capture) -> Iterator[Capture]:
     if start.startswith(CAPTURE_MAGIC):
         yield given
         return
-    converter = shutil.which("mq2pcap", path=os.path.dirname(os.path.realpath(sys.argv[0])))
-    with tempfile.TemporaryFile() as copy:
+    with scratch_file() as copy:
         done = subprocess.run(
-            [converter or "mq2pcap", given.path],
-            stdout=copy,
+            [find_own_tool("mq2pcap"), given.path],
+            stdout=copy.file,
             stderr=subprocess.PIPE,
             pass_fds=given.descriptors,
         )
-        if done.returncode == COULD_NOT or os.fstat(copy.fileno()).st_size <= EMPTY_CAPTURE_SIZE:
+        if (
+            done.returncode == COULD_NOT
+            or os.fstat(copy.file.fileno()).st_size <= EMPTY_CAPTURE_SIZE
+        ):
             yield given
             return
         for line in done.stderr.decode(errors="replace").splitlines():
             complain(line.removeprefix("mq2pcap: "))
-        yield Capture.of_copy(copy)
+        yield Capture.of_copy(copy, done.returncode == 0)
 
 
 def cause_in(stderr: str) -> str:
@@ -138,7 +137,7 @@ class Tshark:
         # TLS needs its records in order, and gets them from TCP, not from the plugin.
         if any("tls.keylog_file" in word for word in preferences + options.passed):
             preferences.insert(0, "tcp.reassemble_out_of_order:TRUE")
-        self.program = options.tshark
+        self.program = options.tshark or find_tshark()
         self.options = (
             [word for value in SETTINGS + preferences for word in ("-o", value)]
             + [word for value in options.decodings for word in ("-d", value)]
@@ -160,7 +159,7 @@ class Tshark:
 
     def records(self, capture: Capture, *reports: str) -> Iterator[Record]:
         """Yields the JSON lines of -z reports as they come, so memory does not follow the size."""
-        with tempfile.TemporaryFile("w+", errors="replace") as errors:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as errors:
             process = self.start(capture, [f"-z{report}" for report in reports], errors)
             self.running.add(process)
             try:

@@ -7,23 +7,16 @@
 
 #include <string.h>
 
-#include <pcap.h>
-
 #include "common/identify.h"
 #include "fields/constants.h"
+#include "tools/support/pcap_format.h"
 
-#define LARGEST_PACKET 262144
 #define FORMAT_VERSION 1
 #define LISTING_END "</map>"
 
-/* Tag 12 with 12 bytes names the dissector; tag 0 ends the tags. */
-static const uint8_t tags[20] = "\0\x0C\0\x0C"
-                                "ibmmq.file";
-
 typedef struct {
-    pcap_t *pcap;
-    pcap_dumper_t *dumper;
-    struct pcap_pkthdr record;
+    FILE *file;
+    pcap_record_t record;
     size_t header_end;
     bool is_first;
     int32_t flags;
@@ -34,15 +27,22 @@ static void set_number(capture_t *capture, mq_field_t field, int32_t number)
 {
     uint32_t big_endian = GUINT32_TO_BE((uint32_t)number);
 
-    memcpy(capture->packet + sizeof tags + mq_place(field).offset, &big_endian, sizeof big_endian);
+    memcpy(capture->packet + MESSAGE_TAGS_SIZE + mq_place(field).offset, &big_endian,
+           sizeof big_endian);
 }
 
 static void set_text(capture_t *capture, mq_field_t field, const char *text)
 {
-    uint8_t *place = capture->packet + sizeof tags + mq_place(field).offset;
+    uint8_t *place = capture->packet + MESSAGE_TAGS_SIZE + mq_place(field).offset;
 
     memset(place, ' ', mq_place(field).size);
     memcpy(place, text, MIN(strlen(text), mq_place(field).size));
+}
+
+static pcap_record_t record_of(int64_t time, size_t captured, size_t length)
+{
+    return (pcap_record_t){(uint32_t)(time / G_USEC_PER_SEC), (uint32_t)(time % G_USEC_PER_SEC),
+                           (uint32_t)captured, (uint32_t)length};
 }
 
 static void write_packet(capture_t *capture, bool is_last)
@@ -50,22 +50,23 @@ static void write_packet(capture_t *capture, bool is_last)
     set_number(capture, MQFILE_Flags,
                capture->flags | (capture->is_first ? MQFILEF_FIRST : 0) |
                    (is_last ? MQFILEF_LAST : 0));
-    capture->record.len = capture->record.caplen;
-    pcap_dump((u_char *)capture->dumper, &capture->record, capture->packet);
-    capture->record.caplen = (bpf_u_int32)capture->header_end;
+    capture->record.length = capture->record.captured;
+    fwrite(&capture->record, sizeof capture->record, 1, capture->file);
+    fwrite(capture->packet, 1, capture->record.captured, capture->file);
+    capture->record.captured = (uint32_t)capture->header_end;
     capture->is_first = false;
 }
 
 static void append(capture_t *capture, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
-        if (capture->record.caplen == LARGEST_PACKET) {
+        if (capture->record.captured == LARGEST_PACKET) {
             write_packet(capture, false);
         }
-        size_t size = MIN(length - done, LARGEST_PACKET - capture->record.caplen);
+        size_t size = MIN(length - done, LARGEST_PACKET - capture->record.captured);
 
-        memcpy(capture->packet + capture->record.caplen, (const uint8_t *)bytes + done, size);
-        capture->record.caplen += (bpf_u_int32)size;
+        memcpy(capture->packet + capture->record.captured, (const uint8_t *)bytes + done, size);
+        capture->record.captured += (uint32_t)size;
         done += size;
     }
 }
@@ -75,10 +76,8 @@ static void write_message(job_t *job, const message_t *message)
     capture_t *capture = job->writer;
     bool bare = message->md_length == 0;
     size_t listing_end = message->listing->len > 0 ? strlen(LISTING_END) : 0;
-    int64_t time = message_put_time(message);
 
-    capture->record.ts = (struct timeval){time / G_USEC_PER_SEC, time % G_USEC_PER_SEC};
-    capture->record.caplen = (bpf_u_int32)capture->header_end;
+    capture->record = record_of(message_put_time(message), capture->header_end, 0);
     capture->is_first = true;
     capture->flags = (bare ? 0 : MQFILEF_DESCRIPTOR) | (message->is_lossy ? MQFILEF_LOSSY : 0) |
                      (message->absent ? MQFILEF_ABSENT : 0);
@@ -103,29 +102,24 @@ static void write_message(job_t *job, const message_t *message)
 static void write_ip(job_t *job, int64_t time, const uint8_t *packet, size_t captured,
                      size_t length)
 {
-    static const uint8_t ip_tags[12] = "\0\x0C\0\x04ip";
-    static uint8_t bytes[sizeof ip_tags + UINT16_MAX];
     const capture_t *capture = job->writer;
-    struct pcap_pkthdr record = {{time / G_USEC_PER_SEC, time % G_USEC_PER_SEC},
-                                 (bpf_u_int32)(sizeof ip_tags + captured),
-                                 (bpf_u_int32)(sizeof ip_tags + length)};
+    pcap_record_t record = record_of(time, IP_TAGS_SIZE + captured, IP_TAGS_SIZE + length);
 
-    memcpy(bytes, ip_tags, sizeof ip_tags);
-    memcpy(bytes + sizeof ip_tags, packet, captured);
-    pcap_dump((u_char *)capture->dumper, &record, bytes);
+    fwrite(&record, sizeof record, 1, capture->file);
+    fwrite(IP_TAGS, 1, IP_TAGS_SIZE, capture->file);
+    fwrite(packet, 1, captured, capture->file);
 }
 
 void capture_start(job_t *job, FILE *file)
 {
+    static const pcap_header_t header = {
+        PCAP_MAGIC, 2, 4, {0}, LARGEST_PACKET, LINKTYPE_WIRESHARK_UPPER_PDU};
     capture_t *capture = g_new0(capture_t, 1);
 
-    capture->pcap = pcap_open_dead(DLT_WIRESHARK_UPPER_PDU, LARGEST_PACKET);
-    capture->dumper = capture->pcap ? pcap_dump_fopen(capture->pcap, file) : NULL;
-    if (capture->dumper == NULL) {
-        g_error("libpcap cannot start a capture file");
-    }
-    capture->header_end = sizeof tags + mq_place(MQFILE).size;
-    memcpy(capture->packet, tags, sizeof tags);
+    fwrite(&header, sizeof header, 1, file);
+    capture->file = file;
+    capture->header_end = MESSAGE_TAGS_SIZE + mq_place(MQFILE).size;
+    memcpy(capture->packet, MESSAGE_TAGS, MESSAGE_TAGS_SIZE);
     set_text(capture, MQFILE_StrucId, mq_rows[MQFILE].eye_catcher);
     set_number(capture, MQFILE_Version, FORMAT_VERSION);
     set_number(capture, MQFILE_StrucLength, mq_place(MQFILE).size);
@@ -134,14 +128,7 @@ void capture_start(job_t *job, FILE *file)
     job->write_ip = write_ip;
 }
 
-bool capture_end(job_t *job)
+void capture_end(job_t *job)
 {
-    capture_t *capture = job->writer;
-    bool written =
-        pcap_dump_flush(capture->dumper) == 0 && !ferror(pcap_dump_file(capture->dumper));
-
-    pcap_dump_close(capture->dumper);
-    pcap_close(capture->pcap);
-    g_free(capture);
-    return written;
+    g_clear_pointer(&job->writer, g_free);
 }

@@ -12,7 +12,6 @@
 /* Makes the job write to the file. */
 void capture_start(job_t *job, FILE *file);
 
-/* Closes the file, and returns whether all was written. */
-bool capture_end(job_t *job);
+void capture_end(job_t *job);
 
 #endif

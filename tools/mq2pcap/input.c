@@ -5,6 +5,7 @@
 #include "input.h"
 
 #include "common/code_page.h"
+#include "tools/support/terminal.h"
 
 #include <errno.h>
 #include <string.h>
@@ -26,7 +27,7 @@ typedef struct unpacker {
     uint8_t packed[CHUNK];
 } unpacker_t;
 
-static void complain(const input_t *input, const char *cause)
+static void report_problem(const input_t *input, const char *cause)
 {
     if (!input->job->is_quiet) {
         job_error(input->job, 0, "%s", cause);
@@ -91,7 +92,7 @@ static size_t unpack_chunk(input_t *input, uint8_t *chunk)
         unpacker->is_between_members = status == Z_STREAM_END && inflateReset(stream) == Z_OK;
     }
     if (stream->avail_out == CHUNK) {
-        complain(input, "the gzip data is damaged or cut short");
+        report_problem(input, "the gzip data is damaged or cut short");
     }
     return CHUNK - stream->avail_out;
 }
@@ -105,7 +106,7 @@ static void read_chunk(input_t *input)
     input->ended = length == 0;
     input->bytes_read += length;
     if (input->ended && ferror(input->file)) {
-        complain(input, g_strerror(errno));
+        report_problem(input, g_strerror(errno));
     }
     if (input->is_ebcdic) {
         mq_to_latin1(INPUT_EBCDIC, chunk, length);
@@ -114,7 +115,7 @@ static void read_chunk(input_t *input)
     if (input->converter) {
         convert_pending(input);
     }
-    job_progress(input->job, input->bytes_read);
+    show_progress(input->job->input_name, input->bytes_read);
 }
 
 const uint8_t *input_peek(input_t *input, size_t wanted, size_t *length)

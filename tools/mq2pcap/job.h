@@ -32,9 +32,6 @@ struct job {
     unsigned packets;
     unsigned errors;
     bool is_quiet; /* it only looks, and another will report */
-    bool shows_progress;
-    bool progress_on_screen;
-    int64_t next_progress;
 };
 
 #define DEFAULT_DELIMITER "#@#@#"
@@ -52,8 +49,5 @@ void job_warning(job_t *job, unsigned line, const char *format, ...) G_GNUC_PRIN
 
 /* Writes a message unless it is bad, and empties it for the next. */
 void job_finish_message(job_t *job, message_t *message);
-
-void job_progress(job_t *job, uint64_t bytes_read);
-void job_clear_progress(job_t *job);
 
 #endif

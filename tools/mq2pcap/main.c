@@ -3,19 +3,14 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include <errno.h>
-#include <locale.h>
 #include <string.h>
-#include <unistd.h>
-
-#include <glib/gstdio.h>
 
 #include "capture.h"
 #include "java_trace.h"
-#include "output.h"
 #include "readers.h"
 #include "spellings.h"
-
-enum { EXIT_BAD_INPUT = 1, EXIT_CANNOT_RUN = 2 };
+#include "tools/support/output.h"
+#include "tools/support/terminal.h"
 
 static job_t job;
 static char *output_path;
@@ -69,11 +64,11 @@ static bool check_options(void)
             return refuse("the output is one of the inputs");
         }
     }
-    return inputs || wants_version || !isatty(STDIN_FILENO) ||
+    return inputs || wants_version || !is_terminal(stdin) ||
            refuse("name an input, or pipe one in");
 }
 
-static bool parse_options(int *argc, char ***argv)
+static bool parse_options(char **arguments)
 {
     GOptionContext *context = g_option_context_new(NULL);
     GError *error = NULL;
@@ -87,8 +82,10 @@ static bool parse_options(int *argc, char ***argv)
         context, "Example:\n  mq2pcap dlq.txt | tshark -r - -V\n\n"
                  "Exits with 0 if all was read, 1 if some input was bad, 2 if it could not run.");
     g_option_context_add_main_entries(context, options, NULL);
-    bool parsed = g_option_context_parse(context, argc, argv, &error) || refuse(error->message);
+    bool parsed =
+        g_option_context_parse_strv(context, &arguments, &error) || refuse(error->message);
 
+    g_strfreev(arguments);
     g_clear_error(&error);
     g_option_context_free(context);
     return parsed && check_options();
@@ -97,7 +94,7 @@ static bool parse_options(int *argc, char ***argv)
 static void convert(const char *path)
 {
     bool standard = strcmp(path, "-") == 0;
-    FILE *file = standard ? stdin : g_fopen(path, "rb");
+    FILE *file = standard ? stdin : open_file(path, "rb");
 
     job.input_name = standard ? "standard input" : path;
     if (file == NULL) {
@@ -117,7 +114,7 @@ static void convert(const char *path)
 
 static int64_t start_time_of(const char *path)
 {
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_fopen(path, "rb") : NULL;
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open_file(path, "rb") : NULL;
     job_t quiet = {.is_quiet = true};
     int64_t time = file ? java_trace_start(&quiet, file) : 0;
 
@@ -152,23 +149,36 @@ static void sort_traces(char **paths)
     g_free(times);
 }
 
-int main(int argc, char **argv)
+/* A failed run replaces no file: what it read goes beside it. */
+static bool commit(output_t *output)
+{
+    bool is_beside = job.errors > 0 && job.messages > 0 && output->replaces;
+
+    if (is_beside) {
+        complain("%s: warning: left as it was; the messages that could be read are in %s.partial",
+                 output->name, output->path);
+    }
+    return output_close(output, is_beside                             ? ".partial"
+                                : job.messages > 0 || job.errors == 0 ? ""
+                                                                      : NULL);
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv)
 {
     output_t output;
 
-    setlocale(LC_CTYPE, "");
+    g_set_prgname("mq2pcap");
     mq_places_init();
-    if (!parse_options(&argc, &argv)) {
+    if (!parse_options(platform_start(argv))) {
         return EXIT_CANNOT_RUN;
     }
     if (wants_version) {
         puts("mq2pcap " MQ_VERSION);
         return EXIT_SUCCESS;
     }
-    if (!output_open(&output, &job, output_path)) {
+    if (!output_open(&output, output_path)) {
         return EXIT_CANNOT_RUN;
     }
-    job.shows_progress = isatty(STDERR_FILENO);
     capture_start(&job, output.file);
     if (inputs) {
         sort_traces(inputs);
@@ -176,8 +186,9 @@ int main(int argc, char **argv)
     for (char **input = inputs ? inputs : (char *[]){"-", NULL}; *input; input++) {
         convert(*input);
     }
-    job_clear_progress(&job);
-    if (!output_commit(&output, &job, capture_end(&job))) {
+    clear_progress();
+    capture_end(&job);
+    if (!commit(&output)) {
         return EXIT_CANNOT_RUN;
     }
     return job.errors > 0 ? EXIT_BAD_INPUT : EXIT_SUCCESS;

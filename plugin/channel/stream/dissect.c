@@ -299,6 +299,17 @@ static void dissect_other(const mq_segment_record_t *record, mq_span_t root)
     }
 }
 
+/* The start of a header is safe, and without it the damage would read as another kind. */
+static void redact_damage(const mq_packet_t *packet, const mq_segment_record_t *record,
+                          mq_span_t root)
+{
+    if (root.pdu->survey && record->notes->kept.frames &&
+        mq_match_tsh(mq_bytes(root), MQ_TSH_EXPECTED) == MQ_MATCH_MAYBE) {
+        mq_note_use(root, mq_info(MQTSH_SegmentLength));
+        mq_redact(root, NULL, packet->anchor);
+    }
+}
+
 static tvbuff_t *bytes_of(const mq_packet_t *packet, const mq_segment_record_t *record)
 {
     const mq_kept_t *kept = record->notes ? &record->notes->kept : NULL;
@@ -341,7 +352,7 @@ void mq_dissect_piece(const mq_packet_t *packet, int side, mq_segment_record_t *
     tvbuff_t *tvb = bytes_of(packet, record);
     bool is_damage = record->piece == MQ_PIECE_STRAY || record->piece == MQ_PIECE_GAP;
     mq_pdu_t *pdu = mq_pdu_new(packet->pinfo, packet->tree);
-    mq_span_t root = mq_begin(is_damage ? pdu : mq_surveyed(pdu), tvb);
+    mq_span_t root = mq_begin(mq_surveyed(pdu), tvb);
 
     root.pdu->on_wire = true;
     root.pdu->number = packet->frame;
@@ -355,6 +366,7 @@ void mq_dissect_piece(const mq_packet_t *packet, int side, mq_segment_record_t *
     if (is_damage) {
         record->context = packet->connection ? packet->connection->context : record->context;
         dissect_other(record, root);
+        redact_damage(packet, record, root);
         return;
     }
     dissect_segment(packet, side, record, root);

@@ -71,13 +71,12 @@ void mq_check_cics_outcome(mq_message_t *message)
     wmem_allocator_t *pool = cih->span.pdu->pool;
     int32_t code = mq_int(cih, MQCIH_ReturnCode);
 
-    if (code == MQCRC_OK || !mq_has(cih, MQCIH_AbendCode)) {
+    if (code <= MQCRC_OK || code >= (int32_t)G_N_ELEMENTS(meanings) ||
+        !mq_has(cih, MQCIH_AbendCode)) {
         return;
     }
     message->bridge_error =
-        code > 0 && code < (int32_t)G_N_ELEMENTS(meanings)
-            ? wmem_strconcat(pool, "CICS ", meanings[code], codes_of(cih, code), NULL)
-            : wmem_strdup_printf(pool, "CICS ReturnCode %d", code);
+        wmem_strconcat(pool, "CICS ", meanings[code], codes_of(cih, code), NULL);
     mq_remark(cih, MQCIH_ReturnCode, MQ_EXPERT_bridge_error, "%s",
               mq_printable(pool, message->bridge_error));
 }

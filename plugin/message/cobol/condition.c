@@ -25,13 +25,8 @@ static int compare_bytes(mq_span_t span, const mq_literal_t *literal)
 /* In EBCDIC, letters sort before digits. */
 static int rank_of(gunichar character, mq_form_t form)
 {
-    uint8_t byte = (uint8_t)character;
-
-    if (character > UINT8_MAX || !mq_is_ebcdic(form)) {
-        return (int)character;
-    }
-    mq_from_latin1(MQ_CCSID_EBCDIC, &byte, 1);
-    return byte;
+    return character <= CHAR_MAX && mq_is_ebcdic(form) ? mq_byte_for((char)character, form)
+                                                       : (int)character + UINT8_MAX;
 }
 
 /* The shorter of the two counts as padded with blanks. */

@@ -284,6 +284,8 @@ static void read_members(mq_pcf_t *pcf, mq_span_t *at, mq_struct_t *holder, int 
 
         if (mq_check_overrun(*at, parameter.fixed.length)) {
             report_missing(pcf, holder, count_field, i);
+        } else if (!mq_is_whole(&parameter.fixed) && parameter.fixed.present > 0) {
+            mq_show(&parameter.fixed);
         }
         pcf->stopped = !mq_is_whole(&parameter.fixed) || !mq_within_limit(*at, MQ_LIMIT_PARAMETERS);
         if (!pcf->stopped) {

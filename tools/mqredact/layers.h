@@ -1,0 +1,46 @@
+/* Finds the headers below MQ in a frame. What is not known here is never copied.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_LAYERS_H
+#define MQ_LAYERS_H
+
+#include "frames.h"
+
+#define ABSENT UINT32_MAX
+#define TCP_HEADER_SIZE 20
+#define UDP_HEADER_SIZE 8
+#define IPV4_HEADER_SIZE 20
+#define IPV6_HEADER_SIZE 40
+#define IPV6_ADDRESS_SIZE 16
+#define MAC_SIZE 6
+
+enum { PROTOCOL_ICMP = 1, PROTOCOL_TCP = 6, PROTOCOL_UDP = 17, PROTOCOL_ICMPV6 = 58 };
+
+/* Offsets in the frame. A header that is not ABSENT was captured whole. */
+typedef struct {
+    uint32_t link_end;
+    uint32_t macs; /* the first of the hardware addresses */
+    uint32_t macs_size;
+    uint32_t ip;
+    uint32_t addresses; /* the source, and then the destination */
+    uint32_t address_size;
+    uint32_t transport; /* ABSENT in a fragment */
+    uint8_t protocol;
+    uint32_t payload; /* of TCP, or of a record from mq2pcap */
+    uint32_t end;     /* of that on the wire, which may lie beyond what was captured */
+} layers_t;
+
+layers_t find_layers(const frame_t *frame);
+
+static inline uint16_t load16(const uint8_t *bytes)
+{
+    return (uint16_t)(bytes[0] << 8 | bytes[1]);
+}
+
+static inline uint32_t load32(const uint8_t *bytes)
+{
+    return (uint32_t)load16(bytes) << 16 | load16(bytes + 2);
+}
+
+#endif

@@ -1,0 +1,180 @@
+/* Keeps the bytes in a scratch file, and only their places in memory.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "streams.h"
+
+#include <string.h>
+
+#define SYN 0x02
+
+typedef struct {
+    int64_t position;
+    int64_t offset; /* in the scratch file */
+    int64_t size;
+} chunk_t;
+
+static FILE *scratch;
+static int64_t scratch_size;
+static int64_t scratch_offset = -1; /* of the next read */
+static GHashTable *by_ends;         /* addresses and ports -> stream_t */
+static GPtrArray *all;
+static GArray *places; /* by frame */
+
+bool open_streams(void)
+{
+    by_ends =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    all = g_ptr_array_new();
+    places = g_array_new(FALSE, TRUE, sizeof(place_t));
+    scratch = open_scratch_file();
+    return scratch != NULL;
+}
+
+static stream_t *new_stream(void)
+{
+    stream_t *stream = g_new0(stream_t, 1);
+
+    stream->next_record = -1;
+    stream->chunks = g_array_new(FALSE, FALSE, sizeof(chunk_t));
+    g_ptr_array_add(all, stream);
+    return stream;
+}
+
+static GBytes *key_of(const frame_t *frame, const layers_t *layers, size_t from)
+{
+    GByteArray *key = g_byte_array_new();
+
+    for (size_t side = from; side < from + 2; side++) {
+        g_byte_array_append(key, frame->data + layers->addresses + side % 2 * layers->address_size,
+                            layers->address_size);
+        g_byte_array_append(key, frame->data + layers->transport + side % 2 * 2, 2);
+    }
+    return g_byte_array_free_to_bytes(key);
+}
+
+/* A SYN with another number is a new connection on the old ports. */
+static stream_t *stream_of(const frame_t *frame, const layers_t *layers, uint32_t sequence,
+                           bool is_syn)
+{
+    GBytes *key = key_of(frame, layers, 0);
+    stream_t *stream = g_hash_table_lookup(by_ends, key);
+
+    if (stream == NULL || (is_syn && stream->has_started && stream->first_sequence != sequence)) {
+        stream = new_stream();
+        stream->reverse = new_stream();
+        stream->reverse->reverse = stream;
+        g_hash_table_insert(by_ends, key_of(frame, layers, 1), stream->reverse);
+        g_hash_table_insert(by_ends, g_bytes_ref(key), stream);
+    }
+    if (!stream->has_started) {
+        stream->has_started = true;
+        stream->first_sequence = sequence;
+        stream->latest = sequence;
+    }
+    g_bytes_unref(key);
+    return stream;
+}
+
+place_t enter_frame(const frame_t *frame, const layers_t *layers)
+{
+    place_t place = {NULL, 0};
+
+    if (layers->payload != ABSENT && layers->transport == ABSENT) {
+        place = (place_t){new_stream(), layers->end - layers->payload};
+    } else if (layers->payload != ABSENT) {
+        const uint8_t *tcp = frame->data + layers->transport;
+        bool is_syn = tcp[13] & SYN;
+        uint32_t sequence = load32(tcp + 4) + is_syn;
+
+        place.stream = stream_of(frame, layers, sequence, is_syn);
+        place.end = place.stream->latest + (int32_t)(sequence - (uint32_t)place.stream->latest) +
+                    (layers->end - layers->payload);
+        place.stream->latest = layers->end > layers->payload ? place.end : place.stream->latest;
+    }
+    g_array_set_size(places, frame->number);
+    g_array_append_val(places, place);
+    return place;
+}
+
+place_t place_of(uint32_t frame)
+{
+    return frame < places->len ? g_array_index(places, place_t, frame) : (place_t){NULL, 0};
+}
+
+static void claim_for_mq(stream_t *stream)
+{
+    if (stream && !stream->is_mq) {
+        stream->is_mq = true;
+        g_array_set_size(stream->chunks, 0);
+    }
+}
+
+bool add_safe_bytes(stream_t *stream, int64_t position, const uint8_t *bytes, size_t size,
+                    bool is_mq)
+{
+    chunk_t chunk = {position, scratch_size, (int64_t)size};
+
+    if (is_mq) {
+        claim_for_mq(stream);
+        claim_for_mq(stream->reverse);
+    }
+    scratch_size += chunk.size;
+    g_array_append_val(stream->chunks, chunk);
+    return fwrite(bytes, 1, size, scratch) == size;
+}
+
+static int compare_chunks(const void *left, const void *right)
+{
+    int64_t difference = ((const chunk_t *)left)->position - ((const chunk_t *)right)->position;
+
+    return (difference > 0) - (difference < 0);
+}
+
+/* The index of the last chunk that starts at or before the position, or else 0. */
+static unsigned find_chunk(stream_t *stream, int64_t position)
+{
+    unsigned low = 0;
+
+    if (!stream->is_sorted) {
+        g_array_sort(stream->chunks, compare_chunks);
+        stream->is_sorted = true;
+    }
+    for (unsigned high = stream->chunks->len; high - low > 1;) {
+        unsigned middle = low + (high - low) / 2;
+
+        *(g_array_index(stream->chunks, chunk_t, middle).position <= position ? &low : &high) =
+            middle;
+    }
+    return low;
+}
+
+static bool read_scratch(int64_t offset, uint8_t *bytes, size_t size)
+{
+    bool is_there = offset == scratch_offset || seek_to(scratch, offset);
+
+    scratch_offset = offset + (int64_t)size;
+    return is_there && fread(bytes, 1, size, scratch) == size;
+}
+
+int64_t fetch_safe_bytes(stream_t *stream, int64_t position, uint8_t *bytes, size_t size)
+{
+    int64_t end = position + (int64_t)size;
+    int64_t known = 0;
+
+    for (unsigned i = find_chunk(stream, position); i < stream->chunks->len; i++) {
+        const chunk_t *chunk = &g_array_index(stream->chunks, chunk_t, i);
+        int64_t from = MAX(chunk->position, position);
+        int64_t count = MIN(chunk->position + chunk->size, end) - from;
+
+        if (chunk->position >= end) {
+            break;
+        }
+        if (count > 0 && !read_scratch(chunk->offset + from - chunk->position,
+                                       bytes + (from - position), (size_t)count)) {
+            return -1;
+        }
+        known += MAX(count, 0);
+    }
+    return MIN(known, (int64_t)size);
+}

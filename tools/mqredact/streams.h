@@ -1,0 +1,44 @@
+/* The safe bytes of each direction of each connection. A packet gets its payload from here alone,
+ * so a retransmission can keep nothing that the first copy lost.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_STREAMS_H
+#define MQ_STREAMS_H
+
+#include "layers.h"
+
+typedef struct stream stream_t;
+
+struct stream {
+    stream_t *reverse;
+    bool has_started;
+    uint32_t first_sequence;
+    int64_t latest;      /* position; unlike a sequence number it does not wrap */
+    int64_t next_record; /* of TLS; -1 if it is not known */
+    bool is_mq;
+    bool is_sorted;
+    GArray *chunks;
+};
+
+/* Where the payload of a frame lies. */
+typedef struct {
+    stream_t *stream; /* NULL if it has none */
+    int64_t end;
+} place_t;
+
+bool open_streams(void);
+
+/* For each frame, in order. */
+place_t enter_frame(const frame_t *frame, const layers_t *layers);
+
+place_t place_of(uint32_t frame);
+
+/* False if they could not be stored. Bytes of MQ replace all that was taken for TLS. */
+bool add_safe_bytes(stream_t *stream, int64_t position, const uint8_t *bytes, size_t size,
+                    bool is_mq);
+
+/* Returns how many bytes of the stretch are known, or -1 if they could not be read. */
+int64_t fetch_safe_bytes(stream_t *stream, int64_t position, uint8_t *bytes, size_t size);
+
+#endif
