@@ -204,10 +204,10 @@ static inline uint32_t mq_tcp_base(const tcp_flow_t *flow)
     return flow->base_seq;
 }
 
-/* The time of a stream's latest packet, in nanoseconds. */
-static inline uint64_t mq_tcp_last_time(const struct tcp_analysis *tcp)
+/* The time of a stream's latest packet. */
+static inline nstime_t mq_tcp_last_time(const struct tcp_analysis *tcp)
 {
-    return tcp ? (uint64_t)tcp->ts_prev.secs * 1000000000 + (uint64_t)tcp->ts_prev.nsecs : 0;
+    return tcp ? tcp->ts_prev : (nstime_t)NSTIME_INIT_ZERO;
 }
 
 #endif

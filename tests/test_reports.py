@@ -160,3 +160,12 @@ def test_the_profile(tmp_path):
         r'^"TRUE","[^"]*","([^"]*)"', (ROOT / "profile" / "dfilter_buttons").read_text(), re.M
     ):
         assert tshark(TROUBLESHOOTING, "-Y", button)
+
+
+def test_the_tree_lists_every_one_of_many_queues():
+    channel = client(Capture())
+    for number in range(2100):
+        channel.put1(Message(), f"Q{number}")
+    listing = tshark(channel.tcp.capture, "-q", "-z", "ibmmq,tree")
+    assert len(re.findall(r"^ +Q\d+ ", listing, re.M)) == 2 * 2100
+    assert re.search(r"^ More 2 +100 ", listing, re.M)

@@ -97,7 +97,7 @@ static uint64_t time_of(const mq_pdu_t *pdu, mq_pcf_list_t parameters)
         return (uint64_t)microseconds * NS_PER_MICROSECOND;
     }
     return date && mq_parse_time(wmem_strconcat(pdu->pool, date, " ", clock, NULL), &time)
-               ? (uint64_t)time.secs * MQ_NS_PER_SECOND
+               ? mq_nanoseconds(time)
                : pdu->time;
 }
 

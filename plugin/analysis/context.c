@@ -9,14 +9,24 @@
 /* Interned names are equal if their addresses are. This leaves out the padding. */
 #define COMPARED_SIZE (offsetof(mq_context_t, conversation) + sizeof(uint32_t))
 
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+
 static wmem_map_t *names;
 static wmem_map_t *numbers;
 static wmem_array_t *contexts;
 static uint32_t conversations;
 
+/* A capture cannot choose addresses, so a plain mixing will do. */
 static unsigned hash_context(const void *context)
 {
-    return wmem_strong_hash(context, COMPARED_SIZE);
+    uint32_t words[COMPARED_SIZE / sizeof(uint32_t)];
+    uint64_t hash = 0;
+
+    memcpy(words, context, sizeof words);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        hash = (hash + words[i]) * GOLDEN_RATIO;
+    }
+    return (unsigned)(hash >> 32);
 }
 
 static gboolean same_context(const void *left, const void *right)

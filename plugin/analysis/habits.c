@@ -262,7 +262,10 @@ static void watch_lost_work(const mq_unit_t *unit)
         uint32_t subject = mq_subject(MQ_FINDING_uncommitted, mq_call(unit->last_call)->context);
 
         if (mq_observe(subject, mq_finding(subject)->count + count, unit->last_call)) {
-            mq_finding(subject)->detail = mq_describe_unit(wmem_file_scope(), unit);
+            mq_line_t line = {.pool = wmem_file_scope()};
+
+            mq_say_unit(&line, "", unit);
+            mq_finding(subject)->detail = wmem_strndup(line.pool, line.text, line.length);
         }
     }
 }

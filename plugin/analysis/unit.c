@@ -25,32 +25,31 @@ const char *mq_unit_outcome_name(const mq_call_t *call, bool first_pass)
                : NULL;
 }
 
-/* The last part takes all that the others have no room for. */
+/* The last part takes all that the others have no room for. Equal names have one address. */
 static void count_in(part_t *parts, const mq_call_t *call)
 {
     part_t own = {mq_object_of(mq_context(call->context)), call->mqi == MQ_MQI_MQGET, 0};
     part_t *part = parts;
 
     while (part < parts + MOST_PARTS && part->count > 0 &&
-           (part->is_get != own.is_get || g_strcmp0(part->object, own.object) != 0)) {
+           (part->is_get != own.is_get || part->object != own.object)) {
         part++;
     }
     own.count = part->count + 1;
     *part = own;
 }
 
-static void say_part(wmem_strbuf_t *text, const part_t *part, bool is_batch)
+static void say_part(mq_line_t *line, const char *prefix, const part_t *part, bool is_batch)
 {
-    const char *noun = is_batch ? "message" : part->is_get ? "get" : "put";
-
-    wmem_strbuf_append_printf(text, "%s%u %s%s", wmem_strbuf_get_len(text) ? ", " : "", part->count,
-                              noun, part->count == 1 ? "" : "s");
-    if (part->object) {
-        wmem_strbuf_append_printf(text, " %s %s", part->is_get ? "from" : "to", part->object);
-    }
+    mq_say_number(line, prefix, part->count,
+                  is_batch       ? " message"
+                  : part->is_get ? " get"
+                                 : " put");
+    mq_say_own(line, part->count == 1 ? "" : "s");
+    mq_say(line, part->is_get ? " from " : " to ", part->object);
 }
 
-const char *mq_describe_unit(wmem_allocator_t *pool, const mq_unit_t *unit)
+void mq_say_unit(mq_line_t *line, const char *prefix, const mq_unit_t *unit)
 {
     part_t parts[MOST_PARTS + 1] = {0};
 
@@ -59,19 +58,13 @@ const char *mq_describe_unit(wmem_allocator_t *pool, const mq_unit_t *unit)
             count_in(parts, call);
         }
     }
-    if (parts[0].count == 0) {
-        return NULL;
-    }
-    wmem_strbuf_t *text = wmem_strbuf_new(pool, "");
-
     for (int i = 0; i < MOST_PARTS && parts[i].count > 0; i++) {
-        say_part(text, &parts[i], unit->is_batch);
+        say_part(line, i == 0 ? prefix : ", ", &parts[i], unit->is_batch);
     }
     if (parts[MOST_PARTS].count > 0) {
-        wmem_strbuf_append_printf(text, ", %u more", parts[MOST_PARTS].count);
+        mq_say_number(line, ", ", parts[MOST_PARTS].count, " more");
     }
-    if (unit->has_gap) {
-        wmem_strbuf_append(text, ", and maybe more that was not captured");
+    if (parts[0].count > 0 && unit->has_gap) {
+        mq_say_own(line, ", and maybe more that was not captured");
     }
-    return wmem_strbuf_finalize(text);
 }

@@ -6,6 +6,7 @@
 #define MQ_UNIT_H
 
 #include "analysis/call.h"
+#include "tree/label.h"
 
 typedef enum {
     MQ_UNIT_OPEN,
@@ -53,7 +54,7 @@ static inline bool mq_ends_unit(const mq_call_t *call)
  * pass has yet to find out. */
 const char *mq_unit_outcome_name(const mq_call_t *call, bool first_pass);
 
-/* As "1 get from A, 2 puts to B"; NULL if it has no message. */
-const char *mq_describe_unit(wmem_allocator_t *pool, const mq_unit_t *unit);
+/* As "1 get from A, 2 puts to B"; nothing if it has no message. */
+void mq_say_unit(mq_line_t *line, const char *prefix, const mq_unit_t *unit);
 
 #endif

@@ -72,7 +72,7 @@ static void read_listing(mq_message_t *message, mq_span_t listing)
         }
         mq_add_element(message, &document, &token, &attributes, attributes.name, false);
         if (strcmp(attributes.name, "mcd.Msd") == 0) {
-            mq_set_domain(message, &document.scanner, token.value);
+            mq_set_domain(message, mq_document_bytes(&document, token.value));
         }
     }
 }

@@ -47,7 +47,9 @@ static bool take(text_t *text, const char *word)
 
 static bool take_any(text_t *text, const char *const *words)
 {
-    while (*words && !take(text, *words)) {
+    char first = peek(text);
+
+    while (*words && (**words != first || !take(text, *words))) {
         words++;
     }
     return *words != NULL;

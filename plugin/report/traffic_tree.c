@@ -8,6 +8,8 @@
 #include "report/reports.h"
 #include "tree/label.h"
 
+#define OBJECTS_IN_A_GROUP 1000
+
 enum { MESSAGES, BYTES, FORMATS, FAILURES, DEAD_LETTERS, FAULTS, BRANCHES };
 
 static const char *const branch_names[BRANCHES] = {
@@ -26,11 +28,31 @@ typedef struct {
 } counted_t;
 
 static int branches[BRANCHES];
+static GHashTable *objects_seen; /* name -> in which order it came */
 
 static void count(stats_tree *tree, int branch, const char *name, int amount)
 {
     increase_stat_node(tree, branch_names[branch], 0, true, amount);
     increase_stat_node(tree, name, branches[branch], false, amount);
+}
+
+/* epan walks all the siblings of a node that it adds, so further objects go into groups. */
+static int parent_for(const counted_t *message, int branch, const char *object)
+{
+    size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(objects_seen, object));
+    char name[sizeof "More 4294967295: bytes"];
+
+    if (number == 0) {
+        number = g_hash_table_size(objects_seen) + 1;
+        g_hash_table_insert(objects_seen, g_strdup(object), GSIZE_TO_POINTER(number));
+    }
+    if (number <= OBJECTS_IN_A_GROUP) {
+        return branches[branch];
+    }
+    g_snprintf(name, sizeof name, "More %u%s", (unsigned)((number - 1) / OBJECTS_IN_A_GROUP),
+               branch == BYTES ? ": bytes" : "");
+    return increase_stat_node(message->tree, name, branches[branch], true,
+                              branch == BYTES ? message->length : 1);
 }
 
 static void count_on(wmem_allocator_t *pool, const char *object, const counted_t *message)
@@ -39,9 +61,10 @@ static void count_on(wmem_allocator_t *pool, const char *object, const counted_t
 
     object = mq_printable(pool, object);
     avg_stat_node_add_value_int(tree, branch_names[MESSAGES], 0, true, message->length);
-    avg_stat_node_add_value_int(tree, object, branches[MESSAGES], false, message->length);
+    avg_stat_node_add_value_int(tree, object, parent_for(message, MESSAGES, object), false,
+                                message->length);
     increase_stat_node(tree, branch_names[BYTES], 0, true, message->length);
-    increase_stat_node(tree, object, branches[BYTES], false, message->length);
+    increase_stat_node(tree, object, parent_for(message, BYTES, object), false, message->length);
 }
 
 static void count_message(mq_backlog_t *backlog _U_, uint32_t number, void *detail)
@@ -85,6 +108,8 @@ static tap_packet_status ask_to_be_drawn(void *listener _U_, packet_info *pinfo 
 
 static void start_tree(stats_tree *tree)
 {
+    g_clear_pointer(&objects_seen, g_hash_table_destroy);
+    objects_seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int branch = 0; branch < BRANCHES; branch++) {
         branches[branch] = stats_tree_create_node(tree, branch_names[branch], 0, STAT_DT_INT, true);
     }

@@ -1,6 +1,4 @@
-/* Converts with tables, and with ICU for most multibyte sets.
- *
- * epan's own conversions lack most of these sets, and do not tell where a byte is invalid.
+/* Opens character sets, and reads text and padded fields in them.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -12,146 +10,19 @@
 #include "common/identify.h"
 
 #define SYMBOL_FOR_NUL "\xE2\x90\x80"
-#define MOST_UTF8_PER_BYTE 3
-#define LONGEST_UTF8 4
-#define SHIFT_OUT 0x0E
-#define SHIFT_IN 0x0F
-#define EBCDIC_NEW_LINE 0x85
 #define RECENT_CCSIDS 64
-
-struct mq_charset {
-    const mq_code_page_t *page;
-    int32_t ccsid;
-    mq_family_t family;
-    bool total;
-    bool keeps_ascii; /* ASCII text needs no conversion */
-    UConverter *converter;
-};
-
-/* The output of a conversion, in a buffer that is large enough for any input of its length. */
-typedef struct {
-    char *next;
-    int invalid_at;
-} output_t;
-
-static void put_character(output_t *out, gunichar character)
-{
-    if (character < 0x80) {
-        *out->next++ = (char)character;
-    } else {
-        out->next += g_unichar_to_utf8(character, out->next);
-    }
-}
-
-static void put_invalid(output_t *out, int offset)
-{
-    put_character(out, MQ_NO_CHARACTER);
-    if (out->invalid_at == MQ_ALL_VALID) {
-        out->invalid_at = offset;
-    }
-}
-
-static void put_or_refuse(output_t *out, gunichar character, int offset)
-{
-    if (character == MQ_NO_CHARACTER) {
-        put_invalid(out, offset);
-    } else {
-        put_character(out, character);
-    }
-}
-
-static gunichar corrected(const mq_code_page_t *page, const char *start, const char *end,
-                          gunichar character)
-{
-    bool shifts = page->family == MQ_FAMILY_EBCDIC_MIXED;
-    uint32_t code = 0;
-
-    for (; start < end; start++) {
-        if (!shifts || (*start != SHIFT_OUT && *start != SHIFT_IN)) {
-            code = code << CHAR_BIT | (uint8_t)*start;
-        }
-    }
-    for (const mq_correction_t *row = page->corrections; row && row->code; row++) {
-        if (row->code == code) {
-            return row->character;
-        }
-    }
-    return shifts && character == EBCDIC_NEW_LINE ? '\n' : character;
-}
-
-static void start_converter(const mq_charset_t *charset)
-{
-    static const char shift_out[] = {SHIFT_OUT};
-    const char *in = shift_out;
-    UChar unused;
-    UChar *out = &unused;
-    UErrorCode status = U_ZERO_ERROR;
-
-    ucnv_resetToUnicode(charset->converter);
-    if (charset->page->starts_shifted) {
-        ucnv_toUnicode(charset->converter, &out, out + 1, &in, in + 1, NULL, false, &status);
-    }
-}
-
-static void convert_with_icu(output_t *out, const uint8_t *bytes, int length,
-                             const mq_charset_t *charset)
-{
-    const char *in = (const char *)bytes;
-    const char *end = in + length;
-    const char *full = out->next + (size_t)length * MOST_UTF8_PER_BYTE;
-
-    start_converter(charset);
-    while (out->next < full) {
-        UErrorCode status = U_ZERO_ERROR;
-        const char *start = in;
-        UChar32 found = ucnv_getNextUChar(charset->converter, &in, end, &status);
-
-        if (status == U_INDEX_OUTOFBOUNDS_ERROR || (U_FAILURE(status) && in == start)) {
-            break;
-        }
-        gunichar character =
-            corrected(charset->page, start, in, U_FAILURE(status) ? MQ_NO_CHARACTER : found);
-
-        put_or_refuse(out, character, MIN((int)(start - (const char *)bytes), length - 1));
-    }
-}
-
-static void convert_with_tables(output_t *out, const uint8_t *bytes, int length,
-                                const mq_code_page_t *page)
-{
-    for (int i = 0; i < length; i++) {
-        const uint16_t *row = page->doubles ? page->doubles[bytes[i]] : NULL;
-
-        if (row && i + 1 < length && bytes[i + 1] >= MQ_FIRST_TRAIL_BYTE) {
-            put_or_refuse(out, row[bytes[i + 1] - MQ_FIRST_TRAIL_BYTE], i);
-            i++;
-        } else {
-            put_or_refuse(out, page->singles[bytes[i]], i);
-        }
-    }
-}
-
-static void convert_legacy(output_t *out, const uint8_t *bytes, int length,
-                           const mq_charset_t *charset)
-{
-    if (charset->converter) {
-        convert_with_icu(out, bytes, length, charset);
-    } else {
-        convert_with_tables(out, bytes, length, charset->page);
-    }
-}
 
 static void survey(mq_charset_t *charset)
 {
     charset->keeps_ascii = true;
     charset->total = charset->converter == NULL;
     for (int value = 0; value < MQ_BYTE_VALUES; value++) {
-        char text[MOST_UTF8_PER_BYTE + LONGEST_UTF8] = "";
-        output_t out = {text, MQ_ALL_VALID};
+        char text[MQ_MOST_UTF8_PER_BYTE + MQ_LONGEST_UTF8] = "";
+        mq_decoded_t out =
+            mq_convert(text, &(uint8_t){(uint8_t)value}, 1, (mq_form_t){charset, 0, false});
 
-        convert_legacy(&out, &(uint8_t){(uint8_t)value}, 1, charset);
         charset->total &= out.invalid_at == MQ_ALL_VALID;
-        charset->keeps_ascii &= value >= 0x80 || (out.next == text + 1 && *text == value);
+        charset->keeps_ascii &= value >= 0x80 || (out.length == 1 && *text == value);
     }
 }
 
@@ -289,98 +160,20 @@ bool mq_is_ascii(const uint8_t *bytes, int length)
     return (seen & UINT64_C(0x8080808080808080)) == 0;
 }
 
-static void convert_utf8(output_t *out, const uint8_t *bytes, int length)
-{
-    for (int i = 0; i < length; i++) {
-        const char *start = (const char *)bytes + i;
-        const char *end;
-
-        g_utf8_validate(start, length - i, &end);
-        memcpy(out->next, start, (size_t)(end - start));
-        out->next += end - start;
-        i += (int)(end - start);
-        if (i < length && bytes[i] == 0) {
-            put_character(out, 0);
-        } else if (i < length) {
-            put_invalid(out, i);
-        }
-    }
-}
-
-static gunichar utf16_unit(const uint8_t *bytes, bool little_endian)
-{
-    return little_endian ? bytes[1] << 8 | bytes[0] : bytes[0] << 8 | bytes[1];
-}
-
-int mq_mark_length(const uint8_t *bytes, int length, mq_form_t form)
-{
-    if (mq_family(form) == MQ_FAMILY_UTF8) {
-        return length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    }
-    gunichar unit = length >= 2 && mq_family(form) == MQ_FAMILY_UTF16 ? utf16_unit(bytes, true) : 0;
-
-    return unit == 0xFEFF || unit == 0xFFFE ? 2 : 0;
-}
-
-bool mq_is_little_utf16(const uint8_t *bytes, int length, mq_form_t form)
-{
-    if (mq_mark_length(bytes, length, form) > 0) {
-        return *bytes == 0xFF;
-    }
-    return form.charset->page->order == MQ_ORDER_OF_ENCODING
-               ? form.little_endian
-               : form.charset->page->order == MQ_ALWAYS_LITTLE;
-}
-
-static void convert_utf16(output_t *out, const uint8_t *bytes, int length, mq_form_t form)
-{
-    int i = mq_mark_length(bytes, length, form);
-    bool little_endian = mq_is_little_utf16(bytes, length, form);
-
-    for (; i + 2 <= length; i += 2) {
-        gunichar unit = utf16_unit(bytes + i, little_endian);
-        gunichar next = i + 4 <= length ? utf16_unit(bytes + i + 2, little_endian) : 0;
-
-        if ((unit & 0xF800) != 0xD800) {
-            put_character(out, unit);
-        } else if ((unit & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-            put_character(out, 0x10000 + ((unit & 0x3FF) << 10 | (next & 0x3FF)));
-            i += 2;
-        } else {
-            put_invalid(out, i);
-        }
-    }
-    if (i < length) {
-        put_invalid(out, i);
-    }
-}
-
-static void convert(output_t *out, const uint8_t *bytes, int length, mq_form_t form)
-{
-    if (mq_family(form) == MQ_FAMILY_UTF8) {
-        convert_utf8(out, bytes, length);
-    } else if (mq_family(form) == MQ_FAMILY_UTF16) {
-        convert_utf16(out, bytes, length, form);
-    } else {
-        convert_legacy(out, bytes, length, form.charset);
-    }
-}
-
 mq_decoded_t mq_decode(wmem_allocator_t *pool, const uint8_t *bytes, int length, mq_form_t form)
 {
-    size_t size = (size_t)MAX(length, 0);
-    bool plain = size == 0 || (form.charset->keeps_ascii && mq_is_ascii(bytes, length));
-    char *text = wmem_alloc(pool, plain ? size + 1 : size * MOST_UTF8_PER_BYTE + LONGEST_UTF8);
-    output_t out = {text, MQ_ALL_VALID};
+    size_t size = (size_t)CLAMP(length, 0, INT_MAX);
+    mq_decoded_t decoded = {NULL, (int)size, MQ_ALL_VALID};
 
-    if (!plain) {
-        convert(&out, bytes, length, form);
-    } else if (size > 0) {
-        memcpy(text, bytes, size);
-        out.next += size;
+    if (size > 0 && !(form.charset->keeps_ascii && mq_is_ascii(bytes, length))) {
+        decoded = mq_convert(wmem_alloc(pool, size * MQ_MOST_UTF8_PER_BYTE + MQ_LONGEST_UTF8),
+                             bytes, length, form);
+    } else {
+        decoded.text =
+            memcpy(wmem_alloc(pool, size + 1), size > 0 ? bytes : (const uint8_t *)"", size);
     }
-    *out.next = '\0';
-    return (mq_decoded_t){text, (int)(out.next - text), out.invalid_at};
+    decoded.text[decoded.length] = '\0';
+    return decoded;
 }
 
 static int length_before_nul(const uint8_t *bytes, int length, mq_form_t form)

@@ -1,30 +1,11 @@
-/* Byte orders and character sets: from a CCSID to UTF-8.
+/* Byte orders and character sets: what a CCSID means.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #ifndef MQ_CHARSET_H
 #define MQ_CHARSET_H
 
-#include "common/code_page.h"
-#include "compat.h"
-
-typedef struct mq_charset mq_charset_t;
-
-/* How integers and text are stored. */
-typedef struct {
-    mq_charset_t *charset; /* a stand-in, if the CCSID is unknown */
-    int32_t ccsid;
-    bool little_endian;
-} mq_form_t;
-
-#define MQ_ALL_VALID (-1)
-
-/* Valid UTF-8, ended by a NUL that length does not count. It may hold other NULs. */
-typedef struct {
-    char *text;
-    int length;
-    int invalid_at; /* where the first byte became U+FFFD, or MQ_ALL_VALID */
-} mq_decoded_t;
+#include "tree/conversion.h"
 
 mq_form_t mq_form(int32_t ccsid, bool little_endian);
 
@@ -49,12 +30,6 @@ uint8_t mq_byte_for(char character, mq_form_t form);
 
 /* How many bytes an ASCII character takes. */
 int mq_unit_of(mq_form_t form);
-
-/* By its byte-order mark, its CCSID, or else the Encoding. */
-bool mq_is_little_utf16(const uint8_t *bytes, int length, mq_form_t form);
-
-/* The length of the byte-order mark that the bytes start with; 0 if there is none. */
-int mq_mark_length(const uint8_t *bytes, int length, mq_form_t form);
 
 bool mq_is_ascii(const uint8_t *bytes, int length);
 

@@ -14,7 +14,7 @@ nstime_t mq_time_from(int64_t count, int64_t per_second)
 
 uint64_t mq_frame_time(const packet_info *pinfo)
 {
-    return (uint64_t)pinfo->abs_ts.secs * MQ_NS_PER_SECOND + (uint64_t)pinfo->abs_ts.nsecs;
+    return mq_nanoseconds(pinfo->abs_ts);
 }
 
 nstime_t mq_time_between(uint64_t earlier, uint64_t later)

@@ -13,6 +13,11 @@
 /* A count of 1/per_second seconds. */
 nstime_t mq_time_from(int64_t count, int64_t per_second);
 
+static inline uint64_t mq_nanoseconds(nstime_t time)
+{
+    return (uint64_t)time.secs * MQ_NS_PER_SECOND + (uint64_t)time.nsecs;
+}
+
 /* A frame's time in nanoseconds, and the time between two of those. Absurd times wrap. */
 uint64_t mq_frame_time(const packet_info *pinfo);
 nstime_t mq_time_between(uint64_t earlier, uint64_t later);

@@ -95,7 +95,7 @@ static void say_manner(mq_line_t *line, const mq_event_t *event)
     const mq_call_t *call = mq_call(event->call);
 
     if (mq_ends_unit(call) && event->outcome.compcode != MQCC_FAILED) {
-        mq_say(line, ": ", mq_describe_unit(line->pool, mq_unit(call->unit)));
+        mq_say_unit(line, ": ", mq_unit(call->unit));
     } else if (!event->starts_call) {
         return;
     } else if (call->mqi == MQ_MQI_MQOPEN) {

@@ -107,7 +107,12 @@ static bool read_csh(expansion_t *expansion, mq_span_t *rest)
         mq_lose_history(segment);
         return give_up(expansion, all, "the end of the headers lies outside the captured segment");
     }
-    return expand_headers(expansion, mq_take(rest, length), all);
+    if (expand_headers(expansion, mq_take(rest, length), all)) {
+        return true;
+    }
+    /* Blanked headers would expand to something, so a redacted copy must not say where they end. */
+    mq_note_private(mq_field_span(&csh, MQCSH_HeaderEnd), false);
+    return false;
 }
 
 /* Returns why the data could not be expanded, or NULL. */

@@ -7,6 +7,7 @@
 #include "analysis/publish.h"
 #include "channel/stream/pieces.h"
 #include "channel/stream/tsh.h"
+#include "tree/clock.h"
 #include "tree/preferences.h"
 
 /* A gap is given up once so many packets wait behind it and the peer has acknowledged it, or once
@@ -286,7 +287,6 @@ mq_stream_t *mq_stream_of(mq_connection_t *connection)
     return connection->stream;
 }
 
-/* Nothing more will come. What was waiting is dissected unseen, for later passes to show. */
 /* Packets without data show whether the last ones with data were lost. */
 static void complete_link(const mq_stream_t *stream)
 {
@@ -295,7 +295,7 @@ static void complete_link(const mq_stream_t *stream)
 
     link->is_tls = stream->is_encrypted;
     link->is_closed = flags.fin || flags.reset;
-    link->last_time = mq_tcp_last_time(stream->tcp);
+    link->last_time = mq_nanoseconds(mq_tcp_last_time(stream->tcp));
     link->losses = stream->connection->losses;
     for (int side = 0; side < 2; side++) {
         const mq_direction_t *own = &stream->directions[side];
@@ -309,6 +309,7 @@ static void complete_link(const mq_stream_t *stream)
     }
 }
 
+/* Nothing more will come. What was waiting is dissected unseen, for later passes to show. */
 static void end_first_pass(void)
 {
     uint64_t end_of_capture = 0;

@@ -46,6 +46,12 @@ static inline mq_span_t mq_document_span(mq_document_t *document, mq_range_t ran
     return mq_slice(document->span, range.offset, range.length);
 }
 
+/* A range of the text itself, which is in UTF-8. */
+static inline mq_bytes_t mq_document_bytes(const mq_document_t *document, mq_range_t range)
+{
+    return (mq_bytes_t){(const uint8_t *)document->scanner.text + range.offset, range.length};
+}
+
 /* Text that was taken from the document, as a valid C string. */
 char *mq_document_copy(const mq_document_t *document, const char *text, int length);
 

@@ -158,12 +158,43 @@ static bool read_tokens(reader_t *reader)
     }
 }
 
+/* Every JMS message starts with this folder, in which there is nothing to check. */
+static bool take_usual_domain(mq_message_t *message, mq_span_t data)
+{
+    static const char start[] = "<mcd><Msd>jms_";
+    static const char end[] = "</Msd></mcd>";
+    mq_bytes_t bytes = mq_bytes(data);
+    const char *text = (const char *)bytes.data;
+    int at = sizeof start - 1;
+    int length = bytes.length;
+
+    if (length < at || memcmp(text, start, sizeof start - 1) != 0 || !mq_keeps_ascii(data.form)) {
+        return false;
+    }
+    while (at < length && text[at] >= 'a' && text[at] <= 'z') {
+        at++;
+    }
+    while (length > at && text[length - 1] == ' ') {
+        length--;
+    }
+    if (length - at != sizeof end - 1 || memcmp(text + at, end, sizeof end - 1) != 0) {
+        return false;
+    }
+    mq_set_domain(message,
+                  (mq_bytes_t){bytes.data + strlen("<mcd><Msd>"), at - (int)strlen("<mcd><Msd>")});
+    return true;
+}
+
 bool mq_read_folder(mq_header_t *header, mq_span_t data, bool wanted)
 {
     reader_t reader;
 
     if (mq_captured(data) == 0) {
         return true;
+    }
+    if (!wanted && !mq_wants(data, MQRFH2_NameValueData) &&
+        take_usual_domain(header->message, data)) {
+        return mq_within_limit(data, MQ_LIMIT_PROPERTIES);
     }
     mq_document_open(&reader.document, data);
     if (mq_wants(data, MQRFH2_NameValueData) || reader.document.invalid_at != MQ_ALL_VALID) {

@@ -276,7 +276,7 @@ void mq_check_element(mq_folder_t *folder, const mq_token_t *token,
         mq_expert(shown, NULL, MQ_EXPERT_property,
                   "\"%s\" is reserved in usr, so it is no property", quoted(folder, token->name));
     } else if (folder->traits & MCD && mq_range_is(scanner, token->name, "Msd")) {
-        mq_set_domain(folder->header->message, scanner, token->value);
+        mq_set_domain(folder->header->message, mq_document_bytes(folder->document, token->value));
     } else if (folder->traits & JMS && mq_range_is(scanner, token->name, "Cid")) {
         check_correlation_id(folder, token, shown);
     }

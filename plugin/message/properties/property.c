@@ -184,13 +184,18 @@ mq_span_t mq_add_element(mq_message_t *message, mq_document_t *document, const m
     return span;
 }
 
-void mq_set_domain(mq_message_t *message, const mq_scanner_t *scanner, mq_range_t domain)
+static bool is_named(mq_bytes_t domain, const char *name)
+{
+    return (size_t)domain.length == strlen(name) && memcmp(domain.data, name, strlen(name)) == 0;
+}
+
+void mq_set_domain(mq_message_t *message, mq_bytes_t domain)
 {
     if (!message->has_domain) {
         message->has_domain = true;
-        message->jms_body = mq_range_is(scanner, domain, "jms_text")     ? MQ_JMS_TEXT
-                            : mq_range_is(scanner, domain, "jms_map")    ? MQ_JMS_MAP
-                            : mq_range_is(scanner, domain, "jms_stream") ? MQ_JMS_STREAM
-                                                                         : MQ_JMS_OTHER;
+        message->jms_body = is_named(domain, "jms_text")     ? MQ_JMS_TEXT
+                            : is_named(domain, "jms_map")    ? MQ_JMS_MAP
+                            : is_named(domain, "jms_stream") ? MQ_JMS_STREAM
+                                                             : MQ_JMS_OTHER;
     }
 }

@@ -30,6 +30,6 @@ mq_span_t mq_add_element(mq_message_t *message, mq_document_t *document, const m
                          const mq_attributes_t *attributes, const char *name, bool repeatable);
 
 /* Learns the type of the body from the value of mcd.Msd. */
-void mq_set_domain(mq_message_t *message, const mq_scanner_t *scanner, mq_range_t domain);
+void mq_set_domain(mq_message_t *message, mq_bytes_t domain);
 
 #endif
