@@ -8,13 +8,13 @@
 
 #include <stdio.h>
 
-#include <epan/stat_tap_ui.h>
 #include <epan/tap.h>
 #include <wsutil/report_message.h>
 
 #include "common/plan_lines.h"
 #include "redaction/cleaning.h"
 #include "redaction/segment_copy.h"
+#include "tree/option.h"
 #include "tree/preferences.h"
 
 typedef struct {
@@ -172,7 +172,5 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
 
 void mq_register_redaction(void)
 {
-    static stat_tap_ui option = {REGISTER_STAT_GROUP_GENERIC, NULL, MQ_PLAN_OPTION, start, 0, NULL};
-
-    register_stat_tap_ui(&option, NULL);
+    mq_register_option(MQ_PLAN_OPTION, start);
 }

@@ -7,8 +7,7 @@
 #include "report/json.h"
 #include "report/reports.h"
 #include "tree/names.h"
-
-#include <epan/stat_tap_ui.h>
+#include "tree/option.h"
 
 #define OPTION "ibmmq,calls"
 
@@ -101,7 +100,5 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
 
 void mq_register_call_lines(void)
 {
-    static stat_tap_ui option = {REGISTER_STAT_GROUP_GENERIC, NULL, OPTION, start, 0, NULL};
-
-    register_stat_tap_ui(&option, NULL);
+    mq_register_option(OPTION, start);
 }

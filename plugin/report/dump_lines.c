@@ -8,9 +8,8 @@
 #include "analysis/unit.h"
 #include "report/json.h"
 #include "report/reports.h"
+#include "tree/option.h"
 #include "tree/solo.h"
-
-#include <epan/stat_tap_ui.h>
 
 #define OPTION "ibmmq,dump"
 
@@ -191,7 +190,5 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
 
 void mq_register_dump_lines(void)
 {
-    static stat_tap_ui option = {REGISTER_STAT_GROUP_GENERIC, NULL, OPTION, start, 0, NULL};
-
-    register_stat_tap_ui(&option, NULL);
+    mq_register_option(OPTION, start);
 }

@@ -6,10 +6,10 @@
 #include "report/json.h"
 #include "report/reports.h"
 #include "report/rule_check.h"
+#include "tree/option.h"
 
 #include <epan/column-utils.h>
 #include <epan/expert.h>
-#include <epan/stat_tap_ui.h>
 
 #define OPTION "ibmmq,match"
 #define FRAMES_SHOWN 50
@@ -115,7 +115,5 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
 
 void mq_register_matches(void)
 {
-    static stat_tap_ui option = {REGISTER_STAT_GROUP_GENERIC, NULL, OPTION, start, 0, NULL};
-
-    register_stat_tap_ui(&option, NULL);
+    mq_register_option(OPTION, start);
 }

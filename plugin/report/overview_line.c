@@ -5,8 +5,7 @@
 #include "report/json.h"
 #include "report/overview.h"
 #include "report/reports.h"
-
-#include <epan/stat_tap_ui.h>
+#include "tree/option.h"
 
 #define OPTION "ibmmq,overview"
 
@@ -86,7 +85,5 @@ static mq_tap_started start(const char *argument _U_, void *user_data _U_)
 
 void mq_register_overview_line(void)
 {
-    static stat_tap_ui option = {REGISTER_STAT_GROUP_GENERIC, NULL, OPTION, start, 0, NULL};
-
-    register_stat_tap_ui(&option, NULL);
+    mq_register_option(OPTION, start);
 }

@@ -9,13 +9,13 @@
 #include "java_trace.h"
 #include "readers.h"
 #include "spellings.h"
+#include "tools/support/options.h"
 #include "tools/support/output.h"
 #include "tools/support/terminal.h"
 
 static job_t job;
 static char *output_path;
 static char **inputs;
-static gboolean wants_version;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "Write here, not to standard output",
@@ -31,16 +31,19 @@ static const GOptionEntry options[] = {
      "What RFHUtil put between messages (" DEFAULT_DELIMITER ")", "TEXT"},
     {"property-delimiter", 0, 0, G_OPTION_ARG_FILENAME, &job.property_delimiter,
      "What it put after properties (" DEFAULT_PROPERTY_DELIMITER ")", "TEXT"},
-    {"version", 0, 0, G_OPTION_ARG_NONE, &wants_version, "Show the version", NULL},
     {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs, NULL, "INPUT..."},
     {NULL, 0, 0, 0, NULL, NULL, NULL},
 };
 
-static bool refuse(const char *why)
-{
-    g_printerr("mq2pcap: %s\nTry mq2pcap --help\n", why);
-    return false;
-}
+static const usage_t usage = {
+    "mq2pcap",
+    options,
+    "Turns files of IBM MQ messages into a capture for Wireshark's ibmmq plugin.\n"
+    "It knows the output of dmpmqmsg, qload, amqsbcg and RFHUtil, Java and JMS traces,\n"
+    "hex dumps, and bare message data. With no INPUT, or -, it reads standard input.",
+    "Example:\n  mq2pcap dlq.txt | tshark -r - -V\n\n"
+    "Exits with 0 if all was read, 1 if some input was bad, 2 if it could not run.",
+};
 
 static bool check_options(void)
 {
@@ -64,31 +67,7 @@ static bool check_options(void)
             return refuse("the output is one of the inputs");
         }
     }
-    return inputs || wants_version || !is_terminal(stdin) ||
-           refuse("name an input, or pipe one in");
-}
-
-static bool parse_options(char **arguments)
-{
-    GOptionContext *context = g_option_context_new(NULL);
-    GError *error = NULL;
-
-    g_option_context_set_summary(
-        context,
-        "Turns files of IBM MQ messages into a capture for Wireshark's ibmmq plugin.\n"
-        "It knows the output of dmpmqmsg, qload, amqsbcg and RFHUtil, Java and JMS traces,\n"
-        "hex dumps, and bare message data. With no INPUT, or -, it reads standard input.");
-    g_option_context_set_description(
-        context, "Example:\n  mq2pcap dlq.txt | tshark -r - -V\n\n"
-                 "Exits with 0 if all was read, 1 if some input was bad, 2 if it could not run.");
-    g_option_context_add_main_entries(context, options, NULL);
-    bool parsed =
-        g_option_context_parse_strv(context, &arguments, &error) || refuse(error->message);
-
-    g_strfreev(arguments);
-    g_clear_error(&error);
-    g_option_context_free(context);
-    return parsed && check_options();
+    return inputs || !is_terminal(stdin) || refuse("name an input, or pipe one in");
 }
 
 static void convert(const char *path)
@@ -167,16 +146,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     output_t output;
 
-    g_set_prgname("mq2pcap");
     mq_places_init();
-    if (!parse_options(platform_start(argv))) {
-        return EXIT_CANNOT_RUN;
-    }
-    if (wants_version) {
-        puts("mq2pcap " MQ_VERSION);
-        return EXIT_SUCCESS;
-    }
-    if (!output_open(&output, output_path)) {
+    if (!start_program(&usage, argv) || !check_options() || !output_open(&output, output_path)) {
         return EXIT_CANNOT_RUN;
     }
     capture_start(&job, output.file);

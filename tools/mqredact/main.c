@@ -6,6 +6,7 @@
 
 #include "common/plan_lines.h"
 #include "copying.h"
+#include "tools/support/options.h"
 #include "tools/support/output.h"
 #include "tools/support/terminal.h"
 
@@ -18,7 +19,6 @@ static char **decodings;
 static char *program;
 static char *key_log;
 static gboolean renames;
-static gboolean wants_version;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &o_values,
@@ -30,39 +30,18 @@ static const GOptionEntry options[] = {
      "Decode As, such as tcp.port==5000,ibmmq", "RULE"},
     {"keylog", 0, 0, G_OPTION_ARG_FILENAME, &key_log, "Not used: TLS is never decrypted", "FILE"},
     {"tshark", 0, 0, G_OPTION_ARG_FILENAME, &program, "The tshark to run", "PROGRAM"},
-    {"version", 0, 0, G_OPTION_ARG_NONE, &wants_version, "Show the version", NULL},
     {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &captures, NULL, "CAPTURE -o OUT"},
     {NULL, 0, 0, 0, NULL, NULL, NULL},
 };
 
-static bool refuse(const char *why)
-{
-    complain("%s", why);
-    fputs("Try mqredact --help\n", stderr);
-    return false;
-}
-
-static bool parse_options(char **arguments)
-{
-    GOptionContext *context = g_option_context_new(NULL);
-    GError *error = NULL;
-
-    g_option_context_set_summary(
-        context,
-        "Writes a copy of a capture without its bodies, values, user ids and credentials.\n"
-        "A byte of payload stays only if it is known to be safe.");
-    g_option_context_set_description(
-        context, "Exits with 0 if all is well, 1 if the capture is damaged or has no readable MQ\n"
-                 "traffic, and 2 if it wrote no copy.");
-    g_option_context_add_main_entries(context, options, NULL);
-    bool parsed =
-        g_option_context_parse_strv(context, &arguments, &error) || refuse(error->message);
-
-    g_strfreev(arguments);
-    g_clear_error(&error);
-    g_option_context_free(context);
-    return parsed;
-}
+static const usage_t usage = {
+    "mqredact",
+    options,
+    "Writes a copy of a capture without its bodies, values, user ids and credentials.\n"
+    "A byte of payload stays only if it is known to be safe.",
+    "Exits with 0 if all is well, 1 if the capture is damaged or has no readable MQ\n"
+    "traffic, and 2 if it wrote no copy.",
+};
 
 static bool is_preference(const char *value)
 {
@@ -141,15 +120,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     static copying_t copying;
     output_t output;
 
-    g_set_prgname("mqredact");
-    if (!parse_options(platform_start(argv))) {
-        return EXIT_CANNOT_RUN;
-    }
-    if (wants_version) {
-        puts("mqredact " MQ_VERSION);
-        return EXIT_SUCCESS;
-    }
-    if (!check_options() || !output_open(&output, output_path())) {
+    if (!start_program(&usage, argv) || !check_options() || !output_open(&output, output_path())) {
         return EXIT_CANNOT_RUN;
     }
     copying = (copying_t){.tshark = {program ? program : find_tshark(), *captures, NULL},
