@@ -6,6 +6,7 @@ from generator.channel import client, puts
 from generator.messages import Header, Message, dlh, ims_segments, rfh2
 from generator.structures import BIG, EBCDIC, LITTLE, Form
 from tools import TROUBLE, column, dissect, matching, messages, run
+from tools import not_under_wine
 
 # For each sample text, the CCSIDs that can write it and their names in iconv.
 SAMPLES = {
@@ -217,6 +218,7 @@ def test_a_route_back_to_the_plugin_ends():
     assert matching(capture, "ibmmq.expert.limit", *route("", "", "ibmmq.psxp")) == [1]
 
 
+@not_under_wine("tshark.exe is built without Lua")
 def test_heuristics_can_plug_in(tmp_path):
     script = tmp_path / "guess.lua"
     script.write_text(

@@ -21,6 +21,7 @@ from generator.structures import (
     put_records,
 )
 from tools import TROUBLE, column, dissect, matching, messages, pdml, shown, tshark
+from tools import not_under_wine
 
 each_form = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 SECRETS = ["-o", "ibmmq.show_secrets:TRUE"]
@@ -317,6 +318,7 @@ DissectorTable.get("ibmmq.format"):add("WRAPPED", wrapper)
 """
 
 
+@not_under_wine("tshark.exe is built without Lua")
 def test_private_formats_from_lua(tmp_path):
     script = tmp_path / "formats.lua"
     script.write_text(PRIVATE_FORMATS)

@@ -13,6 +13,7 @@ from generator.channel import puts
 from generator.messages import Message, jms, rfh2
 from generator.structures import BIG, EBCDIC, LITTLE, pack
 from tools import CAPTURES, ROOT, TROUBLE, column, dissect, matching, messages, mq2pcap, run
+from tools import not_under_wine
 
 MESSAGES = [
     *examples.dead_letters(),
@@ -320,6 +321,7 @@ def test_a_capture_of_format_version_1_still_opens():
     assert content(stored) == content(puts(sent)) and column(stored, "queue") == ["DLQ"] * 2
 
 
+@not_under_wine("Wine's console rewrites what is printed")
 def test_progress_shows_on_a_terminal():
     controller, terminal = pty.openpty()
     process = subprocess.Popen(

@@ -14,6 +14,7 @@ from generator.scenes import connected
 from test_tls import SERVER_NAME, converse
 from tls_session import Tls
 from tools import CAPTURES, ROOT, mq2pcap, run
+from tools import not_under_wine
 
 GOOD, BAD = CAPTURES / "orders.pcap", CAPTURES / "faults.pcap"
 
@@ -163,14 +164,15 @@ def test_a_full_disk_or_a_closed_pipe_is_a_message(command):
     reader, closed = os.pipe()
     os.close(reader)
     with open("/dev/full", "wb") as full:
-        for output, cause in ((full, "No space left"), (closed, "Broken pipe")):
+        for output, cause in ((full, "No space left"), (closed, "Broken pipe|Invalid argument")):
             done = run(*command.split(), cwd=CAPTURES, stdout=output, check=False)
-            assert done.returncode == 2 and cause in done.stderr.decode()
+            assert done.returncode == 2 and re.search(cause, done.stderr.decode())
             assert b"Traceback" not in done.stderr and b"Exception" not in done.stderr
     os.close(closed)
 
 
 @pytest.mark.parametrize("command", ["mqcheck -", "mq2pcap -o out.pcap"])
+@not_under_wine("a signal to Wine ends the program without telling it")
 def test_a_killed_tool_leaves_no_file(command, tmp_path):
     environment = {**os.environ, "TMPDIR": str(tmp_path)}
     tool = subprocess.Popen(command.split(), stdin=subprocess.PIPE, cwd=tmp_path, env=environment)

@@ -13,7 +13,7 @@ AWKWARD = b"\n\r\n\x1a\r"
 
 def test_pipes_are_binary():
     capture = mq2pcap(AWKWARD, "--format", "")
-    assert column(capture, "body") == [AWKWARD.hex(":")]
+    assert [body.replace(":", "") for body in column(capture, "body")] == [AWKWARD.hex()]
 
 
 def test_file_names_outside_the_code_page(tmp_path):

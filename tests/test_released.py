@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tools import CAPTURES, ROOT, messages, run, tshark
+from tools import not_under_wine
 
 ORDERS = CAPTURES / "orders.pcap"
 PREFERENCES = [
@@ -52,6 +53,7 @@ def test_preferences_reports_and_heuristics(tmp_path):
     assert b"ibmmq" not in done.stderr and b"MQPUT PAYMENTS" in done.stdout
 
 
+@not_under_wine("tshark.exe is built without Lua")
 def test_dissectors_and_tables(tmp_path):
     script = tmp_path / "names.lua"
     script.write_text(

@@ -8,7 +8,9 @@ import pytest
 from generator.channel import puts
 from generator.messages import Header, Message, rfh2
 from generator.structures import BIG
-from tools import CAPTURES, as_file, column, run, tshark
+from tools import CAPTURES, as_file, column, run, tshark, not_under_wine
+
+pytestmark = not_under_wine("sharkd.exe is not built")
 
 
 def sharkd(*requests):

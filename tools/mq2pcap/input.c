@@ -115,7 +115,7 @@ static void read_chunk(input_t *input)
     if (input->converter) {
         convert_pending(input);
     }
-    show_progress(input->job->input_name, input->bytes_read);
+    show_progress(input->job->input_name, input->bytes_read, input->job->messages, "messages");
 }
 
 const uint8_t *input_peek(input_t *input, size_t wanted, size_t *length)

@@ -71,6 +71,7 @@ static bool read_line(FILE *input, GString *line)
 static void take_bytes(copying_t *copying, char *text)
 {
     static uint64_t total;
+    static unsigned segments;
     place_t place = place_of((uint32_t)g_ascii_strtoull(text, &text, 10));
     int64_t position = place.end - g_ascii_strtoll(text, &text, 10);
     size_t size = 0;
@@ -81,7 +82,7 @@ static void take_bytes(copying_t *copying, char *text)
         copying->has_failed |= !add_safe_bytes(place.stream, position, bytes, size, true);
         copying->has_mq = true;
     }
-    show_progress("dissecting", total += size);
+    show_progress("dissecting", total += size, ++segments, "segments");
 }
 
 static void add_words(GString *list, const char *words)

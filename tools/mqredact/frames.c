@@ -45,7 +45,7 @@ typedef struct {
 
 static bool read_body(job_t *job, uint32_t size)
 {
-    show_progress(job->reader->activity, job->bytes += size);
+    show_progress(job->reader->activity, job->bytes += size, job->frames, "packets");
     g_byte_array_set_size(job->out, 0);
     return size <= LARGEST_BLOCK &&
            fread(g_byte_array_set_size(job->in, size + 1)->data, 1, size, job->input) == size;

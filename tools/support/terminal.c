@@ -48,7 +48,7 @@ void complain(const char *format, ...)
     g_free(text);
 }
 
-void show_progress(const char *what, uint64_t bytes)
+void show_progress(const char *what, uint64_t bytes, unsigned count, const char *things)
 {
     static int64_t next;
     int64_t now = g_get_monotonic_time();
@@ -59,7 +59,7 @@ void show_progress(const char *what, uint64_t bytes)
     if (next > 0 && is_terminal(stderr)) {
         clear_progress();
         print_harmless(what);
-        fprintf(stderr, ": %" PRIu64 " MB", bytes / BYTES_PER_MB);
+        fprintf(stderr, ": %" PRIu64 " MB read, %u %s", bytes / BYTES_PER_MB, count, things);
         progress_is_on_screen = true;
     }
     next = now + PROGRESS_INTERVAL;

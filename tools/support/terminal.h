@@ -13,7 +13,7 @@ enum { EXIT_BAD_INPUT = 1, EXIT_CANNOT_RUN = 2 };
 void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* On a terminal, and not too often, says how far the work has come. */
-void show_progress(const char *what, uint64_t bytes);
+void show_progress(const char *what, uint64_t bytes, unsigned count, const char *things);
 void clear_progress(void);
 
 #endif
