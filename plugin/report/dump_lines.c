@@ -40,6 +40,9 @@ static const char *flaw_of(const mq_event_t *event, const mq_struct_t *md)
     if (md == NULL) {
         return "it has no descriptor";
     }
+    if (event->pdu->partial == MQ_CUT) {
+        return "the dump may have only its start";
+    }
     return event->pdu->has_outside_properties ? "its properties are not in its data" : NULL;
 }
 
