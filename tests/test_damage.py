@@ -81,3 +81,20 @@ def test_records_of_mq2pcap_that_are_damaged():
     assert_survives(
         capture[:24] + b"".join(mutated(capture[24 : 40 + length], rng, 36) for _ in range(1500))
     )
+
+
+def test_the_tools_that_write_survive_damage_in_every_layer(tmp_path):
+    rng, capture = random.Random(1), Capture()
+    for number, path in enumerate(ALL * 12):
+        for frame in frames_in(path.read_bytes()):
+            start = rng.choice([0, HEADERS_SIZE + 8, HEADERS_SIZE + 8])
+            frame = mutated(from_another_client(frame, number), rng, start)
+            capture.add(frame, rng.choice([0] * 9 + [rng.randint(1, len(frame))]))
+    (tmp_path / "in").write_bytes(bytes(capture))
+    copybooks = f'uat:ibmmq_copybooks:"","","{(CAPTURES / "account.cpy").as_posix()}"'
+    run("mqredact", "in", "-o", "copy", "--names", "-o", copybooks, cwd=tmp_path)
+    assert [*map(len, frames_in((tmp_path / "copy").read_bytes()))] == [
+        *map(len, capture.packets())
+    ]
+    done = run("pcap2mq", "in", "-Y", "!ibmmq.dlh", cwd=tmp_path, check=False)
+    assert done.returncode == 1 and b"\nX " in done.stdout, done.stderr[-2000:]

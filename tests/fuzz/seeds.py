@@ -35,7 +35,8 @@ def seeds():
     for path in CAPTURES.glob("*.pcap"):
         packets = [bytes([from_server]) + payload for from_server, payload in payloads(path)]
         for start in range(0, len(packets), 2):
-            yield "channel", b"\xFF<>".join(packets[start : start + 4])
+            for target in ("channel", "redaction"):
+                yield target, b"\xFF<>".join(packets[start : start + 4])
         for payload in packets:
             if payload[18:19] == b"\x86":
                 yield "message", RECORD + payload[53:417] + payload[549:]
