@@ -26,11 +26,14 @@ RULES = [
     "ibmmq.md.priority == 9",
     "ibmmq.time > 5",
 ]
+NOT_MQ = "traffic that is not MQ"
+Writer = Callable[[Capture, int], None]
 WORKLOADS: dict[str, tuple[list[str], list[str]]] = {
     "-Y on one MQMD field": (FILTER, []),
     "packet list": ([], []),
     "-T fields, stock_fields:FALSE": (FIELDS, ["-o", "ibmmq.stock_fields:FALSE"]),
     "-T fields, default": (FIELDS, []),
+    NOT_MQ: ([], []),
 }
 
 
@@ -42,7 +45,7 @@ class Cost:
     megabytes: float
 
 
-def make(path: Path, write: Callable[[Capture, int], None], count: int) -> Path:
+def make(path: Path, write: Writer, count: int) -> Path:
     with path.open("wb") as file:
         write(Capture(file), count)
     return path
@@ -125,8 +128,8 @@ def speed(folder: Path) -> None:
     idle = [instructions(command(empty, [], ours), 1) for ours in (False, True)]
     print_row("start-up", "M instructions", *idle)
     other = make(folder / "other.pcap", write_other, 5000)
-    for name, (options, extra) in {**WORKLOADS, "traffic that is not MQ": ([], [])}.items():
-        capture = traffic if name in WORKLOADS else other
+    for name, (options, extra) in WORKLOADS.items():
+        capture = other if name == NOT_MQ else traffic
         sides = [(options, False), (options + extra, True)]
         with ThreadPoolExecutor() as pool:
             stock, ours = pool.map(instructions, [command(capture, *side) for side in sides])
@@ -135,7 +138,8 @@ def speed(folder: Path) -> None:
 
 def memory(folder: Path) -> None:
     print_heading("-Y", "stock", "ibmmq")
-    for name, write, count in (("of 4 MB", bulk.write_large, 100), ("small", write_mq, 1_000_000)):
+    kinds: dict[str, Writer] = {"of 4 MB": bulk.write_large, "small": write_mq}
+    for (name, write), count in zip(kinds.items(), (100, 1_000_000)):
         capture = make(folder / "large.pcap", write, count)
         print_costs(
             f"{count:,} messages, {name}",
@@ -154,7 +158,7 @@ def tools(folder: Path) -> None:
 
 
 def growth(folder: Path) -> None:
-    """Linear growth is a ratio of 10 or less. The larger capture of the first kind has 1.4 GB."""
+    """Linear growth is a ratio of 10 or less."""
     print_heading("Messages", "100,000", "1,000,000")
     reports = [
         "tshark",
@@ -167,7 +171,8 @@ def growth(folder: Path) -> None:
         "-r",
     ]
     copiers = [["pcap2mq"], ["mqredact", "-o", "-"]]
-    for write in (write_mq, bulk.write_one_flow, bulk.write_one_id, bulk.write_many_queues):
+    kinds: list[Writer] = [write_mq, bulk.write_one_flow, bulk.write_one_id, bulk.write_many_queues]
+    for write in kinds:
         captures = [make(folder / f"{count}.pcap", write, count) for count in (100_000, 1_000_000)]
         for words in [reports, *(copiers if write is write_mq else [])]:
             name = f"{words[0]}, {write.__name__.removeprefix('write_')}"

@@ -64,7 +64,7 @@ def records_of(path):
     return headers
 
 
-@pytest.mark.parametrize("seed, damage", enumerate(DAMAGE))
+@pytest.mark.parametrize("seed, damage", [*enumerate(DAMAGE)])
 def test_no_marker_is_left_and_the_story_is_the_same(seed, damage, redact, tmp_path):
     traffic = Traffic(seed, calls=8, secret=MARK)
     add_marked(traffic.capture)

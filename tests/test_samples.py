@@ -4,6 +4,7 @@ IBMMQ_SAMPLES names their folder; without it, these tests are skipped."""
 
 import json
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -146,10 +147,19 @@ def test_the_traffic_of_ibms_client(name):
     ] == []
 
 
+def as_moment(text):
+    """Wireshark 4.6 writes times as ISO 8601 does."""
+    seconds, fraction = text.split(".")
+    form = "%Y-%m-%dT%H:%M:%S" if text.endswith("Z") else "%b %d, %Y %H:%M:%S"
+    return time.strptime(seconds, form), fraction[:9]
+
+
 def as_numbers(field, values):
     """Java and tshark spell these differently."""
     if field.endswith((".boolean", ".nil")):
         return [value.lower() in ("1", "true") for value in values]
+    if field in ("jms.tms", "jms.exp", "mqext.dlt"):
+        return [*map(as_moment, values)]
     return [repr(float(value)) for value in values] if field.endswith(".real") else values
 
 

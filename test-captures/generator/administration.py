@@ -45,9 +45,9 @@ def change(queue: str, before: int, after: int, number: int = 1) -> list[Message
 def call(
     operation: int, second: int, reason: int = 0, more: Mapping[int, object] = {}
 ) -> Parameter:
-    outcome = {1242: 2 * bool(reason), 1254: reason}
-    values = {1356: operation, 838: START + second * 10**6, 844: 120, **outcome, **more}
-    return Parameter(pcf.GROUP, 8013, parameters(values))
+    outcome: dict[int, object] = {1242: 2 * bool(reason), 1254: reason}
+    times: dict[int, object] = {838: START + second * 10**6, 844: 120}
+    return Parameter(pcf.GROUP, 8013, parameters({1356: operation, **times, **outcome, **more}))
 
 
 def traced(message: Message, number: int, kept: int | None = None) -> dict[int, object]:

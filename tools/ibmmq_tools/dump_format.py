@@ -13,10 +13,10 @@ BYTES_PER_LINE = 25
 KEYS = dict(
     pair.split("=")
     for pair in """VER=Version RPT=Report MST=MsgType EXP=Expiry FDB=Feedback ENC=Encoding
-    CCS=CodedCharSetId FMT=Format PRI=Priority PER=Persistence MSI=MsgId COI=CorrelId BOC=BackoutCount
-    RTQ=ReplyToQ RTM=ReplyToQMgr USR=UserIdentifier ACC=AccountingToken AIX=ApplIdentityData
-    PAT=PutApplType PAN=PutApplName PTD=PutDate PTT=PutTime AOX=ApplOriginData GRP=GroupId
-    MSQ=MsgSeqNumber OFF=Offset MSF=MsgFlags ORL=OriginalLength""".split()
+    CCS=CodedCharSetId FMT=Format PRI=Priority PER=Persistence MSI=MsgId COI=CorrelId
+    BOC=BackoutCount RTQ=ReplyToQ RTM=ReplyToQMgr USR=UserIdentifier ACC=AccountingToken
+    AIX=ApplIdentityData PAT=PutApplType PAN=PutApplName PTD=PutDate PTT=PutTime AOX=ApplOriginData
+    GRP=GroupId MSQ=MsgSeqNumber OFF=Offset MSF=MsgFlags ORL=OriginalLength""".split()
 )
 TEXT_KEYS = ("FMT", "RTQ", "RTM", "USR", "PAN", "PTD", "PTT")
 

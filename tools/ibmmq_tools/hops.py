@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from .tshark import Record
 
 IDENTITY = ("MsgId", "CorrelId", "MsgType")
-DEFAULT_PLACE = {"GroupId": "00" * 24, "MsgSeqNumber": 1, "Offset": 0}
+DEFAULT_PLACE: Record = {"GroupId": "00" * 24, "MsgSeqNumber": 1, "Offset": 0}
 Hop = tuple[object, ...]
 
 
@@ -19,7 +19,7 @@ def digest(data: bytes) -> bytes:
 
 def identity_of(message: Record) -> bytes | None:
     """None if it has no MsgId to be known by."""
-    md = {**DEFAULT_PLACE, **message.get("md", {})}
+    md: Record = {**DEFAULT_PLACE, **message.get("md", {})}
     if not message["has_ids"] or not md.get("MsgId", "").strip("0"):
         return None
     return digest(repr([md.get(key) for key in (*IDENTITY, *DEFAULT_PLACE)]).encode())

@@ -113,7 +113,7 @@ class Writer:
         return totals
 
     def report(self, totals: Record) -> bool:
-        """Returns whether all that was picked is written. One whole sighting of a message will do."""
+        """Returns whether all that was picked is written. One whole sighting will do."""
         missing = [words for identity, words in self.flaws if identity not in self.sightings]
         for words in missing:
             complain(f"not written: {words}")

@@ -35,8 +35,9 @@ static void set_text(capture_t *capture, mq_field_t field, const char *text)
 {
     uint8_t *place = capture->packet + MESSAGE_TAGS_SIZE + mq_place(field).offset;
 
-    memset(place, ' ', mq_place(field).size);
-    memcpy(place, text, MIN(strlen(text), mq_place(field).size));
+    for (size_t i = 0; i < mq_place(field).size; i++) {
+        place[i] = *text ? (uint8_t)*text++ : ' ';
+    }
 }
 
 static pcap_record_t record_of(int64_t time, size_t captured, size_t length)

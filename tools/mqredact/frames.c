@@ -118,7 +118,7 @@ static bool copy_packet(job_t *job, uint32_t size)
     if (block.interface >= job->link_types->len || block.captured > size - sizeof block) {
         return false;
     }
-    job->reader->dropped += sizeof block + PADDED(block.captured) < size;
+    job->reader->dropped += PADDED(block.captured) < size - (uint32_t)sizeof block;
     g_byte_array_append(job->out, job->in->data, sizeof block);
     visit(job,
           (frame_t){0, g_array_index(job->link_types, uint32_t, block.interface),
