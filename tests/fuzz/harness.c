@@ -13,6 +13,7 @@
 #include <epan/tap.h>
 #include <wsutil/filesystem.h>
 #include <wsutil/privileges.h>
+#include <wsutil/report_message.h>
 
 #include "report/json_message.h"
 
@@ -50,8 +51,16 @@ static void disable_heuristic(const char *table _U_, struct heur_dtbl_entry *ent
     entry->enabled = FALSE;
 }
 
+static void drop_message(const char *format _U_, va_list arguments _U_)
+{
+}
+
 static void start_epan(void)
 {
+    static const struct report_message_routines reports = {.vreport_failure = drop_message,
+                                                           .vreport_warning = drop_message};
+
+    init_report_message("fuzz", &reports);
     g_setenv("WIRESHARK_DEBUG_WMEM_OVERRIDE", "simple", TRUE);
     g_setenv("WIRESHARK_ABORT_ON_DISSECTOR_BUG", "1", TRUE);
     g_setenv("WIRESHARK_ABORT_ON_TOO_MANY_ITEMS", "1", TRUE);
