@@ -32,7 +32,8 @@ static void say_body(mq_line_t *line, const mq_body_t *body)
     int length = mq_left(body->span);
 
     mq_say(line, ", ", body->format);
-    mq_say(line, *body->format ? " " : ", ", body->kind);
+    mq_say_own(line, *body->format ? " " : ", ");
+    mq_say_own(line, body->kind);
     mq_say_number(line, " ", length, length == 1 ? " byte" : " bytes");
 }
 
@@ -55,9 +56,8 @@ void mq_say_message(mq_line_t *line, const mq_message_t *message)
     if (message->descriptor) {
         int32_t backouts = mq_int(message->descriptor, MQMD_BackoutCount);
 
-        mq_say(line, ", ",
-               mq_int(message->descriptor, MQMD_Persistence) == MQPER_PERSISTENT ? "persistent"
-                                                                                 : NULL);
+        mq_say_if(line, mq_int(message->descriptor, MQMD_Persistence) == MQPER_PERSISTENT,
+                  ", persistent");
         if (backouts > 0) {
             mq_say_number(line, ", BackoutCount ", backouts, "");
         }

@@ -100,7 +100,8 @@ void mq_say_number(mq_line_t *line, const char *prefix, int64_t number, const ch
 {
     char digits[INT64_DIGITS + 2] = "";
 
-    mq_say(line, prefix, int64_to_str_back(digits + INT64_DIGITS + 1, number));
+    mq_say_own(line, prefix);
+    mq_say_own(line, int64_to_str_back(digits + INT64_DIGITS + 1, number));
     mq_say_own(line, unit);
 }
 
@@ -109,20 +110,30 @@ void mq_say_named(mq_line_t *line, const char *prefix, mq_field_t field, int32_t
     mq_say(line, prefix, mq_named(line->pool, field, value));
 }
 
+/* Either call replaces what lies beyond the fence. The line has its escapes, so the first of a
+ * frame is spared epan's, which take as long as a tenth of its dissection. */
+static void add_to_column(const mq_line_t *line, const mq_pdu_t *pdu)
+{
+    column_info *columns = pdu->pinfo->cinfo;
+
+    if (pdu->frame->lines++ == 0) {
+        col_set_str(columns, COL_INFO, wmem_memdup(pdu->pool, line->text, line->length + 1));
+    } else {
+        col_add_lstr(columns, COL_INFO, " | ", line->text, COL_ADD_LSTR_TERMINATOR);
+    }
+    col_set_fence(columns, COL_INFO);
+}
+
 void mq_line_end(mq_line_t *line, mq_span_t root)
 {
-    column_info *columns = root.pdu->pinfo->cinfo;
 
     if (root.pdu->incomplete) {
         mq_say(line, ", incomplete [", mq_cause_name(root.pdu->incomplete));
         mq_say_own(line, "]");
     }
     line->text[line->length] = '\0';
-    if (columns) {
-        /* This replaces what lies beyond the fence. */
-        col_add_lstr(columns, COL_INFO, root.pdu->frame->lines++ ? " | " : "", line->text,
-                     COL_ADD_LSTR_TERMINATOR);
-        col_set_fence(columns, COL_INFO);
+    if (root.pdu->pinfo->cinfo) {
+        add_to_column(line, root.pdu);
     }
     if (root.pdu->visible) {
         proto_item_set_text(root.tree, "IBM MQ, %s", line->text);

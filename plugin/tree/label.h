@@ -41,6 +41,13 @@ static inline void mq_say_own(mq_line_t *line, const char *words)
     }
 }
 
+static inline void mq_say_if(mq_line_t *line, bool holds, const char *words)
+{
+    if (holds) {
+        mq_say_own(line, words);
+    }
+}
+
 /* Appends a prefix and text from anywhere, unless that text is NULL or empty. */
 static inline void mq_say(mq_line_t *line, const char *prefix, const char *text)
 {

@@ -19,9 +19,7 @@ static void say_type(mq_line_t *line, const mq_segment_t *segment)
         mq_say_number(line, "Segment of type ", type, "");
     } else {
         mq_say_own(line, name);
-        if (segment->is_reply) {
-            mq_say_own(line, " reply");
-        }
+        mq_say_if(line, segment->is_reply, " reply");
     }
 }
 
@@ -47,7 +45,7 @@ static void say_outcome(mq_line_t *line, const mq_event_t *event)
     } else if (failed || (outcome.kind == MQ_BY_REASON && outcome.code != MQRC_NONE)) {
         mq_say(line, failed ? " failed: " : ", warning: ", mq_outcome_text(line->pool, outcome));
     }
-    mq_say(line, ", ", outcome.inferred ? "inferred" : NULL);
+    mq_say_if(line, outcome.inferred, ", inferred");
     if (mq_is_failure(outcome)) {
         say_culprit(line, event);
     }
@@ -101,12 +99,12 @@ static void say_manner(mq_line_t *line, const mq_event_t *event)
     } else if (call->mqi == MQ_MQI_MQOPEN) {
         say_open_mode(line, call->options);
     } else if (call->mqi == MQ_MQI_MQGET || mq_is_put(call)) {
-        mq_say(line, ", ", mq_is_browse(call) ? "browse" : NULL);
-        mq_say(line, ", ", call->options & MQGMO_SYNCPOINT ? "syncpoint" : NULL);
+        mq_say_if(line, mq_is_browse(call), ", browse");
+        mq_say_if(line, call->options & MQGMO_SYNCPOINT, ", syncpoint");
         if (call->wait_interval > 0) {
             mq_say_number(line, ", wait ", call->wait_interval, " ms");
         }
-        mq_say(line, ", ", call->wait_interval < 0 ? "wait unlimited" : NULL);
+        mq_say_if(line, call->wait_interval < 0, ", wait unlimited");
     }
 }
 
@@ -126,6 +124,6 @@ void mq_sum_up(const mq_segment_t *segment, mq_span_t root)
     }
     say_manner(&line, event);
     say_outcome(&line, event);
-    mq_say(&line, " ", segment->is_part ? "[part]" : NULL);
+    mq_say_if(&line, segment->is_part, " [part]");
     mq_line_end(&line, root);
 }
