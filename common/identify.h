@@ -6,10 +6,7 @@
 #ifndef MQ_IDENTIFY_H
 #define MQ_IDENTIFY_H
 
-#include <string.h>
-
-#include <glib.h>
-
+#include "common/integers.h"
 #include "fields/schema.h"
 
 /* The CCSIDs to assume when only the character family is known. */
@@ -29,14 +26,6 @@ typedef struct {
     bool little_endian;
     bool ebcdic;
 } mq_identity_t;
-
-static inline int32_t mq_load_int32(const uint8_t *bytes, bool little_endian)
-{
-    uint32_t word;
-
-    memcpy(&word, bytes, sizeof word);
-    return (int32_t)(little_endian ? GUINT32_FROM_LE(word) : GUINT32_FROM_BE(word));
-}
 
 static inline bool mq_plausible_version(int32_t version)
 {

@@ -37,7 +37,7 @@ static bool fill(uint8_t *md, mq_field_t field, mq_pcf_list_t parameters, int32_
     } else if (!is_text && bytes.type != MQ_VALUE_NULL && bytes.bytes.length == place.size) {
         memcpy(md + place.offset, bytes.bytes.data, place.size);
     } else if (!is_text && number.type != MQ_VALUE_NULL && place.size == MQ_WORD) {
-        memcpy(md + place.offset, &(uint32_t){g_htonl((uint32_t)number.integer)}, MQ_WORD);
+        mq_store_unsigned(md + place.offset, MQ_WORD, (uint64_t)number.integer, false);
     } else {
         return false;
     }

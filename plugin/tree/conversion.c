@@ -5,6 +5,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "tree/conversion.h"
+#include "common/integers.h"
 
 #include <string.h>
 #include <unicode/ucnv.h>
@@ -146,7 +147,7 @@ static void convert_utf8(output_t *out, const uint8_t *bytes, int length)
 
 static gunichar utf16_unit(const uint8_t *bytes, bool little_endian)
 {
-    return little_endian ? bytes[1] << 8 | bytes[0] : bytes[0] << 8 | bytes[1];
+    return (gunichar)mq_load_unsigned(bytes, 2, little_endian);
 }
 
 int mq_mark_length(const uint8_t *bytes, int length, mq_form_t form)

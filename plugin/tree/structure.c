@@ -16,17 +16,12 @@ mq_struct_t mq_view_placed(mq_span_t span, mq_field_t id, const mq_place_t *plac
 int64_t mq_load(const uint8_t *bytes, int size, const mq_row_t *row, bool little_endian)
 {
     bool little = little_endian && !row->big_endian;
-    uint64_t value = 0;
 
     if (size == MQ_WORD) {
         int32_t word = mq_load_int32(bytes, little);
-
         return row->kind == MQ_KIND_INT ? word : (int64_t)(uint32_t)word;
     }
-    for (int i = 0; i < size; i++) {
-        value = value << 8 | bytes[little ? size - 1 - i : i];
-    }
-    return (int64_t)value;
+    return (int64_t)mq_load_unsigned(bytes, size, little);
 }
 
 int64_t mq_long(const mq_struct_t *structure, mq_field_t field)

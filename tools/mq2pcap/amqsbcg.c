@@ -7,6 +7,7 @@
 
 #include "common/code_page.h"
 #include "common/hex.h"
+#include "fields.h"
 #include "fields/constants.h"
 #include "hex_line.h"
 #include "listing.h"
@@ -149,7 +150,7 @@ static bool store_value(reader_t *reader, mq_field_t field, const char *value, b
     const mq_code_page_t *page = mq_code_page(message_number(message, MQMD_CodedCharSetId));
     bool little_endian =
         (message_number(message, MQMD_Encoding) & MQENC_INTEGER_MASK) == MQENC_INTEGER_REVERSED;
-    bool is_valid = set_field(message->data->data, field, value, is_hex, little_endian);
+    bool is_valid = store_field(message->data->data, field, value, is_hex, little_endian);
 
     if (page && mq_is_ebcdic_family(page->family) && mq_rows[field].kind == MQ_KIND_TEXT) {
         mq_from_latin1(INPUT_EBCDIC, message->data->data + mq_place(field).offset,

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "common/identify.h"
+#include "fields.h"
 #include "fields/constants.h"
 #include "tools/support/pcap_format.h"
 
@@ -25,19 +26,12 @@ typedef struct {
 
 static void set_number(capture_t *capture, mq_field_t field, int32_t number)
 {
-    uint32_t big_endian = GUINT32_TO_BE((uint32_t)number);
-
-    memcpy(capture->packet + MESSAGE_TAGS_SIZE + mq_place(field).offset, &big_endian,
-           sizeof big_endian);
+    store_number(capture->packet + MESSAGE_TAGS_SIZE, field, number, false);
 }
 
 static void set_text(capture_t *capture, mq_field_t field, const char *text)
 {
-    uint8_t *place = capture->packet + MESSAGE_TAGS_SIZE + mq_place(field).offset;
-
-    for (size_t i = 0; i < mq_place(field).size; i++) {
-        place[i] = *text ? (uint8_t)*text++ : ' ';
-    }
+    store_text(capture->packet + MESSAGE_TAGS_SIZE, field, text);
 }
 
 static pcap_record_t record_of(int64_t time, size_t captured, size_t length)
@@ -121,7 +115,7 @@ void capture_start(job_t *job, FILE *file)
     capture->file = file;
     capture->header_end = MESSAGE_TAGS_SIZE + mq_place(MQFILE).size;
     memcpy(capture->packet, MESSAGE_TAGS, MESSAGE_TAGS_SIZE);
-    set_text(capture, MQFILE_StrucId, mq_rows[MQFILE].eye_catcher);
+    set_text(capture, MQFILE_StrucId, "");
     set_number(capture, MQFILE_Version, FORMAT_VERSION);
     set_number(capture, MQFILE_StrucLength, mq_place(MQFILE).size);
     job->writer = capture;

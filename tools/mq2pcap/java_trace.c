@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "java_trace.h"
+#include "common/integers.h"
 
 #include <string.h>
 
@@ -125,13 +126,6 @@ static connection_t *connection_of(job_t *job, const traffic_t *traffic, const G
     return connection;
 }
 
-static void store(uint8_t *place, uint32_t value, int size)
-{
-    for (; size > 0; value >>= CHAR_BIT) {
-        place[--size] = (uint8_t)value;
-    }
-}
-
 void java_trace_write(job_t *job, const traffic_t *traffic, const GByteArray *bytes)
 {
     static uint8_t packet[sizeof headers + LARGEST_PAYLOAD];
@@ -148,11 +142,11 @@ void java_trace_write(job_t *job, const traffic_t *traffic, const GByteArray *by
         memcpy(packet, headers, sizeof headers);
         packet[IP_SOURCE] += side;
         packet[IP_DESTINATION] -= side;
-        store(packet + IP_LENGTH, (uint32_t)(sizeof headers + size), 2);
-        store(packet + PORTS + 2 * side, connection->port, 2);
-        store(packet + PORTS + 2 * (1 - side), SERVER_PORT, 2);
-        store(packet + SEQUENCE, connection->next[side], 4);
-        store(packet + ACKNOWLEDGED, connection->next[!side], 4);
+        mq_store_unsigned(packet + IP_LENGTH, 2, sizeof headers + size, false);
+        mq_store_unsigned(packet + PORTS + 2 * side, 2, connection->port, false);
+        mq_store_unsigned(packet + PORTS + 2 * (1 - side), 2, SERVER_PORT, false);
+        mq_store_unsigned(packet + SEQUENCE, 4, connection->next[side], false);
+        mq_store_unsigned(packet + ACKNOWLEDGED, 4, connection->next[!side], false);
         if (captured > 0) {
             memcpy(packet + sizeof headers, bytes->data + stale + done, captured);
         }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "common/calendar.h"
-#include "common/hex.h"
+#include "fields.h"
 #include "fields/constants.h"
 
 #define MD_VERSION_1_LENGTH 324
@@ -45,15 +45,6 @@ void message_append(message_t *message, const void *bytes, size_t length)
     if (!message->too_long && length > 0) {
         g_byte_array_append(message->data, bytes, (guint)length);
     }
-}
-
-static const char *decode_hex(const char *text, uint8_t *bytes, size_t room, size_t *count)
-{
-    for (*count = 0; *count < room && g_ascii_isxdigit(text[0]) && g_ascii_isxdigit(text[1]);
-         text += 2) {
-        bytes[(*count)++] = mq_hex_byte(text[0], text[1]);
-    }
-    return text;
 }
 
 const char *message_append_hex(message_t *message, const char *text)
@@ -188,23 +179,9 @@ int64_t message_put_time(const message_t *message)
 
 static void set_number(message_t *message, mq_field_t field, int32_t number)
 {
-    uint32_t big_endian = GUINT32_TO_BE((uint32_t)number);
-
-    memcpy(message->md + mq_place(field).offset, &big_endian, sizeof big_endian);
+    store_number(message->md, field, number, false);
     if (field == MQMD_Version) {
         message->md_length = (size_t)mq_version_length(MQMD, number, MQ_POINTERS_32);
-    }
-}
-
-static void set_text(uint8_t *structure, mq_field_t field, const char *text)
-{
-    mq_place_t place = mq_place(field);
-    mq_field_t id = mq_rows[field].structure;
-
-    text = field == MQ_STRUCID_OF(id) ? mq_rows[id].eye_catcher : text;
-    memset(structure + place.offset, ' ', place.size);
-    for (size_t i = 0; i < place.size && text[i]; i++) {
-        structure[place.offset + i] = (uint8_t)text[i];
     }
 }
 
@@ -215,7 +192,7 @@ void message_describe(message_t *message)
     }
     for (mq_field_t field = MQMD_StrucId; field < mq_end_of(MQMD); field++) {
         if (mq_rows[field].kind == MQ_KIND_TEXT) {
-            set_text(message->md, field, "");
+            store_text(message->md, field, "");
         }
     }
     set_number(message, MQMD_Version, 2);
@@ -234,34 +211,10 @@ int32_t message_number(const message_t *message, mq_field_t field)
     return mq_load_int32(message->md + mq_place(field).offset, false);
 }
 
-bool set_field(uint8_t *structure, mq_field_t field, const char *value, bool is_hex,
-               bool little_endian)
-{
-    mq_place_t place = mq_place(field);
-    size_t count;
-    char *end;
-
-    if (is_hex || mq_rows[field].kind == MQ_KIND_BYTES) {
-        value = decode_hex(value, structure + place.offset, place.size, &count);
-        return value[strspn(value, " \t")] == '\0';
-    }
-    if (mq_rows[field].kind == MQ_KIND_TEXT) {
-        set_text(structure, field, value);
-        return true;
-    }
-    int64_t number = g_ascii_strtoll(value, &end, 10);
-    uint32_t stored =
-        little_endian ? GUINT32_TO_LE((uint32_t)number) : GUINT32_TO_BE((uint32_t)number);
-
-    memcpy(structure + place.offset, &stored, sizeof stored);
-    return end != value && end[strspn(end, " \t")] == '\0' && number >= INT32_MIN &&
-           number <= UINT32_MAX;
-}
-
 bool message_set_field(message_t *message, mq_field_t field, const char *value, bool is_hex)
 {
     message_describe(message);
-    bool is_valid = set_field(message->md, field, value, is_hex, false);
+    bool is_valid = store_field(message->md, field, value, is_hex, false);
 
     set_number(message, MQMD_Version, message_number(message, MQMD_Version));
     return is_valid;

@@ -64,12 +64,7 @@ int64_t message_put_time(const message_t *message);
 void message_describe(message_t *message);
 int32_t message_number(const message_t *message, mq_field_t field);
 
-/* Sets a field in the bytes of any structure, as message_set_field does. */
-bool set_field(uint8_t *structure, mq_field_t field, const char *value, bool is_hex,
-               bool little_endian);
-
-/* Sets a field from a decimal, from hex digits or from text. False if the value is none of these.
- */
+/* As store_field. */
 bool message_set_field(message_t *message, mq_field_t field, const char *value, bool is_hex);
 
 #endif

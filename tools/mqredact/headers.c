@@ -29,9 +29,7 @@ static void rename_address(uint8_t *address, size_t size, uint8_t first_byte)
 
     number = number ? number : g_hash_table_size(numbers) + 1;
     g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number));
-    for (size_t i = size - 1; i > 0; i--, number >>= CHAR_BIT) {
-        address[i] = (uint8_t)number;
-    }
+    mq_store_unsigned(address, (int)size, number, false);
     *address = first_byte;
 }
 
@@ -62,8 +60,7 @@ static void store_checksum(uint8_t *field, uint64_t sum)
     while (sum > UINT16_MAX) {
         sum = (sum & UINT16_MAX) + (sum >> 16);
     }
-    field[0] = (uint8_t)(~sum >> CHAR_BIT);
-    field[1] = (uint8_t)~sum;
+    mq_store_unsigned(field, 2, ~sum, false);
 }
 
 static void copy_ip(const frame_t *frame, const layers_t *layers, bool renames)

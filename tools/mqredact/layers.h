@@ -5,6 +5,7 @@
 #ifndef MQ_LAYERS_H
 #define MQ_LAYERS_H
 
+#include "common/integers.h"
 #include "frames.h"
 
 #define ABSENT UINT32_MAX
@@ -35,12 +36,7 @@ layers_t find_layers(const frame_t *frame);
 
 static inline uint16_t load16(const uint8_t *bytes)
 {
-    return (uint16_t)(bytes[0] << 8 | bytes[1]);
-}
-
-static inline uint32_t load32(const uint8_t *bytes)
-{
-    return (uint32_t)load16(bytes) << 16 | load16(bytes + 2);
+    return (uint16_t)mq_load_unsigned(bytes, 2, false);
 }
 
 #endif

@@ -85,7 +85,7 @@ place_t enter_frame(const frame_t *frame, const layers_t *layers)
     } else if (layers->payload != ABSENT) {
         const uint8_t *tcp = frame->data + layers->transport;
         bool is_syn = tcp[13] & SYN;
-        uint32_t sequence = load32(tcp + 4) + is_syn;
+        uint32_t sequence = (uint32_t)mq_load_int32(tcp + 4, false) + is_syn;
 
         place.stream = stream_of(frame, layers, sequence, is_syn);
         place.end = place.stream->latest + (int32_t)(sequence - (uint32_t)place.stream->latest) +

@@ -61,19 +61,10 @@ static bool read_packed(decimal_t *number, mq_bytes_t bytes, bool reversed)
     return valid;
 }
 
-static uint64_t load(mq_bytes_t bytes, bool little_endian)
-{
-    uint64_t value = 0;
-
-    for (int i = 0; i < bytes.length; i++) {
-        value = value << CHAR_BIT | bytes.data[little_endian ? bytes.length - 1 - i : i];
-    }
-    return value;
-}
-
 static void read_binary(decimal_t *number, const mq_item_t *item, mq_span_t span)
 {
-    uint64_t value = load(mq_bytes(span), span.form.little_endian);
+    uint64_t value =
+        mq_load_unsigned(mq_bytes(span).data, mq_captured(span), span.form.little_endian);
     uint64_t sign = UINT64_C(1) << (item->size * CHAR_BIT - 1);
 
     number->is_negative = item->picture.is_signed && value & sign;
@@ -86,8 +77,9 @@ static void spell(char *text, const mq_item_t *item, mq_span_t span)
 {
     int width = item->usage == MQ_USAGE_NATIONAL ? 2 : 1;
 
-    while (mq_captured(span) > 0) {
-        uint64_t code = load(mq_bytes(mq_take(&span, width)), span.form.little_endian);
+    while (mq_captured(span) >= width) {
+        uint64_t code =
+            mq_load_unsigned(mq_bytes(mq_take(&span, width)).data, width, span.form.little_endian);
         char character = width == 1 ? mq_as_ascii((uint8_t)code, span.form) : (char)code;
 
         *text++ = character && (width == 1 || code <= CHAR_MAX) ? character : '?';
@@ -208,7 +200,7 @@ static const char *read_float(mq_span_t span, int32_t encoding)
     int32_t kind = encoding & MQENC_FLOAT_MASK;
     int size = mq_left(span);
     bool is_ieee = kind == MQENC_FLOAT_IEEE_NORMAL || kind == MQENC_FLOAT_IEEE_REVERSED;
-    uint64_t bits = load(mq_bytes(span), kind == MQENC_FLOAT_IEEE_REVERSED);
+    uint64_t bits = mq_load_unsigned(mq_bytes(span).data, size, kind == MQENC_FLOAT_IEEE_REVERSED);
     double value = is_ieee ? ieee_float(bits, size) : hexadecimal_float(bits, size);
 
     return (is_ieee || kind == MQENC_FLOAT_S390) && isfinite(value)
