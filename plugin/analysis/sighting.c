@@ -7,7 +7,14 @@
 #include "analysis/unit.h"
 #include "common/identify.h"
 
+/* The number that stands for an id which is being looked for. */
+#define SOUGHT UINT32_MAX
+
 mq_store_t mq_sightings = {.record_size = sizeof(mq_sighting_t)};
+
+/* Numbers of sightings, one for each MsgId. A set of numbers takes half the memory of a map. */
+static GHashTable *latest;
+static const uint8_t *sought_id;
 
 bool mq_took_effect(const mq_sighting_t *seen)
 {
@@ -34,4 +41,48 @@ unsigned mq_hash_id(const void *id)
 gboolean mq_same_id(const void *left, const void *right)
 {
     return memcmp(left, right, MQ_ID_SIZE) == 0;
+}
+
+static const uint8_t *id_of(const void *number)
+{
+    return number == GUINT_TO_POINTER(SOUGHT) ? sought_id
+                                              : mq_sighting(GPOINTER_TO_UINT(number))->msg_id;
+}
+
+static unsigned hash_sighting(const void *number)
+{
+    return mq_hash_id(id_of(number));
+}
+
+static gboolean same_message(const void *left, const void *right)
+{
+    return mq_same_id(id_of(left), id_of(right));
+}
+
+uint32_t mq_latest_with(const uint8_t *msg_id)
+{
+    sought_id = msg_id;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(latest, GUINT_TO_POINTER(SOUGHT)));
+}
+
+void mq_make_latest(uint32_t number)
+{
+    g_hash_table_add(latest, GUINT_TO_POINTER(number));
+}
+
+static void start_file(void)
+{
+    mq_store_reset(&mq_sightings);
+    latest = g_hash_table_new(hash_sighting, same_message);
+}
+
+static void end_file(void)
+{
+    g_clear_pointer(&latest, g_hash_table_destroy);
+}
+
+void mq_register_sightings(void)
+{
+    register_init_routine(start_file);
+    register_cleanup_routine(end_file);
 }

@@ -43,6 +43,12 @@ static inline mq_sighting_t *mq_sighting(uint32_t number)
     return mq_stored(&mq_sightings, number);
 }
 
+void mq_register_sightings(void);
+
+/* The latest sighting of a MsgId. */
+uint32_t mq_latest_with(const uint8_t *msg_id);
+void mq_make_latest(uint32_t number);
+
 /* False for a put that was refused or backed out. */
 bool mq_took_effect(const mq_sighting_t *seen);
 

@@ -9,31 +9,20 @@
 #include "tree/clock.h"
 
 static uint32_t flow_count;
-static GHashTable *by_msg_id;    /* MsgId -> its latest sighting */
+
 static wmem_map_t *by_correl_id; /* CorrelId -> the latest request that has it */
 
 static void start_file(void)
 {
     flow_count = 0;
-    mq_store_reset(&mq_sightings);
-    by_msg_id = g_hash_table_new(mq_hash_id, mq_same_id);
-    by_correl_id = wmem_map_new(wmem_file_scope(), mq_hash_id, mq_same_id);
-}
 
-static void end_file(void)
-{
-    g_clear_pointer(&by_msg_id, g_hash_table_destroy);
+    by_correl_id = wmem_map_new(wmem_file_scope(), mq_hash_id, mq_same_id);
 }
 
 void mq_register_tracking(void)
 {
     register_init_routine(start_file);
-    register_cleanup_routine(end_file);
-}
-
-uint32_t mq_latest_with(const uint8_t *msg_id)
-{
-    return GPOINTER_TO_UINT(g_hash_table_lookup(by_msg_id, msg_id));
+    mq_register_sightings();
 }
 
 static uint32_t conversation_of(const mq_sighting_t *seen)
@@ -67,7 +56,7 @@ static void set_msg_id(uint32_t number, const uint8_t *id)
         return;
     }
     seen->previous = mq_latest_with(id);
-    g_hash_table_insert(by_msg_id, seen->msg_id, GUINT_TO_POINTER(number));
+    mq_make_latest(number);
     const mq_sighting_t *previous = mq_sighting(seen->previous);
 
     /* A put starts afresh, even with an old id. A later hop is the message that was answered. */

@@ -19,7 +19,4 @@ void mq_add_tracking(mq_span_t tree, const mq_event_t *event);
 /* The reply to a sighting that took effect, that on its own hop if there are several; or none. */
 uint32_t mq_reply_to(uint32_t number);
 
-/* The latest sighting of a MsgId. */
-uint32_t mq_latest_with(const uint8_t *msg_id);
-
 #endif
