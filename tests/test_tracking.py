@@ -140,6 +140,19 @@ def test_a_put_in_logical_order_has_no_offsets_yet():
     assert column(channel.tcp.capture, "body.text") == ["one two three"]
 
 
+def test_the_hops_of_a_logical_message_are_joined_apart_whatever_their_channels_are_called():
+    capture = Capture()
+    putter, getter = client(capture), client(capture)
+    putter.negotiate("CH1")
+    getter.negotiate("CH2")
+    for piece in (segment("ab", 0, False), segment("cd", 2, True)):
+        putter.put(piece)
+        putter.put_reply(piece)
+        getter.get()
+        getter.got(piece)
+    assert column(capture, "body.text") == ["abcd", "abcd"]
+
+
 def test_a_gap_leaves_the_segments_alone():
     capture = puts([segment("ab", 0, False), segment("ef", 4, True)])
     assert (

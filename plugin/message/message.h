@@ -10,9 +10,11 @@
 
 /* What the carrier of a message knows about it. */
 typedef struct {
-    const char *queue; /* NULL if it is not known */
-    uint32_t number;   /* the same in every pass, and different for each message; or 0 */
-    uint32_t route;    /* tells the hops of one message apart */
+    const char *queue;   /* NULL if it is not known */
+    uint32_t number;     /* the same in every pass, and different for each message; or 0 */
+    const char *channel; /* with the route, tells the hops of one message apart; one address for
+                            each name */
+    uint32_t route;
     int32_t hobj;
     int32_t series; /* in logical order, tells one logical message of the handle from the next */
     bool logical_order; /* the queue manager will fill in GroupId and Offset */

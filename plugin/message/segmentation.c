@@ -28,10 +28,11 @@ typedef struct piece {
 
 /* A message that is put, sent on and got is joined three times. */
 typedef struct {
+    const char *channel;
     uint8_t group_id[MQ_ID_SIZE];
     int32_t sequence;
     uint32_t route;
-    int32_t hobj; /* in logical order, where the other fields are not filled in yet */
+    int64_t hobj; /* in logical order, which has no GroupId yet; wide, so that no padding follows */
 } logical_key_t;
 
 typedef struct logical {
@@ -83,7 +84,7 @@ bool mq_is_segment(const mq_message_t *message)
 static logical_key_t key_of(const mq_message_t *message)
 {
     const mq_origin_t *origin = &message->origin;
-    logical_key_t key = {.route = origin->route};
+    logical_key_t key = {.channel = origin->channel, .route = origin->route};
 
     if (origin->logical_order) {
         key.sequence = ~origin->series;

@@ -82,9 +82,8 @@ mq_message_t *mq_new_carried_message(mq_segment_t *segment)
         .queue = context->queue,
         .number = segment->record->call,
         .hobj = segment->hobj,
-        .route = logical_order
-                     ? context->conversation
-                     : g_str_hash(context->channel ? context->channel : "") + segment->type,
+        .channel = context->channel,
+        .route = logical_order ? context->conversation : (uint32_t)segment->type,
         .logical_order = logical_order,
         .for_report = mq_is_tapped(),
     };
