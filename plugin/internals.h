@@ -28,6 +28,16 @@ static inline bool mq_is_referenced(const header_field_info *info)
     return info->ref_type != HF_REF_TYPE_NONE;
 }
 
+static inline bool mq_is_any_referenced(const hf_register_info *entries, int count)
+{
+    unsigned all = HF_REF_TYPE_NONE;
+
+    for (int i = 0; i < count; i++) {
+        all |= entries[i].hfinfo.ref_type;
+    }
+    return all != HF_REF_TYPE_NONE;
+}
+
 static inline proto_item *mq_first_child(const proto_tree *tree)
 {
     return tree->first_child;

@@ -179,7 +179,7 @@ static void publish_call(trace_t *trace, mq_pcf_list_t parameters, uint32_t numb
     mq_span_t tree = mq_nowhere(trace->root);
     mq_event_t event = {.call = number};
 
-    tree.pdu = mq_pdu_new(carrier->pinfo, carrier->top);
+    tree.pdu = mq_pdu_in(carrier->frame, carrier->pinfo, carrier->top);
     tree.pdu->number = carrier->number;
     tree.pdu->time = carrier->time;
     tree.pdu->survey = carrier->survey;

@@ -63,8 +63,7 @@ static void read_listing(mq_message_t *message, mq_span_t listing)
 
     listing.pdu->has_outside_properties = true;
     mq_document_open(&document, mq_add_subtree(listing, MQFILE_Properties));
-    while ((token = mq_scan(&document.scanner)).kind != MQ_TOKEN_END &&
-           mq_within_limit(listing, MQ_LIMIT_PROPERTIES)) {
+    while (mq_scan(&document.scanner, &token) && mq_within_limit(listing, MQ_LIMIT_PROPERTIES)) {
         mq_attributes_t attributes = mq_document_attributes(&document, &token);
 
         if (token.kind != MQ_TOKEN_ELEMENT || attributes.name == NULL) {

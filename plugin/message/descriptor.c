@@ -97,8 +97,8 @@ bool mq_read_gapped_md(mq_span_t *data, mq_struct_t *md, uint32_t absent)
     return mq_read_view(data, md);
 }
 
-static void check_range(mq_struct_t *owner, mq_field_t field, int32_t least, int32_t most,
-                        int32_t reason)
+G_ALWAYS_INLINE static inline void check_range(mq_struct_t *owner, mq_field_t field, int32_t least,
+                                               int32_t most, int32_t reason)
 {
     int32_t value = mq_int(owner, field);
 

@@ -70,11 +70,11 @@ int mq_redact_folder(const mq_copy_t *copy, mq_span_t folder)
     mq_document_open(&document, folder);
     do {
         int before = document.scanner.at;
-        mq_token_t token = mq_scan(&document.scanner);
+        mq_token_t token;
+        bool is_token = mq_scan(&document.scanner, &token);
         mq_attributes_t attributes = mq_document_attributes(&document, &token);
 
-        if (token.kind == MQ_TOKEN_END || token.kind > MQ_TOKEN_ELEMENT || token.problem ||
-            attributes.malformed) {
+        if (!is_token || token.kind > MQ_TOKEN_ELEMENT || token.problem || attributes.malformed) {
             break;
         }
         token.whole =

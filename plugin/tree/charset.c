@@ -148,14 +148,17 @@ uint8_t mq_byte_for(char character, mq_form_t form)
 bool mq_is_ascii(const uint8_t *bytes, int length)
 {
     uint64_t seen = 0;
-    int i = 0;
 
-    for (uint64_t word; i + (int)sizeof word <= length; i += sizeof word) {
-        memcpy(&word, bytes + i, sizeof word);
-        seen |= word;
-    }
-    for (; i < length; i++) {
-        seen |= bytes[i];
+    if (length < (int)sizeof seen) {
+        for (int i = 0; i < length; i++) {
+            seen |= bytes[i];
+        }
+    } else {
+        /* The last word may overlap the one before it. */
+        seen = mq_load_word(bytes + length - sizeof seen);
+        for (size_t i = 0; i < (size_t)length / sizeof seen; i++) {
+            seen |= mq_load_word(bytes + i * sizeof seen);
+        }
     }
     return (seen & UINT64_C(0x8080808080808080)) == 0;
 }

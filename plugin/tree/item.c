@@ -7,6 +7,8 @@
 #include "common/offsets.h"
 #include "tree/survey.h"
 
+#define RUN 8
+
 /* The arguments that epan takes for the bytes of an item. */
 #define RANGE(span) tvb_of(span), start_of(span), mq_captured(span)
 
@@ -29,18 +31,39 @@ static proto_item *marked(mq_span_t span, const header_field_info *info, proto_i
     return item;
 }
 
-bool mq_wants_rows(mq_span_t span, mq_field_t first, mq_field_t end)
+/* Nearly all fields are unwanted, so they are passed over in runs, with one test for each. The last
+ * run may overlap the one before it. */
+static const hf_register_info *first_referenced(const hf_register_info *entry,
+                                                const hf_register_info *limit)
+{
+    if (limit - entry >= RUN) {
+        const hf_register_info *last = limit - RUN;
+
+        while (entry < last && !mq_is_any_referenced(entry, RUN)) {
+            entry += RUN;
+        }
+        if (entry >= last && !mq_is_any_referenced(last, RUN)) {
+            return limit;
+        }
+    }
+    while (entry < limit && !mq_is_referenced(&entry->hfinfo)) {
+        entry++;
+    }
+    return entry;
+}
+
+mq_field_t mq_first_referenced(mq_field_t first, mq_field_t end)
 {
     const hf_register_info *limit = mq_registered[end].entry;
-    bool referenced = false;
+    const hf_register_info *found = first_referenced(mq_registered[first].entry, limit);
 
-    if (span.tree == NULL || span.pdu->visible) {
-        return span.tree != NULL;
+    if (found == limit) {
+        return end;
     }
-    for (const hf_register_info *entry = mq_registered[first].entry; entry < limit; entry++) {
-        referenced |= mq_is_referenced(&entry->hfinfo);
+    while (mq_registered[first + 1].entry <= found) {
+        first++;
     }
-    return referenced;
+    return first;
 }
 
 static proto_item *put_number(mq_span_t span, const header_field_info *info, int64_t value)

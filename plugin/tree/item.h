@@ -22,13 +22,13 @@ static inline bool mq_wants(mq_span_t span, mq_field_t field)
     return mq_wants_info(span, mq_info(field));
 }
 
-/* Whether any field is wanted from first up to, but without, end. The two functions below name
- * ranges that a new row cannot fall outside. */
-bool mq_wants_rows(mq_span_t span, mq_field_t first, mq_field_t end);
+/* The first row from first on that something asks for, itself or one of its bits; or else end. */
+mq_field_t mq_first_referenced(mq_field_t first, mq_field_t end);
 
-static inline bool mq_wants_with_bits(mq_span_t span, mq_field_t field)
+/* Whether any field is wanted from first up to, but without, end. */
+static inline bool mq_wants_rows(mq_span_t span, mq_field_t first, mq_field_t end)
 {
-    return mq_wants_rows(span, field, field + 1);
+    return span.tree && (span.pdu->visible || mq_first_referenced(first, end) < end);
 }
 
 static inline bool mq_wants_any_of(mq_span_t span, mq_field_t structure)

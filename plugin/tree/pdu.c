@@ -24,14 +24,14 @@ mq_frame_t *mq_frame(packet_info *pinfo)
     return frame;
 }
 
-mq_pdu_t *mq_pdu_new(packet_info *pinfo, proto_tree *top)
+mq_pdu_t *mq_pdu_in(mq_frame_t *frame, packet_info *pinfo, proto_tree *top)
 {
     mq_pdu_t *pdu = wmem_new(pinfo->pool, mq_pdu_t);
 
     *pdu = (mq_pdu_t){
         .pinfo = pinfo,
         .pool = pinfo->pool,
-        .frame = mq_frame(pinfo),
+        .frame = frame,
         .number = pinfo->num,
         .time = mq_frame_time(pinfo),
         .first_pass = !PINFO_FD_VISITED(pinfo),

@@ -92,7 +92,13 @@ typedef struct {
 
 mq_frame_t *mq_frame(packet_info *pinfo);
 
-mq_pdu_t *mq_pdu_new(packet_info *pinfo, proto_tree *top);
+/* The frame is that of pinfo. */
+mq_pdu_t *mq_pdu_in(mq_frame_t *frame, packet_info *pinfo, proto_tree *top);
+
+static inline mq_pdu_t *mq_pdu_new(packet_info *pinfo, proto_tree *top)
+{
+    return mq_pdu_in(mq_frame(pinfo), pinfo, top);
+}
 
 /* The value of ibmmq.incomplete; NULL for MQ_WHOLE. */
 const char *mq_cause_name(mq_cause_t cause);

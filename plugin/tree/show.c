@@ -114,7 +114,7 @@ static void show_charv(const mq_struct_t *owner, mq_field_t field)
 
 /* What is worked out once about each structure. */
 typedef struct {
-    uint64_t *text_mask; /* over its bytes: the top bit of those that hold text */
+    uint8_t *text_mask; /* over its bytes: the top bit of those that hold text */
     int text_end;
     bool always_visited; /* it has a secret or a string, which may earn an expert item */
 } plan_t;
@@ -127,37 +127,39 @@ static const plan_t *plan_of(mq_field_t id)
     if (plan->text_mask) {
         return plan;
     }
-    plan->text_mask = wmem_alloc0(wmem_epan_scope(), mq_place(id).size + sizeof(uint64_t));
+    plan->text_mask = wmem_alloc0(wmem_epan_scope(), mq_place(id).size + 1);
     for (mq_field_t field = id + 1; field < mq_end_of(id); field++) {
         plan->always_visited |= mq_rows[field].kind >= MQ_KIND_SECRET;
         if (mq_rows[field].kind == MQ_KIND_TEXT) {
             plan->text_end = mq_place(field).offset + mq_place(field).size;
-            memset((uint8_t *)plan->text_mask + mq_place(field).offset, 0x80, mq_place(field).size);
+            memset(plan->text_mask + mq_place(field).offset, 0x80, mq_place(field).size);
         }
     }
     return plan;
 }
 
+static uint64_t text_bits_at(const mq_struct_t *structure, const plan_t *plan, size_t offset)
+{
+    return mq_load_word(structure->bytes + offset) & mq_load_word(plan->text_mask + offset);
+}
+
 /* Whether a text field may be invalid. Nearly all are ASCII, which is quickly seen. */
 static bool has_doubtful_text(const mq_struct_t *structure, const plan_t *plan)
 {
-    size_t length = MIN(structure->present, plan->text_end);
-    size_t words = length / sizeof(uint64_t);
-    uint64_t seen = 0;
+    size_t length = MAX(plan->text_end, sizeof(uint64_t));
 
-    if (length == 0 || mq_is_total(structure->span.form)) {
+    if (plan->text_end == 0 || mq_is_total(structure->span.form)) {
         return false;
     }
-    for (size_t i = 0; i < words; i++) {
-        uint64_t word;
-
-        memcpy(&word, structure->bytes + i * sizeof word, sizeof word);
-        seen |= word & plan->text_mask[i];
+    length = MIN(length, (size_t)MIN(structure->present, mq_place(structure->id).size));
+    if (length < sizeof(uint64_t) || !mq_keeps_ascii(structure->span.form)) {
+        return true;
     }
-    for (size_t i = words * sizeof(uint64_t); i < length; i++) {
-        seen |= structure->bytes[i] & ((const uint8_t *)plan->text_mask)[i];
+    uint64_t seen = text_bits_at(structure, plan, length - sizeof seen);
+    for (size_t i = 0; i < length / sizeof seen; i++) {
+        seen |= text_bits_at(structure, plan, i * sizeof seen);
     }
-    return seen != 0 || !mq_keeps_ascii(structure->span.form);
+    return seen != 0;
 }
 
 static void show_field(const mq_struct_t *structure, mq_field_t field)
@@ -174,9 +176,11 @@ static void show_field(const mq_struct_t *structure, mq_field_t field)
 }
 
 /* The short way for most fields: wanted, captured, and with nothing to check or to explain. */
-static inline bool put_simple(const mq_struct_t *structure, const mq_row_t *row, int id,
-                              mq_place_t place)
+G_ALWAYS_INLINE static inline bool put_simple(const mq_struct_t *structure, mq_field_t field,
+                                              mq_place_t place)
 {
+    const mq_row_t *row = &mq_rows[field];
+    int id = mq_info(field)->id;
     const mq_span_t *span = &structure->span;
     tvbuff_t *tvb = span->source->tvb;
     int offset = span->offset + place.offset;
@@ -212,7 +216,7 @@ static void show_every_field(const mq_struct_t *structure)
 
     for (size_t field = structure->id + 1; field < end; field++, place++) {
         if (place->size > 0 && place->offset + place->size <= structure->present &&
-            !put_simple(structure, &mq_rows[field], mq_info(field)->id, *place)) {
+            !put_simple(structure, field, *place)) {
             show_field(structure, field);
         }
     }
@@ -224,14 +228,17 @@ static void show_needed_fields(mq_struct_t *structure)
     mq_field_t id = structure->id;
     mq_field_t end = mq_end_of(id);
     const plan_t *plan = plan_of(id);
-    bool visit_all = plan->always_visited || has_doubtful_text(structure, plan);
+    bool visits_all =
+        plan->always_visited || structure->span.pdu->visible || has_doubtful_text(structure, plan);
+    mq_field_t field = visits_all ? id : structure->span.tree ? mq_first_referenced(id, end) : end;
 
-    if (!visit_all && !mq_wants_any_of(structure->span, id)) {
+    if (field == end) {
         return;
     }
     structure->span.tree = mq_add_subtree(mq_first(structure->span, structure->length), id).tree;
-    for (mq_field_t field = id + 1; field < end; field++) {
-        if ((visit_all || mq_wants_with_bits(structure->span, field)) && mq_has(structure, field)) {
+    for (; field < end; field = visits_all ? field + 1 : mq_first_referenced(field + 1, end)) {
+        if (field != id && mq_has(structure, field) &&
+            (visits_all || !put_simple(structure, field, mq_place_in(structure, field)))) {
             show_field(structure, field);
         }
     }

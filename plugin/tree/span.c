@@ -7,6 +7,13 @@
 #include "tree/registry.h"
 #include "tree/solo.h"
 
+mq_bytes_t mq_captured_bytes(tvbuff_t *tvb)
+{
+    int length = (int)tvb_captured_length(tvb);
+
+    return (mq_bytes_t){length ? tvb_get_ptr(tvb, 0, length) : (const uint8_t *)"", length};
+}
+
 mq_span_t mq_begin(mq_pdu_t *pdu, tvbuff_t *tvb)
 {
     mq_span_t span = {.pdu = pdu, .form = mq_form(MQ_CCSID_UTF8, false)};
@@ -25,10 +32,9 @@ mq_span_t mq_begin(mq_pdu_t *pdu, tvbuff_t *tvb)
 mq_span_t mq_span_over(mq_span_t like, tvbuff_t *tvb)
 {
     mq_source_t *source = wmem_new(like.pdu->pool, mq_source_t);
-    int captured = (int)tvb_captured_length(tvb);
+    mq_bytes_t bytes = mq_captured_bytes(tvb);
 
-    *source = (mq_source_t){tvb, captured ? tvb_get_ptr(tvb, 0, captured) : (const uint8_t *)"",
-                            captured, (int)tvb_reported_length(tvb)};
+    *source = (mq_source_t){tvb, bytes.data, bytes.length, (int)tvb_reported_length(tvb)};
     like.source = source;
     like.offset = 0;
     like.end = source->reported;

@@ -35,6 +35,8 @@ typedef struct {
     int length;
 } mq_bytes_t;
 
+mq_bytes_t mq_captured_bytes(tvbuff_t *tvb);
+
 /* Starts a PDU: all of tvb, under a new item for the protocol. */
 mq_span_t mq_begin(mq_pdu_t *pdu, tvbuff_t *tvb);
 

@@ -4,6 +4,8 @@
  */
 #include "tree/store.h"
 
+#include <string.h>
+
 void mq_store_reset(mq_store_t *store)
 {
     *store = (mq_store_t){.record_size = store->record_size};
@@ -20,7 +22,8 @@ uint32_t mq_store_add(mq_store_t *store)
             wmem_realloc(wmem_file_scope(), store->blocks, store->block_room * sizeof(uint8_t *));
     }
     if (store->count % MQ_STORE_BLOCK == 0) {
-        store->blocks[block] = wmem_alloc0(wmem_file_scope(), MQ_STORE_BLOCK * store->record_size);
+        store->blocks[block] = wmem_alloc(wmem_file_scope(), MQ_STORE_BLOCK * store->record_size);
     }
+    memset(mq_stored(store, store->count), 0, store->record_size);
     return store->count++;
 }

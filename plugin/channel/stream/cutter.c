@@ -146,12 +146,12 @@ static int use_bytes(mq_cutter_t *cutter, mq_packet_t *packet, int offset, mq_by
 
 void mq_cut(mq_cutter_t *cutter, mq_packet_t *packet, int offset)
 {
-    int captured = (int)tvb_captured_length(packet->tvb);
     int reported = (int)tvb_reported_length(packet->tvb);
-    const uint8_t *data = captured > 0 ? tvb_get_ptr(packet->tvb, 0, captured) : NULL;
 
-    while (offset < captured) {
-        offset += use_bytes(cutter, packet, offset, (mq_bytes_t){data + offset, captured - offset});
+    mq_bytes_t all = packet->bytes = mq_captured_bytes(packet->tvb);
+    while (offset < all.length) {
+        offset +=
+            use_bytes(cutter, packet, offset, (mq_bytes_t){all.data + offset, all.length - offset});
     }
     if (offset < reported) {
         int known = MAX(cutter->length - cutter->captured, cutter->rest);

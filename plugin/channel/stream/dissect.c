@@ -351,7 +351,7 @@ void mq_dissect_piece(const mq_packet_t *packet, int side, mq_segment_record_t *
     }
     tvbuff_t *tvb = bytes_of(packet, record);
     bool is_damage = record->piece == MQ_PIECE_STRAY || record->piece == MQ_PIECE_GAP;
-    mq_pdu_t *pdu = mq_pdu_new(packet->pinfo, packet->tree);
+    mq_pdu_t *pdu = mq_pdu_in(packet->shared, packet->pinfo, packet->tree);
     mq_span_t root = mq_begin(mq_surveyed(pdu), tvb);
 
     root.pdu->on_wire = true;

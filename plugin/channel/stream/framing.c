@@ -32,14 +32,6 @@ static dissector_handle_t port_handle;
 static dissector_handle_t proxy_handle;
 static dissector_handle_t encrypted_handle;
 
-static mq_bytes_t captured_from(tvbuff_t *tvb, int offset)
-{
-    int length = tvb_captured_length_remaining(tvb, offset);
-
-    return length > 0 ? (mq_bytes_t){tvb_get_ptr(tvb, offset, length), length}
-                      : (mq_bytes_t){(const uint8_t *)"", 0};
-}
-
 static int leave_as_data(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
 {
     call_data_dissector(tvb, pinfo, tree);
@@ -122,7 +114,7 @@ static bool starts_with_damaged_header(mq_bytes_t bytes, bool on_port)
 static bool try_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *tcp, bool on_port,
                     bool search)
 {
-    mq_bytes_t bytes = captured_from(tvb, 0);
+    mq_bytes_t bytes = mq_captured_bytes(tvb);
     mq_match_t match = mq_match_tsh(bytes, MQ_TSH_UNEXPECTED);
 
     if (mq_is_tls_record(bytes) && (on_port || mq_names_channel(bytes))) {
@@ -181,12 +173,12 @@ static mq_ws_bool guess_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
 
     /* Stock takes any text that starts with TSH, and epan would then ask it first for good. */
     return try_tcp(tvb, pinfo, tree, data, false, search) ||
-           (mq_tempts_stock(captured_from(tvb, 0)) && leave_as_data(tvb, pinfo, tree));
+           (mq_tempts_stock(mq_captured_bytes(tvb)) && leave_as_data(tvb, pinfo, tree));
 }
 
 static mq_ws_bool guess_tls(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
 {
-    mq_match_t match = mq_match_tsh(captured_from(tvb, 0), MQ_TSH_UNEXPECTED);
+    mq_match_t match = mq_match_tsh(mq_captured_bytes(tvb), MQ_TSH_UNEXPECTED);
     const mq_connection_t *known = mq_known_connection(pinfo);
 
     /* An exported record has no session to note the application in, so each is offered anew. */

@@ -241,7 +241,6 @@ static void find_start(mq_stream_t *stream, const mq_packet_t *packet, mq_tcp_nu
 {
     mq_direction_t *own = &stream->directions[packet->side];
     mq_direction_t *other = &stream->directions[!packet->side];
-    int captured = (int)tvb_captured_length(packet->tvb);
 
     own->flow = mq_tcp_flow(stream->tcp, true);
     other->flow = mq_tcp_flow(stream->tcp, false);
@@ -250,9 +249,7 @@ static void find_start(mq_stream_t *stream, const mq_packet_t *packet, mq_tcp_nu
     if (relative_numbers && mq_tcp_flags(stream->tcp).syn && !stream->is_tunnelled) {
         start_direction(own, 1);
         start_direction(other, 1);
-    } else if (captured > 0 && numbers.acknowledges &&
-               mq_is_first_proposal(
-                   (mq_bytes_t){tvb_get_ptr(packet->tvb, 0, captured), captured})) {
+    } else if (numbers.acknowledges && mq_is_first_proposal(mq_captured_bytes(packet->tvb))) {
         start_direction(own, numbers.sequence);
         start_direction(other, numbers.acknowledgement);
     }
@@ -320,6 +317,7 @@ static void end_first_pass(void)
         mq_packet_t now = {.pinfo = mq_new_unseen_packet(pool, NULL),
                            .tvb = tvb_new_real_data((const uint8_t *)"", 0, 0)};
 
+        now.shared = mq_frame(now.pinfo);
         release_all(stream, &now, true);
         mq_cut_the_rest(&stream->directions[0].cutter, &now);
         mq_cut_the_rest(&stream->directions[1].cutter, &now);

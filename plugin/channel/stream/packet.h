@@ -18,9 +18,11 @@ typedef struct {
 typedef struct {
     /* Where it is dissected. For a packet that was held back, that is a later frame. */
     packet_info *pinfo;
+    mq_frame_t *shared; /* by all that is dissected there */
     proto_tree *tree;
 
     tvbuff_t *tvb;
+    mq_bytes_t bytes; /* those of the tvb that were captured, while it is cut */
     mq_packet_record_t *record;
     mq_connection_t *connection; /* NULL on later passes */
     uint64_t time;
@@ -36,6 +38,7 @@ typedef struct {
 static inline mq_packet_t mq_moved_to(mq_packet_t earlier, const mq_packet_t *current)
 {
     earlier.pinfo = current->pinfo;
+    earlier.shared = current->shared;
     earlier.tree = current->tree;
     earlier.tvb = current->tvb;
     return earlier;

@@ -29,12 +29,14 @@ void mq_register_pieces(void)
 mq_packet_t mq_next_packet(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool withheld)
 {
     mq_ledger_t *ledger = &packets[withheld];
+    mq_frame_t *frame = mq_frame(pinfo);
 
     return (mq_packet_t){
         .pinfo = pinfo,
+        .shared = frame,
         .tree = tree,
         .tvb = tvb,
-        .record = mq_stored(&ledger->store, mq_ledger_next(ledger, pinfo, mq_frame(pinfo))),
+        .record = mq_stored(&ledger->store, mq_ledger_next(ledger, pinfo, frame)),
         .time = mq_frame_time(pinfo),
         .frame = pinfo->num,
         .withheld = withheld,
@@ -99,8 +101,8 @@ void mq_emit_kept(mq_packet_t *packet, int side, mq_piece_t piece, mq_kept_t byt
 
 void mq_emit(mq_packet_t *packet, mq_piece_t piece, int offset, int length, mq_cause_t cause)
 {
-    int captured = MIN(length, tvb_captured_length_remaining(packet->tvb, offset));
-    const uint8_t *data = tvb_get_ptr(packet->tvb, offset, captured);
+    int captured = MIN(length, packet->bytes.length - offset);
+    const uint8_t *data = packet->bytes.data + offset;
 
     if (packet->withheld) {
         mq_kept_t copy = {wmem_memdup(wmem_file_scope(), data, (size_t)captured), captured, length,

@@ -43,9 +43,7 @@ static tvbuff_t *payload_of(tvbuff_t *frame, proto_tree *tree)
 /* TLS gets a stream on its own ports, or by its own guess, without asking us. */
 static void look_for_channel_name(tvbuff_t *payload, packet_info *pinfo)
 {
-    int length = (int)tvb_captured_length(payload);
-
-    if (length > 0 && mq_names_channel((mq_bytes_t){tvb_get_ptr(payload, 0, length), length})) {
+    if (mq_names_channel(mq_captured_bytes(payload))) {
         mq_claim_encrypted(pinfo);
     }
 }

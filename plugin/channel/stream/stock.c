@@ -71,9 +71,8 @@ static tvbuff_t *segment_for_stock(const mq_segment_t *segment, mq_span_t root, 
         body = mq_first(body, 0);
     }
     if (mq_left(body) > 0 && body.source != root.source) {
-        uint32_t length = GUINT32_TO_BE((uint32_t)(tsh->length + mq_left(body)));
-
-        memcpy(copy + mq_place_in(tsh, MQTSH_SegmentLength).offset, &length, sizeof length);
+        mq_store_unsigned(copy + mq_place_in(tsh, MQTSH_SegmentLength).offset, MQ_WORD,
+                          (uint64_t)tsh->length + mq_left(body), false);
         copy[mq_place_in(tsh, MQTSH_Flags1).offset] |= MQTCF_FIRST | MQTCF_LAST;
     }
     return tvb_new_child_real_data(root.source->tvb, copy,
@@ -121,8 +120,7 @@ static void call_and_catch(tvbuff_t *tvb, packet_info *sandbox, proto_tree *tree
  */
 static bool is_sole_segment(tvbuff_t *tvb)
 {
-    int length = (int)tvb_captured_length(tvb);
-    mq_tsh_summary_t tsh = mq_peek_at_tsh((mq_bytes_t){tvb_get_ptr(tvb, 0, length), length});
+    mq_tsh_summary_t tsh = mq_peek_at_tsh(mq_captured_bytes(tvb));
     mq_place_t index = mq_place(MQASYNC_SegmentIndex);
 
     return tsh.flags & MQTCF_FIRST && tsh.flags & MQTCF_LAST &&

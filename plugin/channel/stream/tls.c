@@ -75,8 +75,7 @@ static const char *channel_name(wmem_allocator_t *pool, mq_bytes_t label)
 
 static void add_channel(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
 {
-    int length = (int)tvb_captured_length(tvb);
-    mq_bytes_t bytes = {tvb_get_ptr(tvb, 0, length), length};
+    mq_bytes_t bytes = mq_captured_bytes(tvb);
     mq_bytes_t label = find_label(bytes);
 
     if (label.length == 0) {

@@ -47,8 +47,7 @@ void mq_read_jms_items(mq_span_t body, mq_jms_body_t kind)
     mq_token_t token;
 
     mq_document_open(&document, body);
-    while ((token = mq_scan(&document.scanner)).kind != MQ_TOKEN_END &&
-           mq_within_limit(body, MQ_LIMIT_PROPERTIES)) {
+    while (mq_scan(&document.scanner, &token) && mq_within_limit(body, MQ_LIMIT_PROPERTIES)) {
         if (token.kind == MQ_TOKEN_TOO_DEEP) {
             mq_limit_reached(body, "nested groups", MQ_MOST_NESTING);
             return;

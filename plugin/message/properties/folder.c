@@ -140,12 +140,7 @@ static bool read_tokens(reader_t *reader)
 {
     mq_document_t *document = &reader->document;
 
-    for (;;) {
-        mq_token_t token = mq_scan(&document->scanner);
-
-        if (token.kind == MQ_TOKEN_END) {
-            return true;
-        }
+    for (mq_token_t token; mq_scan(&document->scanner, &token);) {
         if (token.kind != MQ_TOKEN_CLOSE && !read_token(reader, &token)) {
             return false;
         }
@@ -156,6 +151,7 @@ static bool read_tokens(reader_t *reader)
             document->span.tree = innermost(reader)->span.tree;
         }
     }
+    return true;
 }
 
 /* Every JMS message starts with this folder, in which there is nothing to check. */

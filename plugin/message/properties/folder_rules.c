@@ -11,7 +11,7 @@
 #include "tree/expert.h"
 #include "tree/label.h"
 
-#define SAFE_DIGITS 2
+#define SAFE_DIGITS_PER_BYTE 2
 
 enum {
     NO_GROUPS = 0x01,
@@ -188,10 +188,16 @@ static bool is_reserved_in_usr(const char *name, int length)
     return length >= 3 && memcmp(name, "JMS", 3) == 0;
 }
 
-/* Most typed values are small numbers, which need not be parsed. */
-static bool is_surely_of(mq_value_type_t type, const char *text, int length)
+/* The type i2 has two bytes. 0 if the name does not tell. */
+static int size_of_integer(const char *dt)
 {
-    bool digits = length > 0 && length <= SAFE_DIGITS;
+    return dt[0] == 'i' && g_ascii_isdigit(dt[1]) ? dt[1] - '0' : 0;
+}
+
+/* Most typed values are numbers with too few digits to overflow, which need not be parsed. */
+static bool is_surely_of(mq_value_type_t type, const char *dt, const char *text, int length)
+{
+    bool digits = length > 0 && length <= SAFE_DIGITS_PER_BYTE * MAX(size_of_integer(dt), 1);
 
     for (int i = 0; digits && i < length; i++) {
         digits = g_ascii_isdigit(text[i]);
@@ -200,7 +206,7 @@ static bool is_surely_of(mq_value_type_t type, const char *text, int length)
                                     : digits && type != MQ_VALUE_BYTES;
 }
 
-/* The type i2 has two bytes, and r4 is a float. */
+/* The type r4 is a float. */
 static bool is_too_large(const char *dt, const char *text, mq_value_t value)
 {
     if (value.type == MQ_VALUE_REAL) {
@@ -210,7 +216,8 @@ static bool is_too_large(const char *dt, const char *text, mq_value_t value)
         return isinf(real) && strpbrk(text, "0123456789");
     }
     if (value.type == MQ_VALUE_INTEGER) {
-        int64_t bound = strchr("124", dt[1]) ? INT64_C(1) << ((dt[1] - '0') * CHAR_BIT - 1) : 0;
+        int bits = size_of_integer(dt) * CHAR_BIT;
+        int64_t bound = bits > 0 && bits < 64 ? INT64_C(1) << (bits - 1) : 0;
 
         return bound && (value.integer >= bound || value.integer < -bound);
     }
@@ -225,7 +232,7 @@ static void check_type(const mq_folder_t *folder, const mq_token_t *token,
     wmem_allocator_t *pool = shown.pdu->pool;
 
     if (type == MQ_VALUE_TEXT || attributes->nil || token->problem ||
-        is_surely_of(type, start_of(folder, token->value), token->value.length)) {
+        is_surely_of(type, attributes->type, start_of(folder, token->value), token->value.length)) {
         return;
     }
     const char *text = mq_document_value(folder->document, token->value);

@@ -169,64 +169,48 @@ static bool scan_value(mq_scanner_t *scanner, mq_token_t *token)
     return true;
 }
 
-/* Most elements are <name>value</name> with a plain name, which is quickly seen. */
-static bool scan_plain_element(mq_scanner_t *scanner, mq_token_t *token)
-{
-    int start = scanner->at;
-
-    if (scanner->depth == 0 || peek(scanner, start) != '<') {
-        return false;
-    }
-    int name_end = skip_plain(scanner, start + 1);
-    mq_range_t name = between(start + 1, name_end);
-    if (name.length == 0 || peek(scanner, name_end) != '>') {
-        return false;
-    }
-    int value_end = find(scanner, name_end, '<');
-    int end = after_end_tag(scanner, value_end, name);
-
-    if (end != 0) {
-        *token = (mq_token_t){MQ_TOKEN_ELEMENT,
-                              between(start, end),
-                              name,
-                              {name_end, 0},
-                              between(name_end + 1, value_end),
-                              true,
-                              NULL};
-        scanner->at = end;
-    }
-    return end != 0;
-}
-
-static mq_token_t scan_start_tag(mq_scanner_t *scanner)
+/* Reads up to the end of a start tag. False, with junk in the token, if it is none. */
+static bool scan_tag(mq_scanner_t *scanner, mq_token_t *token)
 {
     int start = scanner->at;
     int plain_end = skip_plain(scanner, start + 1);
-    int name_end = skip_name(scanner, plain_end, scanner->length);
+    bool is_bare = peek(scanner, plain_end) == '>';
+    int name_end = is_bare ? plain_end : skip_name(scanner, plain_end, scanner->length);
+    int end = is_bare ? name_end : skip_attributes(scanner, name_end);
 
     if (name_end == start + 1) {
-        return junk(scanner, start + 1, "a tag has no name");
+        *token = junk(scanner, start + 1, "a tag has no name");
+    } else if (!is_bare && peek(scanner, end) != '>') {
+        *token = junk(scanner, end, "a start tag lacks its '>'");
+    } else {
+        *token = (mq_token_t){MQ_TOKEN_ELEMENT,
+                              {start, 0},
+                              between(start + 1, name_end),
+                              between(name_end, end),
+                              {end + 1, 0},
+                              plain_end == name_end,
+                              NULL};
+        scanner->at = end + 1;
     }
-    int end = skip_attributes(scanner, name_end);
+    return token->kind == MQ_TOKEN_ELEMENT;
+}
 
-    if (peek(scanner, end) != '>') {
-        return junk(scanner, end, "a start tag lacks its '>'");
+static void scan_start_tag(mq_scanner_t *scanner, mq_token_t *token)
+{
+    if (!scan_tag(scanner, token)) {
+        return;
     }
-    bool empty = scanner->text[end - 1] == '/';
-    mq_token_t token = {MQ_TOKEN_ELEMENT, .name = between(start + 1, name_end),
-                        .attributes = between(name_end, end - empty), .value = {end + 1, 0},
-                        .has_plain_name = plain_end == name_end};
+    bool empty = scanner->text[scanner->at - 2] == '/';
 
-    scanner->at = end + 1;
-    if (scanner->depth == 0 || !(empty || scan_value(scanner, &token))) {
-        token.kind = scanner->depth < MQ_MOST_NESTING ? MQ_TOKEN_OPEN : MQ_TOKEN_TOO_DEEP;
+    token->attributes.length -= empty;
+    if (scanner->depth == 0 || !(empty || scan_value(scanner, token))) {
+        token->kind = scanner->depth < MQ_MOST_NESTING ? MQ_TOKEN_OPEN : MQ_TOKEN_TOO_DEEP;
     }
-    if (token.kind == MQ_TOKEN_OPEN) {
-        scanner->open[scanner->depth++] = token.name;
+    if (token->kind == MQ_TOKEN_OPEN) {
+        scanner->open[scanner->depth++] = token->name;
         scanner->closing = empty;
     }
-    token.whole = between(start, scanner->at);
-    return token;
+    token->whole = between(token->whole.offset, scanner->at);
 }
 
 void mq_scanner_start(mq_scanner_t *scanner, const char *text, int length)
@@ -239,36 +223,58 @@ void mq_scanner_start(mq_scanner_t *scanner, const char *text, int length)
     scanner->at = scanner->depth = scanner->closing = 0;
 }
 
-static mq_token_t scan_anything(mq_scanner_t *scanner)
+/* Blanks and declarations such as <?xml ... ?> mean nothing between elements. */
+static int skip_filling(const mq_scanner_t *scanner)
 {
     int at = skip_spaces(scanner, scanner->at, scanner->length);
 
-    while (peek(scanner, at) == '<' && peek(scanner, at + 1) == '?') {
+    while (peek(scanner, at + 1) == '?' && scanner->text[at] == '<') {
         at = skip_spaces(scanner, after_tag(scanner, at), scanner->length);
     }
+    return at;
+}
+
+static mq_token_t scan_end(mq_scanner_t *scanner)
+{
+    scanner->closing = scanner->depth;
+    return scanner->depth ? junk(scanner, scanner->at, "the text ends before the end tag")
+                          : (mq_token_t){.kind = MQ_TOKEN_END};
+}
+
+static bool scan_anything(mq_scanner_t *scanner, mq_token_t *token)
+{
+    if (scanner->closing > 0) {
+        *token = close_one(scanner);
+        return true;
+    }
+    int at = skip_filling(scanner);
+
     if (at == scanner->length) {
-        scanner->closing = scanner->depth;
-        return scanner->depth ? junk(scanner, scanner->at, "the text ends before the end tag")
-                              : (mq_token_t){.kind = MQ_TOKEN_END};
+        *token = scan_end(scanner);
+        return token->kind != MQ_TOKEN_END;
     }
     scanner->at = at;
     if (scanner->text[at] != '<') {
-        return junk(scanner, find(scanner, at, '<'), "text stands outside any element");
+        *token = junk(scanner, find(scanner, at, '<'), "text stands outside any element");
+    } else if (peek(scanner, at + 1) == '!') {
+        *token = junk(scanner, after_tag(scanner, at), "comments and CDATA are not allowed");
+    } else if (peek(scanner, at + 1) == '/') {
+        *token = scan_end_tag(scanner);
+    } else {
+        scan_start_tag(scanner, token);
     }
-    if (peek(scanner, at + 1) == '!') {
-        return junk(scanner, after_tag(scanner, at), "comments and CDATA are not allowed");
-    }
-    return peek(scanner, at + 1) == '/' ? scan_end_tag(scanner) : scan_start_tag(scanner);
+    return true;
 }
 
-mq_token_t mq_scan(mq_scanner_t *scanner)
+bool mq_scan(mq_scanner_t *scanner, mq_token_t *token)
 {
-    mq_token_t token;
-
-    if (scanner->closing > 0) {
-        return close_one(scanner);
+    /* Most tokens are start tags with nothing before them. */
+    if (scanner->closing == 0 && classes[(uint8_t)peek(scanner, scanner->at + 1)] == PLAIN &&
+        scanner->text[scanner->at] == '<') {
+        scan_start_tag(scanner, token);
+        return true;
     }
-    return scan_plain_element(scanner, &token) ? token : scan_anything(scanner);
+    return scan_anything(scanner, token);
 }
 
 bool mq_scan_attribute(const mq_scanner_t *scanner, mq_range_t *attributes, mq_range_t *name,

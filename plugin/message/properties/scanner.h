@@ -45,8 +45,8 @@ typedef struct {
 
 void mq_scanner_start(mq_scanner_t *scanner, const char *text, int length);
 
-/* Every token but a due MQ_TOKEN_CLOSE consumes text, so a loop until MQ_TOKEN_END ends. */
-mq_token_t mq_scan(mq_scanner_t *scanner);
+/* False at the end. Every token but a due MQ_TOKEN_CLOSE consumes text, so that comes. */
+bool mq_scan(mq_scanner_t *scanner, mq_token_t *token);
 
 /* Splits the next name='value' off a token's attributes. If that fails, what is left of them is
  * malformed. */
