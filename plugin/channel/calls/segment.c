@@ -82,3 +82,10 @@ const char *mq_whole_name(mq_span_t span)
 {
     return mq_is_cut(span) ? "" : mq_span_text(span).text;
 }
+
+void mq_count_as_lost(const mq_segment_t *segment)
+{
+    if (segment->connection) {
+        mq_count_loss(segment->connection, segment->side, mq_left(segment->tsh.span));
+    }
+}

@@ -124,6 +124,9 @@ void mq_learn(mq_segment_t *segment, mq_reach_t reach, mq_context_t names);
 /* Learns which side is the client. */
 void mq_learn_client(mq_segment_t *segment, int side);
 
+/* For a segment of which too little is known to follow its conversation. */
+void mq_count_as_lost(const mq_segment_t *segment);
+
 /* A name of any length; empty if it was not captured whole. */
 const char *mq_whole_name(mq_span_t span);
 
