@@ -10,6 +10,7 @@
 #include <epan/dissectors/packet-tls.h>
 
 #include "channel/stream/dissect.h"
+#include "channel/stream/lifetime.h"
 #include "channel/stream/ordering.h"
 #include "channel/stream/pieces.h"
 #include "channel/stream/tls.h"
@@ -208,7 +209,8 @@ void mq_register_framing(void)
     encrypted_handle = create_dissector_handle(mq_dissect_encrypted, mq_inner_protocol);
     register_init_routine(start_file);
     mq_register_pieces();
-    mq_register_ordering();
+    mq_register_sequence();
+    mq_register_streams();
 }
 
 void mq_attach_framing(void)

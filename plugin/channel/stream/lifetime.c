@@ -1,0 +1,97 @@
+/* Makes the streams, and finishes them when the first pass is over.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "channel/stream/lifetime.h"
+
+#include "analysis/publish.h"
+#include "channel/stream/ordering.h"
+#include "channel/stream/pieces.h"
+#include "tree/clock.h"
+
+static GPtrArray *streams;
+
+mq_stream_t *mq_stream_of(mq_connection_t *connection)
+{
+    if (connection->stream == NULL) {
+        connection->stream = wmem_new0(wmem_file_scope(), mq_stream_t);
+        connection->stream->connection = connection;
+        connection->stream->tcp =
+            conversation_get_proto_data(connection->of_epan, proto_get_id_by_filter_name("tcp"));
+        g_ptr_array_add(streams, connection->stream);
+    }
+    return connection->stream;
+}
+
+/* Packets without data show whether the last ones with data were lost. */
+static void complete_link(const mq_stream_t *stream)
+{
+    mq_link_t *link = stream->connection->link;
+    mq_tcp_flags_t flags = mq_tcp_flags(stream->tcp);
+
+    link->is_tls = stream->is_encrypted;
+    link->is_closed = flags.fin || flags.reset;
+    link->last_time = mq_nanoseconds(mq_tcp_last_time(stream->tcp));
+    link->losses = stream->connection->losses;
+    for (int side = 0; side < 2; side++) {
+        const mq_direction_t *own = &stream->directions[side];
+        uint32_t reached;
+        bool known = mq_tcp_reached(own->flow, stream->directions[!side].flow, &reached);
+
+        reached -= known && stream->tcp_counts_raw ? mq_tcp_base(own->flow) : 0;
+        if (!known || (own->started && (int32_t)(reached - own->seen) > flags.fin)) {
+            link->losses.sides[side]++;
+        }
+    }
+}
+
+/* Nothing more will come. What was waiting is dissected unseen, for later passes to show. */
+static void end_first_pass(void)
+{
+    uint64_t end_of_capture = 0;
+    wmem_allocator_t *pool = wmem_allocator_new(WMEM_ALLOCATOR_BLOCK);
+
+    for (unsigned i = 0; streams && i < streams->len; i++) {
+        mq_stream_t *stream = streams->pdata[i];
+        mq_packet_t now = {.pinfo = mq_new_unseen_packet(pool, NULL),
+                           .tvb = tvb_new_real_data((const uint8_t *)"", 0, 0)};
+
+        now.shared = mq_frame(now.pinfo);
+        mq_release_held(stream, &now, true);
+        mq_cut_the_rest(&stream->directions[0].cutter, &now);
+        mq_cut_the_rest(&stream->directions[1].cutter, &now);
+        mq_emit_unfinished_calls(stream->connection, &now);
+        complete_link(stream);
+        end_of_capture = MAX(end_of_capture, stream->connection->link->last_time);
+        tvb_free(now.tvb);
+        mq_release_packet(now.pinfo);
+        wmem_free_all(pool);
+    }
+    wmem_destroy_allocator(pool);
+    mq_conclude(end_of_capture);
+}
+
+static void free_stream(void *data)
+{
+    mq_stream_t *stream = data;
+
+    g_queue_clear_full(&stream->directions[0].held, g_free);
+    g_queue_clear_full(&stream->directions[1].held, g_free);
+}
+
+static void start_file(void)
+{
+    streams = g_ptr_array_new_with_free_func(free_stream);
+}
+
+static void end_file(void)
+{
+    g_clear_pointer(&streams, g_ptr_array_unref);
+}
+
+void mq_register_streams(void)
+{
+    register_init_routine(start_file);
+    register_cleanup_routine(end_file);
+    register_postseq_cleanup_routine(end_first_pass);
+}

@@ -1,0 +1,15 @@
+/* The streams of a capture, from their first packet to its end.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_LIFETIME_H
+#define MQ_LIFETIME_H
+
+#include "channel/stream/stream.h"
+
+void mq_register_streams(void);
+
+/* The stream of a connection, made if it is new. */
+mq_stream_t *mq_stream_of(mq_connection_t *connection);
+
+#endif

@@ -1,0 +1,35 @@
+/* Follows TCP's sequence numbers: drops what is repeated, and tells the cutter of gaps.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_SEQUENCE_H
+#define MQ_SEQUENCE_H
+
+#include "channel/stream/stream.h"
+
+typedef struct {
+    uint32_t sequence;
+    uint32_t acknowledgement;
+    bool acknowledges;
+} mq_tcp_numbers_t;
+
+static inline int32_t mq_distance(uint32_t from, uint32_t to)
+{
+    return (int32_t)(to - from);
+}
+
+void mq_register_sequence(void);
+
+/* Whether TCP's numbers count from the start of the stream. */
+bool mq_numbers_are_relative(void);
+
+/* For each packet until a direction has started. */
+void mq_find_start(mq_stream_t *stream, const mq_packet_t *packet, mq_tcp_numbers_t numbers);
+
+/* Whether all that was sent before a packet has been passed on, in both directions. */
+bool mq_is_due(const mq_stream_t *stream, int side, mq_tcp_numbers_t numbers, int length);
+
+/* Gives the cutter what is new in the packet. Whatever is missing before it is given up. */
+void mq_pass_on(mq_packet_t *packet, mq_tcp_numbers_t numbers);
+
+#endif
