@@ -1,4 +1,4 @@
-/* The segments that start a connection.
+/* The negotiation that starts a connection.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -8,10 +8,9 @@
 #include "channel/calls/segment.h"
 
 void mq_read_initial_data(mq_segment_t *segment);
-void mq_read_user_id(mq_segment_t *segment);
-void mq_read_authentication(mq_segment_t *segment);
-void mq_read_security_data(mq_segment_t *segment);
-void mq_read_connect(mq_segment_t *segment);
+
+/* NULL or empty if the field names no particular queue manager. */
+const char *mq_qmgr_name(const mq_struct_t *structure, mq_field_t field);
 
 /* Ends the MQCONN of a client whose channel is refused before that call is sent. */
 void mq_refuse_channel(mq_segment_t *segment);
