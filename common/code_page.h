@@ -12,6 +12,11 @@
 #define MQ_NO_CHARACTER 0xFFFD
 #define MQ_BYTE_VALUES 256
 #define MQ_FIRST_TRAIL_BYTE 0x40
+#define MQ_UTF8_MARK "\xEF\xBB\xBF"
+
+/* Mixed EBCDIC has these around its double-byte characters. */
+#define MQ_SHIFT_OUT 0x0E
+#define MQ_SHIFT_IN 0x0F
 
 typedef enum {
     MQ_FAMILY_UTF8,

@@ -56,6 +56,13 @@ def test_no_circle_between_files_or_between_folders():
         )
 
 
+def test_no_two_headers_of_one_program_share_a_guard():
+    for program in ("plugin", "mq2pcap", "mqredact"):
+        parts = {"common", program, "support" * (program != "plugin")}
+        names = [p.name for p in SOURCES if p.suffix == ".h" and parts & {*p.relative_to(ROOT).parts}]
+        assert len(names) > 10 and len(names) == len(set(names))
+
+
 def test_only_one_header_looks_inside_epan():
     assert [path.name for path in SOURCES if re.search(INTERNALS, path.read_text())] == [
         "internals.h"

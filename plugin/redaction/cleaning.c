@@ -5,9 +5,9 @@
 #include "redaction/cleaning.h"
 
 #include "message/pcf/pcf_list.h"
-#include "redaction/markup.h"
-#include "redaction/policy.h"
+#include "redaction/folder_values.h"
 #include "redaction/pseudonyms.h"
+#include "redaction/treatment.h"
 #include "tree/reassembly.h"
 
 typedef struct {

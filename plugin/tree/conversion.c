@@ -10,8 +10,6 @@
 #include <string.h>
 #include <unicode/ucnv.h>
 
-#define SHIFT_OUT 0x0E
-#define SHIFT_IN 0x0F
 #define EBCDIC_NEW_LINE 0x85
 
 /* The output of a conversion, in a buffer that is large enough for any input of its length. */
@@ -53,7 +51,7 @@ static gunichar corrected(const mq_code_page_t *page, const char *start, const c
     uint32_t code = 0;
 
     for (; start < end; start++) {
-        if (!shifts || (*start != SHIFT_OUT && *start != SHIFT_IN)) {
+        if (!shifts || (*start != MQ_SHIFT_OUT && *start != MQ_SHIFT_IN)) {
             code = code << CHAR_BIT | (uint8_t)*start;
         }
     }
@@ -67,7 +65,7 @@ static gunichar corrected(const mq_code_page_t *page, const char *start, const c
 
 static void start_converter(const mq_charset_t *charset)
 {
-    static const char shift_out[] = {SHIFT_OUT};
+    static const char shift_out[] = {MQ_SHIFT_OUT};
     const char *in = shift_out;
     UChar unused;
     UChar *out = &unused;
@@ -153,7 +151,7 @@ static gunichar utf16_unit(const uint8_t *bytes, bool little_endian)
 int mq_mark_length(const uint8_t *bytes, int length, mq_form_t form)
 {
     if (form.charset->family == MQ_FAMILY_UTF8) {
-        return length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+        return length >= 3 && memcmp(bytes, MQ_UTF8_MARK, 3) == 0 ? 3 : 0;
     }
     gunichar unit =
         length >= 2 && form.charset->family == MQ_FAMILY_UTF16 ? utf16_unit(bytes, true) : 0;

@@ -17,7 +17,6 @@
 #define PAGER_PROMPT "--More--"
 #define CHUNK 65536
 #define SAMPLE 4096
-#define UTF8_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
 #define LONGEST_LINE ((size_t)LONGEST_DATA * 4)
 
@@ -234,7 +233,7 @@ char *unindented(char *line)
 {
     for (;;) {
         line += strspn(line, " \t>");
-        if (!g_str_has_prefix(line, NO_BREAK_SPACE) && !g_str_has_prefix(line, UTF8_MARK)) {
+        if (!g_str_has_prefix(line, NO_BREAK_SPACE) && !g_str_has_prefix(line, MQ_UTF8_MARK)) {
             return line;
         }
         line = g_utf8_next_char(line);

@@ -12,18 +12,16 @@
 #include "message/body/copybooks.h"
 #include "message/body/handoff.h"
 #include "message/body/jms.h"
+#include "message/body/markup.h"
+#include "message/body/masking.h"
 #include "message/body/records.h"
 #include "message/body/trade.h"
-#include "message/mqsc.h"
-#include "message/pcf/pcf_values.h"
 #include "tree/expert.h"
 #include "tree/label.h"
-#include "tree/secret.h"
 
 /* Enough of a body to tell most binary data from text, and plain text from markup. */
 #define SAMPLE_SIZE 16
 #define LONGEST_CHARACTER 4
-#define SEARCHED_FOR_HEADERS 65536
 
 typedef struct {
     mq_body_t *record;
@@ -147,48 +145,9 @@ static void check_text(const body_t *body)
     }
 }
 
-/* Headers that no Format announces are shown as data, but their passwords are still secret. */
-static void note_secrets_of_headers(mq_span_t data)
-{
-    static const mq_field_t secrets[] = {MQCIH_Authenticator, MQIIH_Authenticator, MQSAPH_Password};
-    mq_identity_t found;
-
-    for (data = mq_first(data, SEARCHED_FOR_HEADERS); mq_captured(data) > 0;
-         mq_take(&data, MQ_WORD)) {
-        for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++) {
-            mq_bytes_t bytes = mq_bytes(data);
-            mq_place_t place = mq_place(secrets[i]);
-
-            if (mq_identify_as(bytes.data, (size_t)bytes.length, mq_rows[secrets[i]].structure,
-                               &found)) {
-                mq_span_t secret = mq_slice(data, place.offset, place.size);
-
-                secret.form = mq_form_in_family(secret.form, found.ebcdic);
-                mq_note_secret(secret, NULL, mq_info(secrets[i])->name, MQ_SECRET_CLEAR);
-            }
-        }
-    }
-}
-
-static mq_span_t masked(mq_span_t data)
-{
-    mq_bytes_t bytes = mq_bytes(data);
-    mq_identity_t found;
-
-    if (mq_identify_header(bytes.data, (size_t)bytes.length, &found)) {
-        mq_span_t hidden = data;
-
-        hidden.form.little_endian = found.little_endian;
-        (found.structure == MQCFH ? mq_note_pcf_secrets : note_secrets_of_headers)(hidden);
-    } else if (mq_may_be_mqsc(data)) {
-        mq_note_mqsc_secrets(data);
-    }
-    return mq_without_secrets(data);
-}
-
 static void show(mq_message_t *message, mq_span_t *data)
 {
-    *data = masked(*data);
+    *data = mq_masked_body(*data);
     message->body.format = message->next.format;
     *data = mq_add_subtree(*data, MQBODY);
     message->body.span = *data;

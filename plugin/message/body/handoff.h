@@ -8,10 +8,6 @@
 #include "message/message.h"
 #include "tree/preferences.h"
 
-#define MQ_KIND_OF_TEXT "text"
-#define MQ_KIND_OF_XML "XML"
-#define MQ_KIND_OF_JSON "JSON"
-
 void mq_register_handoff(module_t *module);
 
 /* Returns how many bytes it took. */
@@ -23,16 +19,7 @@ bool mq_has_takers(void);
 /* Offers a body to the preference table, then to the heuristic list. */
 bool mq_offer_body(const mq_message_t *message, mq_span_t body);
 
-/* Whether text that starts like this may be XML or JSON, and which of the three kinds it is. */
-bool mq_may_be_markup(const mq_decoded_t *start);
-const char *mq_markup_kind(const mq_decoded_t *text);
-
 /* The span itself if it holds that text byte for byte, or else the text as a span. */
 mq_span_t mq_as_utf8(mq_span_t span, const mq_decoded_t *text);
-
-/* Whether the dissector for that kind would stay within the limits. If not, says so. */
-bool mq_is_manageable(mq_span_t text, const char *kind);
-
-void mq_dissect_markup(mq_span_t text, const char *kind);
 
 #endif

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "message/body/handoff.h"
+#include "message/body/markup.h"
 #include "tree/expert.h"
 #include "tree/label.h"
 

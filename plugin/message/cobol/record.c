@@ -7,8 +7,6 @@
 #include "message/cobol/condition.h"
 #include "message/cobol/number.h"
 
-#define SHIFT_OUT "\x0E"
-
 typedef struct {
     mq_record_t record;
     int32_t encoding;
@@ -35,7 +33,7 @@ static const char *read_text(const mq_item_t *item, mq_span_t span)
     } else if (item->picture.wide && mq_family(span.form) == MQ_FAMILY_EBCDIC_MIXED) {
         uint8_t *shifted = wmem_alloc(pool, (size_t)bytes.length + 1);
 
-        *shifted = *SHIFT_OUT;
+        *shifted = MQ_SHIFT_OUT;
         memcpy(shifted + 1, bytes.data, (size_t)bytes.length);
         return mq_decode_field(pool, shifted, bytes.length + 1, span.form).text;
     }

@@ -2,7 +2,7 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "redaction/policy.h"
+#include "redaction/treatment.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#ifndef MQ_POLICY_H
-#define MQ_POLICY_H
+#ifndef MQ_TREATMENT_H
+#define MQ_TREATMENT_H
 
 #include "tree/registry.h"
 

@@ -2,8 +2,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#ifndef MQ_MARKUP_H
-#define MQ_MARKUP_H
+#ifndef MQ_FOLDER_VALUES_H
+#define MQ_FOLDER_VALUES_H
 
 #include "redaction/filler.h"
 

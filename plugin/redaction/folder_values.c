@@ -3,7 +3,7 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "redaction/markup.h"
+#include "redaction/folder_values.h"
 
 #include "message/properties/document.h"
 
