@@ -10,7 +10,7 @@ from generator.capture import Capture
 from generator.channel import client, puts
 from generator.messages import Header, Message
 from generator.scenes import connected
-from generator.structures import BIG, EBCDIC, FORMS, LITTLE, pack, pack_with_trailer
+from generator.structures import BIG, EBCDIC, FORMS, LITTLE, Form, pack, pack_with_trailer
 from tools import (
     CAPTURES,
     TROUBLE,
@@ -370,3 +370,16 @@ def test_secrets_in_mqsc_text_and_in_bytes_that_nothing_announces(form):
     assert "hunter2" not in shown and form.text("hunter2").hex() not in shown and "kept" in shown
     assert matching(capture, "ibmmq.expert.clear_secret") == [1, 2, 3, 4]
     assert messages(capture, *SHOW_SECRETS)[1]["body"]["text"] == command
+
+@pytest.mark.parametrize(
+    "ccsid, codec, mark",
+    [(1208, "utf-8", "\ufeff"), (1232, "utf-32-be", ""), (1202, "utf-16-le", "")]
+    + [(1200, codec, "\ufeff") for codec in ("utf-16-le", "utf-16-be")]
+    + [(1200, "utf-16-be", "")],
+)
+def test_secrets_in_mqsc_text_of_any_width_and_byte_order(ccsid, codec, mark):
+    # The low byte of U+0127 is a quote.
+    command = mark + "ALTER AUTHINFO(L) LDAPPWD('\u0127hunter2') DESCR('kept')"
+    capture = puts([Message(body=command.encode(codec), form=Form(False, ccsid))])
+    (text,) = column(capture, "body.text")
+    assert "hunter2" not in text and "********') DESCR('kept')" in text

@@ -5,30 +5,31 @@
 #include "message/mqsc.h"
 
 #include "tree/secret.h"
+#include "tree/units.h"
 
 #define LONGEST_LEAD_IN 80
 
 typedef struct {
-    mq_bytes_t bytes;
-    mq_form_t form;
-    int unit; /* bytes in a character */
+    const mq_span_t *span;
+    int length; /* this and the next count code units */
     int at;
 } text_t;
 
-static text_t text_of(mq_span_t span)
+static text_t text_of(const mq_span_t *span)
 {
-    return (text_t){mq_bytes(span), span.form, mq_family(span.form) == MQ_FAMILY_UTF16 ? 2 : 1, 0};
+    mq_bytes_t bytes = mq_bytes(*span);
+
+    return (text_t){span, mq_count_units(*span),
+                    mq_mark_length(bytes.data, bytes.length, span->form) / mq_unit_of(span->form)};
 }
 
-/* The next character in upper case: 0 at the end, and '?' beyond ASCII. */
+/* The next character in upper case: 0 at the end, and '?' for a NUL or beyond ASCII. */
 static char peek(const text_t *text)
 {
-    if (text->at + text->unit > text->bytes.length) {
+    if (text->at >= text->length) {
         return '\0';
     }
-    int low = text->unit == 2 && !text->form.little_endian;
-    char character = mq_as_ascii(text->bytes.data[text->at + low], text->form);
-
+    char character = mq_character_at(*text->span, text->at);
     return (char)(character ? g_ascii_toupper(character) : '?');
 }
 
@@ -36,7 +37,7 @@ static bool take(text_t *text, const char *word)
 {
     text_t rest = *text;
 
-    for (; *word; word++, rest.at += rest.unit) {
+    for (; *word; word++, rest.at++) {
         if (peek(&rest) != *word) {
             return false;
         }
@@ -58,14 +59,15 @@ static bool take_any(text_t *text, const char *const *words)
 static void skip_blanks(text_t *text)
 {
     while (g_ascii_isspace(peek(text))) {
-        text->at += text->unit;
+        text->at++;
     }
 }
 
 bool mq_may_be_mqsc(mq_span_t span)
 {
     static const char *const starts[] = {"ALT", "DEF", "SET ", "DIS", "AMQ", "CSQ", "*", NULL};
-    text_t text = text_of(mq_first(span, LONGEST_LEAD_IN));
+    mq_span_t start = mq_first(span, LONGEST_LEAD_IN);
+    text_t text = text_of(&start);
 
     skip_blanks(&text);
     return take_any(&text, starts);
@@ -81,7 +83,7 @@ static void skip_value(text_t *text, bool quoted)
         if (next == (quoted ? '\'' : ')')) {
             return;
         }
-        text->at += text->unit;
+        text->at++;
     }
 }
 
@@ -93,7 +95,7 @@ static int find_secret(text_t *text)
 
     while (peek(text) != '\0') {
         if (!take_any(text, keywords)) {
-            text->at += text->unit;
+            text->at++;
             continue;
         }
         skip_blanks(text);
@@ -113,10 +115,14 @@ static int find_secret(text_t *text)
 
 void mq_note_mqsc_secrets(mq_span_t span)
 {
-    text_t text = text_of(span);
+    text_t text = text_of(&span);
+    int unit = mq_unit_of(span.form);
+
+    /* A slice lacks the mark that may have given the byte order. */
+    span.form.little_endian = mq_low_byte_of(span) == 0;
 
     for (int length; (length = find_secret(&text)) > 0; text.at += length) {
-        mq_note_secret(mq_slice(span, text.at, length), NULL, "A password in MQSC text",
-                       MQ_SECRET_CLEAR);
+        mq_note_secret(mq_slice(span, text.at * unit, length * unit), NULL,
+                       "A password in MQSC text", MQ_SECRET_CLEAR);
     }
 }

@@ -19,40 +19,11 @@ uint8_t *mq_place_in_copy(const mq_copy_t *copy, mq_span_t span)
                : NULL;
 }
 
-static int length_of(mq_span_t span)
-{
-    return mq_captured(span) / mq_unit_of(span.form);
-}
-
-/* Which byte of a wide character holds ASCII. */
-static int low_byte_of(mq_span_t span)
-{
-    mq_bytes_t bytes = mq_bytes(span);
-    int unit = mq_unit_of(span.form);
-
-    return unit == 2 && mq_is_little_utf16(bytes.data, bytes.length, span.form) ? 0 : unit - 1;
-}
-
-char mq_character_at(mq_span_t span, int index)
-{
-    int unit = mq_unit_of(span.form);
-    const uint8_t *bytes = mq_bytes(span).data + (size_t)index * unit;
-    int low = low_byte_of(span);
-    char character = mq_as_ascii(bytes[low], span.form);
-
-    for (int i = 0; i < unit; i++) {
-        if (bytes[i] != 0 && (i != low || character == '\0')) {
-            return MQ_FILLER;
-        }
-    }
-    return character;
-}
-
 mq_span_t mq_without_padding(mq_span_t span)
 {
     int length = 0;
 
-    for (int i = 0; i < length_of(span) && mq_character_at(span, i) != '\0'; i++) {
+    for (int i = 0; i < mq_count_units(span) && mq_character_at(span, i) != '\0'; i++) {
         length = mq_character_at(span, i) == ' ' ? length : i + 1;
     }
     return mq_first(span, length * mq_unit_of(span.form));
@@ -73,12 +44,12 @@ static void put(const mq_copy_t *copy, mq_span_t span, int index, char character
     uint8_t *place = mq_place_in_copy(copy, span);
     size_t unit = (size_t)mq_unit_of(span.form);
     uint8_t byte = (uint8_t)character;
-    int low = low_byte_of(span);
+    int low = mq_low_byte_of(span);
 
     if (place == NULL || index < 0) {
         return;
     }
-    count = MIN(count, length_of(span) - index);
+    count = MIN(count, mq_count_units(span) - index);
     byte = mq_is_ebcdic(span.form) ? mq_byte_for(character, span.form) : byte;
     memset(place + index * unit, unit == 1 ? byte : 0, MAX(count, 0) * unit);
     for (int i = 0; unit > 1 && i < count; i++) {
@@ -88,7 +59,7 @@ static void put(const mq_copy_t *copy, mq_span_t span, int index, char character
 
 static void write_at(const mq_copy_t *copy, mq_span_t span, int index, const char *text)
 {
-    for (; *text && index < length_of(span); text++) {
+    for (; *text && index < mq_count_units(span); text++) {
         put(copy, span, index++, *text, 1);
     }
 }
@@ -102,14 +73,14 @@ void mq_fill(const mq_copy_t *copy, mq_span_t span, char character)
 {
     mq_bytes_t bytes = mq_bytes(span);
 
-    put(copy, span, 0, character, length_of(span));
+    put(copy, span, 0, character, mq_count_units(span));
     mq_copy_as_is(copy, mq_first(span, mq_mark_length(bytes.data, bytes.length, span.form)));
 }
 
 void mq_fill_sparing(const mq_copy_t *copy, mq_span_t span, const char *spared)
 {
     mq_fill(copy, span, MQ_FILLER);
-    for (int i = 0; i < length_of(span); i++) {
+    for (int i = 0; i < mq_count_units(span); i++) {
         char character = mq_character_at(span, i);
 
         if (strchr(spared, character)) {
@@ -134,15 +105,15 @@ void mq_fill_body(const mq_copy_t *copy, mq_span_t body)
     size_t shape = 0;
     bool is_text = true;
 
-    for (int i = 0; i < MIN(length_of(body), SAMPLE_LENGTH); i++) {
+    for (int i = 0; i < MIN(mq_count_units(body), SAMPLE_LENGTH); i++) {
         sample[i] = mq_character_at(body, i);
         is_text &= !g_ascii_iscntrl(sample[i]) || g_ascii_isspace(sample[i]);
     }
     while (!g_str_has_prefix(sample, shapes[shape].sign) ||
-           strlen(shapes[shape].start) + strlen(shapes[shape].end) > (size_t)length_of(body)) {
+           strlen(shapes[shape].start) + strlen(shapes[shape].end) > (size_t)mq_count_units(body)) {
         shape++;
     }
     mq_fill(copy, body, is_text ? shapes[shape].filler : '\0');
     write_at(copy, body, 0, shapes[shape].start);
-    write_at(copy, body, length_of(body) - (int)strlen(shapes[shape].end), shapes[shape].end);
+    write_at(copy, body, mq_count_units(body) - (int)strlen(shapes[shape].end), shapes[shape].end);
 }

@@ -6,6 +6,7 @@
 #define MQ_FILLER_H
 
 #include "tree/span.h"
+#include "tree/units.h"
 
 #define MQ_FILLER 'X'
 
@@ -17,9 +18,6 @@ typedef struct {
 
 /* Where a span lies in the copy; NULL if it is in other bytes. */
 uint8_t *mq_place_in_copy(const mq_copy_t *copy, mq_span_t span);
-
-/* The character at an index; one that is not ASCII reads as the filler. */
-char mq_character_at(mq_span_t span, int index);
 
 /* The text of a padded field, without its padding. */
 mq_span_t mq_without_padding(mq_span_t span);

@@ -5,6 +5,7 @@
 #ifndef MQ_CHARSET_H
 #define MQ_CHARSET_H
 
+#include "common/identify.h"
 #include "tree/conversion.h"
 
 mq_form_t mq_form(int32_t ccsid, bool little_endian);
@@ -27,6 +28,11 @@ char mq_as_ascii(uint8_t byte, mq_form_t form);
 
 /* The other way. */
 uint8_t mq_byte_for(char character, mq_form_t form);
+
+static inline uint8_t mq_blank_of(mq_form_t form)
+{
+    return mq_is_ebcdic(form) ? mq_ebcdic(' ') : ' ';
+}
 
 /* How many bytes an ASCII character takes. */
 int mq_unit_of(mq_form_t form);

@@ -61,7 +61,8 @@ typedef struct {
 typedef struct {
     const uint8_t *bytes;
     int length;
-    uint8_t asterisk; /* in its character set */
+    uint8_t asterisk[sizeof(uint32_t)]; /* in its character set */
+    int unit;                           /* the bytes of that */
 } mq_secret_t;
 
 typedef struct {

@@ -11,8 +11,7 @@
 #include "tree/expert.h"
 #include "tree/preferences.h"
 #include "tree/survey.h"
-
-#define EBCDIC_ASTERISK 0x5C
+#include "tree/units.h"
 
 static const char *plain_text(mq_span_t span, mq_secrecy_t secrecy)
 {
@@ -50,8 +49,9 @@ void mq_note_secret(mq_span_t span, proto_item *item, const char *name, mq_secre
         return;
     }
     mq_bytes_t bytes = mq_bytes(span);
-    mq_secret_t secret = {bytes.data, bytes.length,
-                          mq_is_ebcdic(span.form) ? EBCDIC_ASTERISK : '*'};
+    mq_secret_t secret = {bytes.data, bytes.length, {0}, mq_unit_of(span.form)};
+
+    secret.asterisk[mq_low_byte_of(span)] = mq_byte_for('*', span.form);
 
     mq_collect(span.pdu, &span.pdu->secrets, &secret, sizeof secret);
     if (secrecy == MQ_SECRET_CLEAR && travelled_in_clear(span.pdu)) {
@@ -83,7 +83,9 @@ mq_bytes_t mq_masked_bytes(mq_span_t span, bool *all_masked)
             continue;
         }
         copy = copy ? copy : wmem_memdup(span.pdu->pool, bytes.data, (size_t)bytes.length);
-        memset(copy + offset, secret->asterisk, MIN((size_t)secret->length, bytes.length - offset));
+        for (int at = 0; at < MIN(secret->length, bytes.length - (int)offset); at++) {
+            copy[offset + at] = secret->asterisk[at % secret->unit];
+        }
     }
     return (mq_bytes_t){copy ? copy : bytes.data, bytes.length};
 }

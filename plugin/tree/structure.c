@@ -64,8 +64,7 @@ bool mq_is_blank(const mq_struct_t *structure, mq_field_t field)
 {
     const uint8_t *bytes = mq_raw(structure, field);
 
-    return bytes == NULL || *bytes == 0 ||
-           *bytes == (mq_is_ebcdic(structure->span.form) ? mq_ebcdic(' ') : ' ');
+    return bytes == NULL || *bytes == 0 || *bytes == mq_blank_of(structure->span.form);
 }
 
 mq_span_t mq_field_span(const mq_struct_t *structure, mq_field_t field)

@@ -11,7 +11,7 @@
 static int compare_bytes(mq_span_t span, const mq_literal_t *literal)
 {
     mq_bytes_t bytes = mq_bytes(span);
-    uint8_t blank = mq_is_ebcdic(span.form) ? mq_ebcdic(' ') : ' ';
+    uint8_t blank = mq_blank_of(span.form);
     int order = 0;
 
     for (int i = 0; order == 0 && i < bytes.length; i++) {
