@@ -14,6 +14,7 @@
 #include "tree/clock.h"
 #include "tree/expert.h"
 #include "tree/label.h"
+#include "tree/maps.h"
 
 typedef struct {
     mq_link_t link;
@@ -41,9 +42,9 @@ static wmem_map_t *by_carrier;  /* the call that carries a trace -> counted_t */
 
 static void start_file(void)
 {
-    connections = wmem_map_new(wmem_file_scope(), wmem_str_hash, g_str_equal);
-    by_content = wmem_map_new(wmem_file_scope(), wmem_str_hash, g_str_equal);
-    by_carrier = wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
+    connections = mq_new_name_map();
+    by_content = mq_new_name_map();
+    by_carrier = mq_new_number_map();
 }
 
 void mq_register_activity(void)

@@ -3,6 +3,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "analysis/context.h"
+#include "tree/maps.h"
 
 #include <string.h>
 
@@ -50,7 +51,7 @@ static uint32_t intern_context(const mq_context_t *context)
 
 void mq_reset_contexts(void)
 {
-    names = wmem_map_new(wmem_file_scope(), g_str_hash, g_str_equal);
+    names = mq_new_name_map();
     numbers = wmem_map_new(wmem_file_scope(), hash_context, same_context);
     contexts = wmem_array_new(wmem_file_scope(), sizeof(void *));
     intern_context(&(mq_context_t){0});

@@ -6,6 +6,7 @@
 
 #include "tree/expert.h"
 #include "tree/label.h"
+#include "tree/maps.h"
 
 mq_store_t mq_findings = {.record_size = sizeof(mq_finding_t)};
 
@@ -48,18 +49,13 @@ static wmem_map_t *by_context[MQ_FINDING_KINDS];
 static wmem_map_t *by_names;
 static wmem_map_t *by_call;
 
-static wmem_map_t *new_map(void)
-{
-    return wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
-}
-
 void mq_reset_findings(void)
 {
     mq_store_reset(&mq_findings);
-    by_names = wmem_map_new(wmem_file_scope(), wmem_str_hash, g_str_equal);
-    by_call = new_map();
+    by_names = mq_new_name_map();
+    by_call = mq_new_number_map();
     for (int kind = 0; kind < MQ_FINDING_KINDS; kind++) {
-        by_context[kind] = new_map();
+        by_context[kind] = mq_new_number_map();
     }
 }
 

@@ -10,6 +10,7 @@
 #include "analysis/unit.h"
 #include "message/identifiers.h"
 #include "tree/clock.h"
+#include "tree/maps.h"
 
 /* What happens more rarely than this is no habit that costs anything. */
 #define LONGEST_PAUSE (30 * (uint64_t)MQ_NS_PER_SECOND)
@@ -48,8 +49,8 @@ static habits_t *habits_of(mq_session_t *session)
 {
     if (session->habits == NULL) {
         session->habits = wmem_new0(wmem_file_scope(), habits_t);
-        session->habits->handles = wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
-        session->habits->queues = wmem_map_new(wmem_file_scope(), wmem_str_hash, g_str_equal);
+        session->habits->handles = mq_new_number_map();
+        session->habits->queues = mq_new_name_map();
     }
     return session->habits;
 }

@@ -5,13 +5,14 @@
 #include "analysis/syncpoint.h"
 
 #include "message/descriptor.h"
+#include "tree/maps.h"
 
 static wmem_map_t *branches; /* XID in base64 -> its unit */
 
 void mq_reset_units(void)
 {
     mq_store_reset(&mq_units);
-    branches = wmem_map_new(wmem_file_scope(), wmem_str_hash, g_str_equal);
+    branches = mq_new_name_map();
 }
 
 static void settle(uint32_t number, mq_unit_outcome_t outcome, uint32_t frame)

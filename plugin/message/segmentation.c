@@ -11,6 +11,7 @@
 
 #include "message/descriptor.h"
 #include "tree/expert.h"
+#include "tree/maps.h"
 #include "tree/reassembly.h"
 
 typedef struct piece {
@@ -102,7 +103,7 @@ static logical_t *find_or_open(const logical_key_t *key)
 
     if (logical == NULL) {
         logical = wmem_new0(wmem_file_scope(), logical_t);
-        logical->pieces = wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
+        logical->pieces = mq_new_number_map();
         logical->key = *key;
         wmem_map_insert(open_messages, &logical->key, logical);
     }

@@ -109,7 +109,7 @@ static tap_packet_status ask_to_be_drawn(void *listener _U_, packet_info *pinfo 
 static void start_tree(stats_tree *tree)
 {
     g_clear_pointer(&objects_seen, g_hash_table_destroy);
-    objects_seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    objects_seen = g_hash_table_new_full(wmem_str_hash, g_str_equal, g_free, NULL);
     for (int branch = 0; branch < BRANCHES; branch++) {
         branches[branch] = stats_tree_create_node(tree, branch_names[branch], 0, STAT_DT_INT, true);
     }

@@ -7,19 +7,15 @@
 #include <epan/to_str.h>
 
 #include "internals.h"
+#include "tree/maps.h"
 #include "tree/registry.h"
 
 static wmem_map_t *channels; /* "sender receiver name" -> its latest connection */
 static mq_connection_t *recent[1024];
 
-static wmem_map_t *new_map(void)
-{
-    return wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
-}
-
 static void start_file(void)
 {
-    channels = wmem_map_new(wmem_file_scope(), wmem_str_hash, g_str_equal);
+    channels = mq_new_name_map();
     memset(recent, 0, sizeof recent);
 }
 
@@ -37,7 +33,7 @@ static mq_connection_t *find_or_add_connection(packet_info *pinfo)
         connection = wmem_new0(wmem_file_scope(), mq_connection_t);
         connection->of_epan = conversation;
         connection->link = wmem_new0(wmem_file_scope(), mq_link_t);
-        connection->conversations = new_map();
+        connection->conversations = mq_new_number_map();
         connection->ports[0] = pinfo->srcport;
         connection->ports[1] = pinfo->destport;
         copy_address_wmem(wmem_file_scope(), &connection->addresses[0], &pinfo->src);
@@ -95,7 +91,7 @@ mq_conversation_t *mq_conversation(mq_connection_t *connection, int32_t id)
 
     if (conversation == NULL) {
         conversation = wmem_new0(wmem_file_scope(), mq_conversation_t);
-        conversation->handles = new_map();
+        conversation->handles = mq_new_number_map();
         conversation->context = mq_context_with(
             connection->context, (mq_context_t){.conversation = mq_new_conversation()});
         wmem_map_insert(connection->conversations, GINT_TO_POINTER(id), conversation);

@@ -9,6 +9,7 @@
 #include "message/identifiers.h"
 #include "message/pcf/pcf_fields.h"
 #include "message/pcf/pcf_list.h"
+#include "tree/maps.h"
 
 #define ARROW " \xE2\x86\x92 "
 
@@ -17,8 +18,8 @@ static wmem_map_t *results; /* the number of a message -> its words */
 
 static void start_file(void)
 {
-    befores = wmem_map_new(wmem_file_scope(), wmem_str_hash, g_str_equal);
-    results = wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
+    befores = mq_new_name_map();
+    results = mq_new_number_map();
 }
 
 void mq_register_changes(void)
@@ -72,7 +73,7 @@ static const char *text_of(wmem_allocator_t *pool, const mq_parameter_t *paramet
 
 static wmem_map_t *keep(mq_pcf_list_t list)
 {
-    wmem_map_t *values = wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
+    wmem_map_t *values = mq_new_number_map();
 
     for (const mq_parameter_t *parameter = list.first; parameter != list.end; parameter++) {
         wmem_map_insert(values, GINT_TO_POINTER(parameter->id),
