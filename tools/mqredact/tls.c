@@ -3,19 +3,16 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "tls.h"
+#include "common/tls_record.h"
 
 #include <string.h>
 
-#define HEADER_SIZE 5
 #define LONGEST_RECORD 18432
 #define ALERT_SIZE 2
 #define MESSAGE_HEADER_SIZE 4
 #define RANDOM_SIZE 32
 #define NAME_OFFSET 5 /* in the extension, after two lengths and a type */
-#define CHANNEL_SUFFIX ".chl.mq.ibm.com"
 
-enum { CHANGE_CIPHER = 20, ALERT, HANDSHAKE, APPLICATION_DATA };
-enum { CLIENT_HELLO = 1, SERVER_HELLO };
 enum { SERVER_NAME = 0 };
 
 /* A record as far as this packet has it, and its copy. */
@@ -55,7 +52,7 @@ static bool is_safe_extension(size_t type)
 
 static void copy_server_name(record_t *record, size_t size, bool renames)
 {
-    size_t suffix = strlen(CHANNEL_SUFFIX);
+    size_t suffix = strlen(MQ_CHANNEL_SUFFIX);
 
     if (size < NAME_OFFSET || size > record->size - record->at) {
         pass(record, size, false);
@@ -63,7 +60,7 @@ static void copy_server_name(record_t *record, size_t size, bool renames)
     }
     bool is_channel =
         size > NAME_OFFSET + suffix &&
-        memcmp(record->data + record->at + size - suffix, CHANNEL_SUFFIX, suffix) == 0;
+        memcmp(record->data + record->at + size - suffix, MQ_CHANNEL_SUFFIX, suffix) == 0;
     size_t name = size - NAME_OFFSET - (is_channel ? suffix : 0);
 
     pass(record, NAME_OFFSET, true);
@@ -95,23 +92,23 @@ static void copy_hello(record_t *record, bool is_of_client, bool renames)
 
 static bool is_header(const uint8_t *bytes, size_t size)
 {
-    return size >= HEADER_SIZE && bytes[0] >= CHANGE_CIPHER && bytes[0] <= APPLICATION_DATA &&
-           bytes[1] == 3 && bytes[2] <= 4 && load16(bytes + 3) <= LONGEST_RECORD;
+    return mq_is_tls_record(bytes, size) && mq_tls_record_size(bytes) <= LONGEST_RECORD;
 }
 
 /* An encrypted handshake message may start like a hello, but hardly with a length and a version. */
 static void copy_record(record_t *record, bool renames)
 {
-    const uint8_t *body = record->data + HEADER_SIZE;
-    size_t size = load16(record->data + 3);
+    const uint8_t *body = record->data + MQ_TLS_HEADER_SIZE;
+    size_t size = mq_tls_record_size(record->data);
 
-    pass(record, HEADER_SIZE, true);
-    if (*record->data < HANDSHAKE && size <= ALERT_SIZE) {
+    pass(record, MQ_TLS_HEADER_SIZE, true);
+    if (*record->data < MQ_TLS_HANDSHAKE && size <= ALERT_SIZE) {
         pass(record, size, true);
-    } else if (*record->data == HANDSHAKE && record->size > HEADER_SIZE + MESSAGE_HEADER_SIZE &&
-               (*body == CLIENT_HELLO || *body == SERVER_HELLO) && body[1] == 0 &&
-               load16(body + 2) < size && body[MESSAGE_HEADER_SIZE] == 3) {
-        copy_hello(record, *body == CLIENT_HELLO, renames);
+    } else if (*record->data == MQ_TLS_HANDSHAKE &&
+               record->size > MQ_TLS_HEADER_SIZE + MESSAGE_HEADER_SIZE &&
+               (*body == MQ_TLS_CLIENT_HELLO || *body == MQ_TLS_SERVER_HELLO) && body[1] == 0 &&
+               load16(body + 2) < size && body[MESSAGE_HEADER_SIZE] == MQ_TLS_MAJOR_VERSION) {
+        copy_hello(record, *body == MQ_TLS_CLIENT_HELLO, renames);
     }
 }
 
@@ -122,7 +119,7 @@ bool follow_tls(stream_t *stream, int64_t position, const uint8_t *payload, size
     bool stored = true;
 
     while (at < (int64_t)size && is_header(payload + at, size - (size_t)at)) {
-        size_t length = HEADER_SIZE + (size_t)load16(payload + at + 3);
+        size_t length = MQ_TLS_HEADER_SIZE + mq_tls_record_size(payload + at);
         record_t record = {payload + at, g_malloc0(length), MIN(length, size - (size_t)at), 0};
 
         copy_record(&record, renames);

@@ -15,6 +15,7 @@
 #include "channel/stream/pieces.h"
 #include "channel/stream/tls.h"
 #include "channel/stream/tsh.h"
+#include "common/tls_record.h"
 
 #define DEFAULT_PORTS "1414"
 
@@ -118,7 +119,8 @@ static bool try_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *t
     mq_bytes_t bytes = mq_captured_bytes(tvb);
     mq_match_t match = mq_match_tsh(bytes, MQ_TSH_UNEXPECTED);
 
-    if (mq_is_tls_record(bytes) && (on_port || mq_names_channel(bytes))) {
+    if (mq_is_tls_record(bytes.data, (size_t)bytes.length) &&
+        (on_port || mq_names_channel(bytes))) {
         mq_claim_encrypted(pinfo);
         return mq_dissect_encrypted(tvb, pinfo, tree, NULL) > 0;
     }

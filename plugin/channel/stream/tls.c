@@ -9,41 +9,28 @@
 
 #include "analysis/publish.h"
 #include "common/hex.h"
+#include "common/tls_record.h"
 #include "tree/expert.h"
 #include "tree/item.h"
 #include "tree/label.h"
 
-#define SUFFIX ".chl.mq.ibm.com"
 #define LONGEST_LABEL 63
 #define LENGTH_SIZE 2
-#define FIRST_RECORD_TYPE 20
-#define HANDSHAKE 22
-#define APPLICATION_DATA 23
-#define MAJOR_VERSION 3
-#define NEWEST_MINOR_VERSION 4
-#define RECORD_HEADER_SIZE 5
-#define CLIENT_HELLO 1
-
-bool mq_is_tls_record(mq_bytes_t bytes)
-{
-    return bytes.length >= RECORD_HEADER_SIZE && bytes.data[0] >= FIRST_RECORD_TYPE &&
-           bytes.data[0] <= APPLICATION_DATA && bytes.data[1] == MAJOR_VERSION &&
-           bytes.data[2] <= NEWEST_MINOR_VERSION;
-}
 
 /* The part of the server name before the suffix, found by the length that precedes it. */
 static mq_bytes_t find_label(mq_bytes_t bytes)
 {
-    bool is_hello = bytes.length > RECORD_HEADER_SIZE && bytes.data[0] == HANDSHAKE &&
-                    bytes.data[RECORD_HEADER_SIZE] == CLIENT_HELLO;
-    const uint8_t *suffix =
-        is_hello ? ws_memmem(bytes.data, (size_t)bytes.length, SUFFIX, strlen(SUFFIX)) : NULL;
+    bool is_hello = bytes.length > MQ_TLS_HEADER_SIZE && bytes.data[0] == MQ_TLS_HANDSHAKE &&
+                    bytes.data[MQ_TLS_HEADER_SIZE] == MQ_TLS_CLIENT_HELLO;
+    const uint8_t *suffix = is_hello ? ws_memmem(bytes.data, (size_t)bytes.length,
+                                                 MQ_CHANNEL_SUFFIX, strlen(MQ_CHANNEL_SUFFIX))
+                                     : NULL;
 
     for (int length = 1; suffix && length <= MIN(LONGEST_LABEL, suffix - bytes.data - LENGTH_SIZE);
          length++) {
         const uint8_t *label = suffix - length;
 
-        if (label[-2] == 0 && label[-1] == length + strlen(SUFFIX)) {
+        if (label[-2] == 0 && label[-1] == length + strlen(MQ_CHANNEL_SUFFIX)) {
             return (mq_bytes_t){label, length};
         }
     }
@@ -95,12 +82,11 @@ static void add_channel(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
     col_append_fstr(pinfo->cinfo, COL_INFO, ", MQ channel %s", name);
 }
 
-static bool has_application_data(tvbuff_t *tvb, int length)
+static bool has_application_data(mq_bytes_t bytes, int length)
 {
-    for (int offset = 0; offset + RECORD_HEADER_SIZE <= length;
-         offset +=
-         RECORD_HEADER_SIZE + tvb_get_ntohs(tvb, offset + RECORD_HEADER_SIZE - LENGTH_SIZE)) {
-        if (*tvb_get_ptr(tvb, offset, 1) == APPLICATION_DATA) {
+    for (int offset = 0; offset + MQ_TLS_HEADER_SIZE <= MIN(length, bytes.length);
+         offset += MQ_TLS_HEADER_SIZE + (int)mq_tls_record_size(bytes.data + offset)) {
+        if (bytes.data[offset] == MQ_TLS_APPLICATION_DATA) {
             return true;
         }
     }
@@ -130,7 +116,7 @@ int mq_dissect_encrypted(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, vo
     if (pinfo->desegment_len == 0) {
         add_channel(tvb, pinfo, tree);
     }
-    if (mq_count_tabs(pinfo) == tabs && has_application_data(tvb, whole)) {
+    if (mq_count_tabs(pinfo) == tabs && has_application_data(mq_captured_bytes(tvb), whole)) {
         mark_encrypted(tvb, pinfo, tree);
     }
     return taken;

@@ -7,8 +7,6 @@
 
 #include "tree/span.h"
 
-bool mq_is_tls_record(mq_bytes_t bytes);
-
 /* Whether the bytes are a ClientHello whose server name is that of an MQ channel. */
 bool mq_names_channel(mq_bytes_t bytes);
 
