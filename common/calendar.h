@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define MQ_NS_PER_MICROSECOND 1000
+
 typedef struct {
     int64_t seconds; /* since 1970 */
     int nanoseconds;

@@ -11,6 +11,8 @@
 #define MQ_IDENTITY_SIZE 8 /* StrucId and Version */
 #define MQ_FORMAT_SIZE 8
 #define MQ_ID_SIZE 24
+#define MQ_LONGEST_MD 364
+#define MQ_LARGEST_NUMBER 999999999 /* in most fields of an MQMD */
 #define MQ_WORD 4
 #define MQ_MOST_VERSIONS 4
 #define MQ_PAD4(length) (((length) + 3) & ~3)

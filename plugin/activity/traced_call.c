@@ -4,9 +4,8 @@
  */
 #include "activity/traced_call.h"
 
+#include "common/calendar.h"
 #include "tree/clock.h"
-
-#define NS_PER_MICROSECOND 1000
 
 mq_mqi_t mq_traced_mqi(mq_pcf_list_t parameters)
 {
@@ -94,7 +93,7 @@ static uint64_t time_of(const mq_pdu_t *pdu, mq_pcf_list_t parameters)
     nstime_t time;
 
     if (microseconds >= 0) {
-        return (uint64_t)microseconds * NS_PER_MICROSECOND;
+        return (uint64_t)microseconds * MQ_NS_PER_MICROSECOND;
     }
     return date && mq_parse_time(wmem_strconcat(pdu->pool, date, " ", clock, NULL), &time)
                ? mq_nanoseconds(time)
@@ -111,7 +110,7 @@ void mq_read_traced_call(mq_event_t *event, mq_pdu_t *pdu, mq_pcf_list_t paramet
     event->mqi = mq_traced_mqi(parameters);
     event->verb = mq_mqi_name(event->mqi);
     event->starts_call = event->ends_call = true;
-    event->duration = (uint64_t)MAX(duration, 0) * NS_PER_MICROSECOND;
+    event->duration = (uint64_t)MAX(duration, 0) * MQ_NS_PER_MICROSECOND;
     event->outcome = outcome_of(parameters, event->mqi);
     event->failure = mq_is_failure(event->outcome) ? event->outcome : (mq_outcome_t){0};
     event->hobj = (int32_t)mq_pcf_number(parameters, MQIACF_HOBJ, 0);

@@ -11,7 +11,6 @@
 #include "tree/expert.h"
 #include "tree/reader.h"
 
-#define LARGEST_NUMBER 999999999
 #define TENTHS_PER_SECOND 10
 #define REPORTS_THAT_NEED_A_QUEUE                                                                  \
     (MQRO_COA_MASK | MQRO_COD_MASK | MQRO_EXPIRATION_MASK | MQRO_EXCEPTION_MASK | MQRO_PAN |       \
@@ -129,8 +128,8 @@ static void check_values(mq_struct_t *md)
         mq_fault(md, MQMD_Expiry, MQ_EXPERT_value, MQRC_EXPIRY_ERROR,
                  "Expiry is %d, not above 0 or MQEI_UNLIMITED (-1)", expiry);
     }
-    check_range(md, MQMD_MsgType, 1, LARGEST_NUMBER, MQRC_MSG_TYPE_ERROR);
-    check_range(md, MQMD_Feedback, 0, LARGEST_NUMBER, MQRC_FEEDBACK_ERROR);
+    check_range(md, MQMD_MsgType, 1, MQ_LARGEST_NUMBER, MQRC_MSG_TYPE_ERROR);
+    check_range(md, MQMD_Feedback, 0, MQ_LARGEST_NUMBER, MQRC_FEEDBACK_ERROR);
     check_range(md, MQMD_Persistence, 0, MQPER_PERSISTENCE_AS_Q_DEF, MQRC_PERSISTENCE_ERROR);
     check_range(md, MQMD_Priority, -1, INT32_MAX, MQRC_PRIORITY_ERROR);
     check_bits(md, MQMD_Report, MQRO_REJECT_UNSUP_MASK, MQRC_REPORT_OPTIONS_ERROR);
@@ -169,8 +168,8 @@ void mq_place_in_group(mq_message_t *message, mq_struct_t *owner, mq_field_t gro
     check_bits(owner, group_id + FLAGS, MQMF_REJECT_UNSUP_MASK & ~KNOWN_MESSAGE_FLAGS,
                MQRC_MSG_FLAGS_ERROR);
     if (!message->origin.logical_order) {
-        check_range(owner, group_id + SEQUENCE, 1, LARGEST_NUMBER, MQRC_MSG_SEQ_NUMBER_ERROR);
-        check_range(owner, group_id + OFFSET, 0, LARGEST_NUMBER, MQRC_OFFSET_ERROR);
+        check_range(owner, group_id + SEQUENCE, 1, MQ_LARGEST_NUMBER, MQRC_MSG_SEQ_NUMBER_ERROR);
+        check_range(owner, group_id + OFFSET, 0, MQ_LARGEST_NUMBER, MQRC_OFFSET_ERROR);
     }
 }
 

@@ -90,7 +90,8 @@ static void finish_message(reader_t *reader)
     message_t *message = &reader->message;
     int64_t present = (int64_t)message->data->len - reader->header_length;
 
-    message->absent &= message->md_length < LONGEST_MD ? FIELD_BIT(MQMD_GroupId) - 1 : UINT32_MAX;
+    message->absent &=
+        message->md_length < MQ_LONGEST_MD ? FIELD_BIT(MQMD_GroupId) - 1 : UINT32_MAX;
     if (message->absent && !message->bad) {
         job_warning(reader->input->job, message->line, "fields of the descriptor are left out");
     }

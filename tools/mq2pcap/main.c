@@ -103,29 +103,35 @@ static int64_t start_time_of(const char *path)
     return time;
 }
 
+typedef struct {
+    char *path;
+    int64_t start;
+} trace_file_t;
+
+static int compare_starts(const void *left, const void *right)
+{
+    int64_t difference = ((const trace_file_t *)left)->start - ((const trace_file_t *)right)->start;
+
+    return (difference > 0) - (difference < 0);
+}
+
 /* The names of rotated traces count backwards, so their times give the order. */
 static void sort_traces(char **paths)
 {
-    guint count = g_strv_length(paths);
-    int64_t *times = g_new0(int64_t, count);
-    guint known = 0;
+    GArray *traces = g_array_new(FALSE, FALSE, sizeof(trace_file_t));
+    bool all_are_traces = g_strv_length(paths) > 1;
 
-    while (count > 1 && known < count && (times[known] = start_time_of(paths[known])) != 0) {
-        known++;
-    }
-    for (guint sorted = 1; known == count && sorted < count; sorted++) {
-        char *path = paths[sorted];
-        int64_t time = times[sorted];
-        guint place = sorted;
+    for (char **path = paths; *path && all_are_traces; path++) {
+        trace_file_t trace = {*path, start_time_of(*path)};
 
-        for (; place > 0 && times[place - 1] > time; place--) {
-            paths[place] = paths[place - 1];
-            times[place] = times[place - 1];
-        }
-        paths[place] = path;
-        times[place] = time;
+        all_are_traces = trace.start != 0;
+        g_array_append_val(traces, trace);
     }
-    g_free(times);
+    g_array_sort(traces, compare_starts);
+    for (guint i = 0; all_are_traces && i < traces->len; i++) {
+        paths[i] = g_array_index(traces, trace_file_t, i).path;
+    }
+    g_array_unref(traces);
 }
 
 /* A failed run replaces no file: what it read goes beside it. */

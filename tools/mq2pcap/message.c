@@ -11,10 +11,8 @@
 #include "fields/constants.h"
 
 #define MD_VERSION_1_LENGTH 324
-#define LARGEST_NUMBER 999999999
 #define ALL_MESSAGE_FLAGS 0x1F
 #define DATE_AND_TIME_SIZE 16
-#define NS_PER_MICROSECOND 1000
 
 void message_init(message_t *message)
 {
@@ -123,11 +121,11 @@ static bool has_version_2_tail(const GByteArray *data, bool little)
     const uint8_t *md = data->data;
     mq_identity_t header;
 
-    return data->len >= LONGEST_MD &&
+    return data->len >= MQ_LONGEST_MD &&
            !mq_identify_header(md + MD_VERSION_1_LENGTH, data->len - MD_VERSION_1_LENGTH,
                                &header) &&
-           within(md, MQMD_MsgSeqNumber, little, 0, LARGEST_NUMBER) &&
-           within(md, MQMD_Offset, little, 0, LARGEST_NUMBER) &&
+           within(md, MQMD_MsgSeqNumber, little, 0, MQ_LARGEST_NUMBER) &&
+           within(md, MQMD_Offset, little, 0, MQ_LARGEST_NUMBER) &&
            within(md, MQMD_MsgFlags, little, 0, ALL_MESSAGE_FLAGS) &&
            within(md, MQMD_OriginalLength, little, MQOL_UNDEFINED, LONGEST_DATA);
 }
@@ -157,7 +155,8 @@ bool message_split_descriptor(message_t *message)
     memcpy(message->md, data->data, length);
     message->md_length = length;
     g_byte_array_remove_range(
-        data, 0, version == 1 && has_version_2_tail(data, md.little_endian) ? LONGEST_MD : length);
+        data, 0,
+        version == 1 && has_version_2_tail(data, md.little_endian) ? MQ_LONGEST_MD : length);
     return true;
 }
 
@@ -174,7 +173,7 @@ int64_t message_put_time(const message_t *message)
     if (!mq_parse_calendar(text, &moment) || moment.seconds < 0 || moment.seconds > UINT32_MAX) {
         return 0;
     }
-    return moment.seconds * G_USEC_PER_SEC + moment.nanoseconds / NS_PER_MICROSECOND;
+    return moment.seconds * G_USEC_PER_SEC + moment.nanoseconds / MQ_NS_PER_MICROSECOND;
 }
 
 static void set_number(message_t *message, mq_field_t field, int32_t number)

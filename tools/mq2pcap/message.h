@@ -11,7 +11,6 @@
 #include "common/offsets.h"
 
 #define NAME_SIZE 48
-#define LONGEST_MD 364
 
 /* 101 MiB: MQ's 100, with room for the headers that a queue manager adds. */
 #define LONGEST_DATA 105906176
@@ -26,7 +25,7 @@ typedef struct {
     unsigned line;
     char queue[NAME_SIZE + 1];
     char qmgr[NAME_SIZE + 1];
-    uint8_t md[LONGEST_MD];
+    uint8_t md[MQ_LONGEST_MD];
     size_t md_length; /* 0 if it has no MQMD */
     GString *listing; /* its properties, as <elt> tags */
     GByteArray *data;

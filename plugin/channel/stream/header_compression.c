@@ -9,7 +9,7 @@
 #include "common/identify.h"
 #include "tree/survey.h"
 
-#define LONGEST_STRUCTURE 364
+#define LONGEST_STRUCTURE MQ_LONGEST_MD
 
 enum { PUT_SET, GET_SET, ASYNC_SET, SETS };
 
