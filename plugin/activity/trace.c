@@ -188,7 +188,8 @@ static void publish_call(trace_t *trace, mq_pcf_list_t parameters, uint32_t numb
     tree.pdu->is_lossy = carrier->is_lossy;
     mq_read_traced_call(&event, tree.pdu, parameters);
     if (connection) {
-        mq_fill_traced_call(mq_call(mq_store_add(&mq_calls)), parameters, connection->context);
+        mq_fill_traced_call(mq_call(mq_store_add(&mq_calls)), &event, parameters,
+                            connection->context);
         connection->link.last_time = MAX(connection->link.last_time, tree.pdu->time);
         event.link = &connection->link;
         event.losses = connection->link.losses;
@@ -229,22 +230,31 @@ static void publish_calls(trace_t *trace, counted_t *counted)
     }
 }
 
-void mq_publish_traced_calls(const mq_event_t *carrier, mq_span_t root)
+static bool carries_trace(const mq_event_t *event)
+{
+    return mq_moves_message(event) && event->message->pcf && event->call != MQ_NONE &&
+           mq_int(event->message->pcf, MQCFH_Type) == MQCFT_APP_ACTIVITY;
+}
+
+static void publish_trace(const mq_event_t *carrier, mq_span_t root)
 {
     trace_t trace = {root, mq_parameters_of(carrier->message, 0), NULL, {0}};
 
-    if (mq_int(carrier->message->pcf, MQCFH_Type) != MQCFT_APP_ACTIVITY ||
-        !mq_moves_message(carrier) || carrier->call == MQ_NONE) {
-        return;
-    }
     if (root.pdu->first_pass) {
         wmem_map_insert(by_carrier, GUINT_TO_POINTER(carrier->call), count(&trace));
     }
     counted_t *counted = wmem_map_lookup(by_carrier, GUINT_TO_POINTER(carrier->call));
-
     if (counted && counted->first_call != MQ_NONE) {
         publish_calls(&trace, counted);
     } else if (counted) {
         mq_add_link(root, MQACTIVITY_first_in, counted->frame);
+    }
+}
+
+void mq_publish_carrier(mq_event_t *event, mq_span_t context_tree, mq_span_t root)
+{
+    mq_publish(event, context_tree, root);
+    if (carries_trace(event)) {
+        publish_trace(event, root);
     }
 }

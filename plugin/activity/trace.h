@@ -10,14 +10,7 @@
 
 void mq_register_activity(void);
 
-void mq_publish_traced_calls(const mq_event_t *carrier, mq_span_t root);
-
-/* To be called once the event that carries a message has been published. */
-static inline void mq_follow_activity(const mq_event_t *carrier, mq_span_t root)
-{
-    if (carrier->message && carrier->message->pcf) {
-        mq_publish_traced_calls(carrier, root);
-    }
-}
+/* As mq_publish, for an event that may carry a trace. The calls in that follow it. */
+void mq_publish_carrier(mq_event_t *event, mq_span_t context_tree, mq_span_t root);
 
 #endif

@@ -49,14 +49,15 @@ static mq_context_t object_of(mq_pcf_list_t parameters, mq_mqi_t mqi)
                                                   : NULL};
 }
 
-void mq_fill_traced_call(mq_call_t *call, mq_pcf_list_t parameters, uint32_t context)
+void mq_fill_traced_call(mq_call_t *call, const mq_event_t *event, mq_pcf_list_t parameters,
+                         uint32_t context)
 {
-    mq_mqi_t mqi = mq_traced_mqi(parameters);
+    mq_mqi_t mqi = event->mqi;
     mq_value_t options = mq_pcf_value(parameters, options_parameter(mqi), MQ_VALUE_INTEGER);
 
     call->mqi = (uint8_t)mqi;
     call->context = mq_context_with(context, object_of(parameters, mqi));
-    call->hobj = (int32_t)mq_pcf_number(parameters, MQIACF_HOBJ, 0);
+    call->hobj = event->hobj;
     call->has_options = options.type != MQ_VALUE_NULL;
     call->options = call->has_options ? (int32_t)options.integer : 0;
     call->untimed = mq_pcf_number(parameters, MQIAMO64_QMGR_OP_DURATION, -1) < 0;

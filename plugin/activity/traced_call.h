@@ -12,7 +12,8 @@
 mq_mqi_t mq_traced_mqi(mq_pcf_list_t parameters);
 
 /* Fills in the call's record, for a connection with that context. */
-void mq_fill_traced_call(mq_call_t *call, mq_pcf_list_t parameters, uint32_t context);
+void mq_fill_traced_call(mq_call_t *call, const mq_event_t *event, mq_pcf_list_t parameters,
+                         uint32_t context);
 
 /* Fills in the event, and the time of its PDU. */
 void mq_read_traced_call(mq_event_t *event, mq_pdu_t *pdu, mq_pcf_list_t parameters);

@@ -44,7 +44,7 @@ static bool fill(uint8_t *md, mq_field_t field, mq_pcf_list_t parameters, int32_
     return true;
 }
 
-static bool put_together(mq_struct_t *md, mq_span_t tree, mq_pcf_list_t parameters,
+static void put_together(mq_struct_t *md, mq_span_t tree, mq_pcf_list_t parameters,
                          mq_descriptors_t *descriptors)
 {
     int size = mq_version_length(MQMD, 1, MQ_POINTERS_32);
@@ -67,7 +67,7 @@ static bool put_together(mq_struct_t *md, mq_span_t tree, mq_pcf_list_t paramete
     span.pdu = tree.pdu;
     span.tree = tree.tree;
     span.form = mq_form(MQ_CCSID_UTF8, false);
-    return mq_read_gapped_md(&span, md, absent);
+    mq_read_gapped_md(&span, md, absent);
 }
 
 static mq_span_t value_span(mq_span_t tree, mq_pcf_list_t parameters, int32_t id)

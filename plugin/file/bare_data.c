@@ -26,8 +26,7 @@ static int dissect_bare(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, voi
     if (is_part) {
         return (int)tvb_captured_length(tvb);
     }
-    mq_publish(&event, data, data);
-    mq_follow_activity(&event, data);
+    mq_publish_carrier(&event, data, data);
     if (mq_line_begin(&line, data.pdu)) {
         mq_say(&line, "", "Message");
         mq_say_message(&line, message);

@@ -6,7 +6,6 @@
 #include "file/message_file.h"
 
 #include "activity/trace.h"
-#include "analysis/publish.h"
 #include "file/standalone.h"
 #include "message/descriptor.h"
 #include "message/properties/property.h"
@@ -162,8 +161,7 @@ static const mq_message_t *read_record(mq_span_t root)
     if ((mq_int(&header, MQFILE_Flags) & whole) == whole || join(&data, &header)) {
         read_message(&event, &header, data);
     }
-    mq_publish(&event, context_tree, root);
-    mq_follow_activity(&event, root);
+    mq_publish_carrier(&event, context_tree, root);
     sum_up(root, &header, &event);
     return event.message;
 }

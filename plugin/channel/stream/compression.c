@@ -46,7 +46,7 @@ static bool give_up(expansion_t *expansion, mq_span_t rest, const char *why)
 }
 
 /* For a stretch that has just been appended, from an offset on. */
-static bool note_stretch(const expansion_t *expansion, mq_span_t wire, int start,
+static void note_stretch(const expansion_t *expansion, mq_span_t wire, int start,
                          bool is_compressed, int technique)
 {
     mq_packing_t *packing = wire.pdu->survey ? &wire.pdu->survey->packing : NULL;
@@ -56,16 +56,17 @@ static bool note_stretch(const expansion_t *expansion, mq_span_t wire, int start
             (mq_stretch_t){wire.offset, mq_captured(wire), start, expansion->plain.length - start,
                            technique,   is_compressed};
     }
-    return true;
 }
 
 static bool append_plain(expansion_t *expansion, mq_span_t bytes, mq_span_t rest)
 {
     int start = expansion->plain.length;
 
-    return mq_append(&expansion->plain, mq_bytes(bytes))
-               ? note_stretch(expansion, bytes, start, false, MQTECH_NONE)
-               : give_up(expansion, rest, "");
+    if (!mq_append(&expansion->plain, mq_bytes(bytes))) {
+        return give_up(expansion, rest, "");
+    }
+    note_stretch(expansion, bytes, start, false, MQTECH_NONE);
+    return true;
 }
 
 static bool expand_headers(expansion_t *expansion, mq_span_t headers, mq_span_t rest)
@@ -79,7 +80,8 @@ static bool expand_headers(expansion_t *expansion, mq_span_t headers, mq_span_t 
     if (mq_expand_runs(plain, mq_bytes(headers)) &&
         mq_undo_history(expansion->segment, plain->data, start, plain->length)) {
         mq_add(headers, MQ_compressed);
-        return note_stretch(expansion, headers, start, true, MQTECH_RLE);
+        note_stretch(expansion, headers, start, true, MQTECH_RLE);
+        return true;
     }
     plain->length = start;
     return give_up(expansion, rest, "the headers depend on earlier ones that were not captured");
@@ -151,7 +153,8 @@ static bool expand_data(expansion_t *expansion, mq_span_t data)
         return give_up(expansion, data, problem);
     }
     mq_add(data, MQ_compressed);
-    return note_stretch(expansion, data, start, true, expansion->technique);
+    note_stretch(expansion, data, start, true, expansion->technique);
+    return true;
 }
 
 static void expand_body(expansion_t *expansion, mq_span_t rest)

@@ -5,7 +5,6 @@
 #include "channel/stream/dissect.h"
 
 #include "activity/trace.h"
-#include "analysis/publish.h"
 #include "channel/calls/dispatch.h"
 #include "channel/calls/info.h"
 #include "channel/calls/outcome.h"
@@ -118,8 +117,7 @@ static void publish(mq_segment_t *segment, mq_span_t context_tree, mq_span_t roo
     event->ends_call = record->ends_call;
     mq_add_pairing(segment, context_tree);
     mq_report_outcome(segment);
-    mq_publish(event, context_tree, root);
-    mq_follow_activity(event, root);
+    mq_publish_carrier(event, context_tree, root);
 }
 
 static void dissect_segment(const mq_packet_t *packet, int side, mq_segment_record_t *record,
