@@ -163,6 +163,30 @@ static tap_packet_status take_event(void *tap_data, packet_info *pinfo _U_, epan
     return TAP_PACKET_REDRAW;
 }
 
+static void dump_key(json_dumper *json, const char *key, mq_field_t field, bool is_hex)
+{
+    json_dumper_begin_object(json);
+    mq_json_text(json, "key", key);
+    mq_json_text(json, "field", mq_rows[field].name);
+    mq_json_boolean(json, "is_text", mq_rows[field].kind == MQ_KIND_TEXT && !is_hex);
+    json_dumper_end_object(json);
+}
+
+/* The first line says how a file of dmpmqmsg has each field. */
+static void print_keys(void)
+{
+    json_dumper json;
+
+    mq_json_begin_line(&json);
+    json_dumper_set_member_name(&json, "keys");
+    json_dumper_begin_array(&json);
+#define DUMP_KEY(key, field, is_hex) dump_key(&json, key, field, is_hex);
+#include "fields/dump_keys.def"
+#undef DUMP_KEY
+    json_dumper_end_array(&json);
+    mq_json_end_line(&json);
+}
+
 static void print_totals(void *tap_data)
 {
     const listener_t *listener = tap_data;
@@ -188,6 +212,7 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
     if (!mq_listen(MQ_TAP, OPTION, argument, &listener, take_event, print_totals)) {
         MQ_FAIL_TAP();
     }
+    print_keys();
     MQ_TAP_STARTED();
 }
 

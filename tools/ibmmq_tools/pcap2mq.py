@@ -57,6 +57,7 @@ class Writer:
         self.flaws: list[Flaw] = []
         self.notes: Counter[str] = Counter()
         self.written = 0
+        self.keys: list[Record] = []
 
     def refuse(self, message: Record, why: str) -> None:
         queue = f" ({message['queue']})" if message["queue"] else ""
@@ -82,7 +83,7 @@ class Writer:
             }
             data = data[message["dlh"]["length"] :]
         try:
-            attributes = attribute_lines(md)
+            attributes = attribute_lines(md, self.keys)
         except ValueError as error:
             self.refuse(message, str(error))
             return
@@ -104,6 +105,8 @@ class Writer:
         for record in records:
             if "segments" in record:
                 totals = record
+            elif "keys" in record:
+                self.keys = record["keys"]
             elif not self.is_wanted(record):
                 continue
             elif record["flaw"]:

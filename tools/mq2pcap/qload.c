@@ -18,36 +18,9 @@ typedef struct {
 } attribute_t;
 
 static const attribute_t attributes[] = {
-    {"VER", MQMD_Version, false},
-    {"RPT", MQMD_Report, false},
-    {"MST", MQMD_MsgType, false},
-    {"EXP", MQMD_Expiry, false},
-    {"FDB", MQMD_Feedback, false},
-    {"ENC", MQMD_Encoding, false},
-    {"CCS", MQMD_CodedCharSetId, false},
-    {"FMT", MQMD_Format, false},
-    {"PRI", MQMD_Priority, false},
-    {"PER", MQMD_Persistence, false},
-    {"MSI", MQMD_MsgId, false},
-    {"COI", MQMD_CorrelId, false},
-    {"BOC", MQMD_BackoutCount, false},
-    {"RTQ", MQMD_ReplyToQ, false},
-    {"RTM", MQMD_ReplyToQMgr, false},
-    {"USR", MQMD_UserIdentifier, false},
-    {"ACC", MQMD_AccountingToken, false},
-    {"AIX", MQMD_ApplIdentityData, true},
-    {"AID", MQMD_ApplIdentityData, false},
-    {"PAT", MQMD_PutApplType, false},
-    {"PAN", MQMD_PutApplName, false},
-    {"PTD", MQMD_PutDate, false},
-    {"PTT", MQMD_PutTime, false},
-    {"AOX", MQMD_ApplOriginData, true},
-    {"AOD", MQMD_ApplOriginData, false},
-    {"GRP", MQMD_GroupId, false},
-    {"MSQ", MQMD_MsgSeqNumber, false},
-    {"OFF", MQMD_Offset, false},
-    {"MSF", MQMD_MsgFlags, false},
-    {"ORL", MQMD_OriginalLength, false},
+#define DUMP_KEY(key, field, is_hex) {key, field, is_hex},
+#include "fields/dump_keys.def"
+#undef DUMP_KEY
 };
 
 typedef struct {
