@@ -9,6 +9,7 @@
 #include "analysis/finding.h"
 #include "analysis/habits.h"
 #include "analysis/incident.h"
+#include "analysis/sighting_tree.h"
 #include "analysis/story.h"
 #include "analysis/syncpoint.h"
 #include "analysis/timing.h"
@@ -182,7 +183,7 @@ void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tre
     }
     mq_add_incomplete(context_tree);
     if (event->message && message_tree.tree) {
-        mq_add_tracking(mq_nowhere(message_tree), event);
+        mq_add_sighting(mq_nowhere(message_tree), event);
     }
     feed(event_tap, event);
     if (mq_moves_message(event)) {

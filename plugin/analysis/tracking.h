@@ -13,9 +13,6 @@ void mq_register_tracking(void);
 /* On the first pass, enters the event's message, or the ids that the reply to its put gives. */
 void mq_track(const mq_event_t *event);
 
-/* Adds a message's final ids and outcome, and its links to other sightings. */
-void mq_add_tracking(mq_span_t tree, const mq_event_t *event);
-
 /* The reply to a sighting that took effect, that on its own hop if there are several; or none. */
 uint32_t mq_reply_to(uint32_t number);
 

@@ -5,6 +5,7 @@
 #include "analysis/sighting.h"
 #include "report/backlog.h"
 #include "report/json.h"
+#include "report/listener.h"
 #include "report/reports.h"
 #include "tree/names.h"
 #include "tree/option.h"

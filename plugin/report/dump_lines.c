@@ -7,6 +7,7 @@
 #include "analysis/sighting.h"
 #include "analysis/unit.h"
 #include "report/json.h"
+#include "report/listener.h"
 #include "report/reports.h"
 #include "tree/option.h"
 #include "tree/solo.h"

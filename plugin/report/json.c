@@ -5,7 +5,6 @@
 #include "report/json.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include <epan/to_str.h>
@@ -128,17 +127,15 @@ void mq_json_context(json_dumper *json, const mq_context_t *context)
 {
     mq_json_text(json, "queue", context->queue);
     if (context->destinations) {
-        char **queues = g_strsplit(context->destinations, "\n", 0);
+        wmem_allocator_t *pool = wmem_allocator_new(WMEM_ALLOCATOR_SIMPLE);
 
         json_dumper_set_member_name(json, "destinations");
         json_dumper_begin_array(json);
-        for (char **queue = queues; *queue; queue++) {
-            if (**queue) {
-                json_dumper_value_string(json, *queue);
-            }
+        for (const char **queue = mq_objects_of(pool, context); *queue; queue++) {
+            json_dumper_value_string(json, *queue);
         }
         json_dumper_end_array(json);
-        g_strfreev(queues);
+        wmem_destroy_allocator(pool);
     }
     mq_json_text(json, "topic", context->topic);
     mq_json_text(json, "qmgr", context->qmgr);
@@ -146,27 +143,4 @@ void mq_json_context(json_dumper *json, const mq_context_t *context)
     mq_json_text(json, "appl", context->appl);
     mq_json_text(json, "user", context->user);
     mq_json_number(json, "conversation", context->conversation);
-}
-
-const char *mq_filter_of(const char *option, const char *argument)
-{
-    const char *rest = argument + strlen(option);
-
-    return rest + (*rest == ',');
-}
-
-bool mq_listen(const char *tap, const char *option, const char *argument, void *listener,
-               tap_packet_cb on_event, tap_draw_cb on_end)
-{
-    GString *error = register_tap_listener(tap, listener, mq_filter_of(option, argument),
-                                           TL_REQUIRES_NOTHING, NULL, on_event, on_end, NULL);
-
-#ifdef SIGPIPE
-    signal(SIGPIPE, SIG_IGN); /* so that a closed pipe is reported like a full disk */
-#endif
-    if (error) {
-        report_failure("-z %s: %s", option, error->str);
-        g_string_free(error, TRUE);
-    }
-    return error == NULL;
 }

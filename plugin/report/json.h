@@ -7,7 +7,6 @@
 
 #include "analysis/event.h"
 
-#include <epan/tap.h>
 #include <wsutil/json_dumper.h>
 
 /* Each writes a member of an object. What is NULL or not known becomes null. */
@@ -28,12 +27,5 @@ void mq_json_hex(json_dumper *json, mq_bytes_t bytes);
 /* A line is one object. Ending it prints it, and ends the program if it cannot be written. */
 void mq_json_begin_line(json_dumper *json);
 void mq_json_end_line(json_dumper *json);
-
-/* What follows the name of a -z option. */
-const char *mq_filter_of(const char *option, const char *argument);
-
-/* Starts the listener of a -z option, whose filter follows the option's name. Reports a failure. */
-bool mq_listen(const char *tap, const char *option, const char *argument, void *listener,
-               tap_packet_cb on_event, tap_draw_cb on_end);
 
 #endif

@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "report/json.h"
+#include "report/listener.h"
 #include "report/reports.h"
 #include "report/rule_check.h"
 #include "tree/option.h"

@@ -4,6 +4,7 @@
  */
 #include "report/json.h"
 #include "report/json_message.h"
+#include "report/listener.h"
 #include "report/reports.h"
 #include "tree/option.h"
 

@@ -11,30 +11,12 @@
 #include "analysis/unit.h"
 #include "message/identifiers.h"
 #include "report/table.h"
+#include "report/timeline.h"
 #include "tree/names.h"
-
-#define TEXT(key, value)                                                                           \
-    {                                                                                              \
-        key, MQ_CELL_TEXT, value, 0                                                                \
-    }
-#define NUMBER(key, value)                                                                         \
-    {                                                                                              \
-        key, MQ_CELL_NUMBER, NULL, value                                                           \
-    }
-#define SECONDS(key, value)                                                                        \
-    {                                                                                              \
-        key, MQ_CELL_SECONDS, NULL, (int64_t)(value)                                               \
-    }
-#define BOOLEAN(key, value)                                                                        \
-    {                                                                                              \
-        key, MQ_CELL_BOOLEAN, NULL, value                                                          \
-    }
-#define ADD_ROW(overview, ...) (overview)->add_row(overview, (const mq_cell_t[]){__VA_ARGS__, {0}})
 
 #define MEDIAN 50
 #define NEARLY_ALL 99
 #define ALL 100
-#define INTERVALS 60
 
 enum { PUT, GOT, REFUSED, BACKED_OUT, SEEN, BYTES };
 
@@ -46,11 +28,11 @@ static void write_findings(mq_overview_t *overview)
         const mq_context_t *context = mq_context(finding->context);
 
         if (finding->frame != 0) {
-            ADD_ROW(overview, TEXT("text", mq_finding_text(overview->pool, finding, false)),
-                    TEXT("kind", mq_finding_name(finding->kind)), TEXT("appl", context->appl),
-                    TEXT("queue", mq_finding_object(finding)), NUMBER("count", finding->count),
-                    NUMBER("frame", finding->frame),
-                    TEXT("filter", mq_finding_filter(overview->pool, finding)));
+            MQ_ADD_ROW(overview, MQ_TEXT("text", mq_finding_text(overview->pool, finding, false)),
+                       MQ_TEXT("kind", mq_finding_name(finding->kind)),
+                       MQ_TEXT("appl", context->appl), MQ_TEXT("queue", mq_finding_object(finding)),
+                       MQ_NUMBER("count", finding->count), MQ_NUMBER("frame", finding->frame),
+                       MQ_TEXT("filter", mq_finding_filter(overview->pool, finding)));
         }
     }
 }
@@ -83,16 +65,17 @@ static void write_clients(mq_overview_t *overview)
         const int64_t *ends = row->counts;
         const char *product = row->names[4];
 
-        ADD_ROW(overview, TEXT("address", row->names[0]), TEXT("appl", row->names[1]),
-                TEXT("user", row->names[2]), TEXT("channel", row->names[3]),
-                TEXT("product", product),
-                TEXT("version", product ? mq_product_version(overview->pool, product) : NULL),
-                BOOLEAN("tls", row->names[5] != NULL),
-                NUMBER("connections", ends[MQ_STILL_OPEN] + ends[MQ_DISCONNECTED] +
-                                          ends[MQ_BROKEN] + ends[MQ_REFUSED] + ends[MQ_END_UNSEEN]),
-                NUMBER("disconnected", ends[MQ_DISCONNECTED]), NUMBER("broken", ends[MQ_BROKEN]),
-                NUMBER("refused", ends[MQ_REFUSED]), NUMBER("open", ends[MQ_STILL_OPEN]),
-                NUMBER("unknown", ends[MQ_END_UNSEEN]));
+        MQ_ADD_ROW(
+            overview, MQ_TEXT("address", row->names[0]), MQ_TEXT("appl", row->names[1]),
+            MQ_TEXT("user", row->names[2]), MQ_TEXT("channel", row->names[3]),
+            MQ_TEXT("product", product),
+            MQ_TEXT("version", product ? mq_product_version(overview->pool, product) : NULL),
+            MQ_BOOLEAN("tls", row->names[5] != NULL),
+            MQ_NUMBER("connections", ends[MQ_STILL_OPEN] + ends[MQ_DISCONNECTED] + ends[MQ_BROKEN] +
+                                         ends[MQ_REFUSED] + ends[MQ_END_UNSEEN]),
+            MQ_NUMBER("disconnected", ends[MQ_DISCONNECTED]), MQ_NUMBER("broken", ends[MQ_BROKEN]),
+            MQ_NUMBER("refused", ends[MQ_REFUSED]), MQ_NUMBER("open", ends[MQ_STILL_OPEN]),
+            MQ_NUMBER("unknown", ends[MQ_END_UNSEEN]));
     }
 }
 
@@ -143,12 +126,12 @@ static void write_queues(mq_overview_t *overview)
     }
     overview->start_section(overview, "queues", "Queues");
     for (unsigned i = 0; (row = mq_row_of(&table, i)) != NULL; i++) {
-        ADD_ROW(overview, TEXT("queue", row->names[0]), NUMBER("put", row->counts[PUT]),
-                NUMBER("got", row->counts[GOT]), NUMBER("refused", row->counts[REFUSED]),
-                NUMBER("backed_out", row->counts[BACKED_OUT]), NUMBER("seen", row->counts[SEEN]),
-                NUMBER("bytes", row->counts[BYTES]),
-                SECONDS("median_wait", mq_percentile(row, MEDIAN)),
-                SECONDS("worst_wait", mq_percentile(row, ALL)));
+        MQ_ADD_ROW(overview, MQ_TEXT("queue", row->names[0]), MQ_NUMBER("put", row->counts[PUT]),
+                   MQ_NUMBER("got", row->counts[GOT]), MQ_NUMBER("refused", row->counts[REFUSED]),
+                   MQ_NUMBER("backed_out", row->counts[BACKED_OUT]),
+                   MQ_NUMBER("seen", row->counts[SEEN]), MQ_NUMBER("bytes", row->counts[BYTES]),
+                   MQ_SECONDS("median_wait", mq_percentile(row, MEDIAN)),
+                   MQ_SECONDS("worst_wait", mq_percentile(row, ALL)));
     }
 }
 
@@ -172,11 +155,12 @@ static void write_calls(mq_overview_t *overview)
     }
     overview->start_section(overview, "calls", "Calls");
     for (unsigned i = 0; (row = mq_row_of(&table, i)) != NULL; i++) {
-        ADD_ROW(overview, TEXT("mqi", row->names[0]), BOOLEAN("waiting", row->names[1] != NULL),
-                NUMBER("count", row->counts[0]), NUMBER("failed", row->counts[1]),
-                SECONDS("median", mq_percentile(row, MEDIAN)),
-                SECONDS("p99", mq_percentile(row, NEARLY_ALL)),
-                SECONDS("worst", mq_percentile(row, ALL)));
+        MQ_ADD_ROW(overview, MQ_TEXT("mqi", row->names[0]),
+                   MQ_BOOLEAN("waiting", row->names[1] != NULL), MQ_NUMBER("count", row->counts[0]),
+                   MQ_NUMBER("failed", row->counts[1]),
+                   MQ_SECONDS("median", mq_percentile(row, MEDIAN)),
+                   MQ_SECONDS("p99", mq_percentile(row, NEARLY_ALL)),
+                   MQ_SECONDS("worst", mq_percentile(row, ALL)));
     }
 }
 
@@ -247,89 +231,22 @@ static void write_incidents(mq_overview_t *overview, mq_incident_kind_t kind, co
         const mq_incident_t *first = row->first;
 
 #define HOW_OFTEN                                                                                  \
-    NUMBER("count", row->counts[0]), NUMBER("frame", first->frame), SECONDS("first", first->time), \
-        SECONDS("last", ((const mq_incident_t *)row->last)->time)
-#define WHY TEXT("reason_name", row->names[0]), NUMBER("reason", first->outcome.code)
+    MQ_NUMBER("count", row->counts[0]), MQ_NUMBER("frame", first->frame),                          \
+        MQ_SECONDS("first", first->time),                                                          \
+        MQ_SECONDS("last", ((const mq_incident_t *)row->last)->time)
+#define WHY MQ_TEXT("reason_name", row->names[0]), MQ_NUMBER("reason", first->outcome.code)
         if (kind == MQ_UNREAD) {
-            ADD_ROW(overview, TEXT("cause", row->names[0]), HOW_OFTEN);
+            MQ_ADD_ROW(overview, MQ_TEXT("cause", row->names[0]), HOW_OFTEN);
         } else if (kind == MQ_BRIDGE_ERROR) {
-            ADD_ROW(overview, TEXT("error", row->names[0]), TEXT("queue", row->names[1]),
-                    HOW_OFTEN);
+            MQ_ADD_ROW(overview, MQ_TEXT("error", row->names[0]), MQ_TEXT("queue", row->names[1]),
+                       HOW_OFTEN);
         } else if (kind == MQ_DEAD_LETTER) {
-            ADD_ROW(overview, WHY, TEXT("destination", row->names[1]), HOW_OFTEN);
+            MQ_ADD_ROW(overview, WHY, MQ_TEXT("destination", row->names[1]), HOW_OFTEN);
         } else {
-            ADD_ROW(overview, WHY, TEXT("mqi", row->names[4]), TEXT("queue", row->names[1]),
-                    TEXT("appl", row->names[2]), TEXT("channel", row->names[3]), HOW_OFTEN);
+            MQ_ADD_ROW(overview, WHY, MQ_TEXT("mqi", row->names[4]),
+                       MQ_TEXT("queue", row->names[1]), MQ_TEXT("appl", row->names[2]),
+                       MQ_TEXT("channel", row->names[3]), HOW_OFTEN);
         }
-    }
-}
-
-typedef struct {
-    uint64_t start;
-    uint64_t width;
-    struct {
-        int64_t messages;
-        int64_t failures;
-        int64_t worst;
-    } intervals[INTERVALS];
-} timeline_t;
-
-static timeline_t empty_timeline(void)
-{
-    timeline_t timeline = {.start = UINT64_MAX};
-    uint64_t end = 0;
-
-    for (uint32_t number = 1; number < mq_calls.count; number++) {
-        const mq_call_t *call = mq_call(number);
-
-        if (call->frame || call->reply_frame) {
-            timeline.start = MIN(timeline.start, call->frame ? call->time : call->reply_time);
-            end = MAX(end, MAX(call->time, call->reply_time));
-        }
-    }
-    timeline.width = end >= timeline.start ? (end - timeline.start) / INTERVALS + 1 : 0;
-    for (int i = 0; i < INTERVALS; i++) {
-        timeline.intervals[i].worst = -1;
-    }
-    return timeline;
-}
-
-static size_t interval_of(const timeline_t *timeline, uint64_t time)
-{
-    return MIN((MAX(time, timeline->start) - timeline->start) / timeline->width, INTERVALS - 1);
-}
-
-static void write_timeline(mq_overview_t *overview)
-{
-    timeline_t timeline = empty_timeline();
-
-    overview->start_section(overview, "timeline", NULL);
-    if (timeline.width == 0) {
-        return;
-    }
-    for (uint32_t number = 1; number < mq_sightings.count; number++) {
-        timeline.intervals[interval_of(&timeline, mq_sighting(number)->time)].messages++;
-    }
-    for (uint32_t number = 1; number < mq_incidents.count; number++) {
-        const mq_incident_t *incident = mq_incident(number);
-
-        timeline.intervals[interval_of(&timeline, incident->time)].failures +=
-            incident->kind == MQ_FAILURE;
-    }
-    for (uint32_t number = 1; number < mq_calls.count; number++) {
-        const mq_call_t *call = mq_call(number);
-        int64_t *worst = &timeline.intervals[interval_of(&timeline, call->time)].worst;
-
-        if (call->mqi != MQ_MQI_NONE && mq_is_timed(call) && call->wait_interval == 0) {
-            *worst = MAX(*worst, (int64_t)(call->reply_time - call->time));
-        }
-    }
-    for (size_t i = 0; i < INTERVALS; i++) {
-        ADD_ROW(overview, SECONDS("time", timeline.start + i * timeline.width),
-                SECONDS("length", timeline.width),
-                NUMBER("messages", timeline.intervals[i].messages),
-                NUMBER("failures", timeline.intervals[i].failures),
-                SECONDS("worst", timeline.intervals[i].worst));
     }
 }
 
@@ -345,6 +262,6 @@ void mq_write_overview(mq_overview_t *overview)
     write_incidents(overview, MQ_DEAD_LETTER, "dead_letters", "Dead letters");
     write_incidents(overview, MQ_BRIDGE_ERROR, "bridge_errors", "Errors from CICS and IMS");
     write_incidents(overview, MQ_UNREAD, "incomplete", "Could not be read");
-    write_timeline(overview);
+    mq_write_timeline(overview);
     wmem_destroy_allocator(overview->pool);
 }

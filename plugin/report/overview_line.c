@@ -3,6 +3,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "report/json.h"
+#include "report/listener.h"
 #include "report/overview.h"
 #include "report/reports.h"
 #include "tree/option.h"
