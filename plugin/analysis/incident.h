@@ -34,7 +34,11 @@ static inline mq_incident_t *mq_incident(uint32_t number)
     return mq_stored(&mq_incidents, number);
 }
 
-/* First pass only. */
+/* Each incident of an event. Its texts last only as long as the frame. */
+typedef void (*mq_incident_visitor_t)(mq_incident_t incident, void *data);
+void mq_visit_incidents(const mq_event_t *event, mq_incident_visitor_t visit, void *data);
+
+/* Keeps them. First pass only. */
 void mq_note_incidents(const mq_event_t *event);
 
 #endif

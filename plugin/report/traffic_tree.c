@@ -4,6 +4,7 @@
  */
 #include <epan/stats_tree.h>
 
+#include "analysis/incident.h"
 #include "report/backlog.h"
 #include "report/reports.h"
 #include "tree/label.h"
@@ -27,6 +28,7 @@ typedef struct {
     char format[4 * MQ_FORMAT_SIZE];
 } counted_t;
 
+static wmem_allocator_t *pool; /* for the names of what is being counted */
 static int branches[BRANCHES];
 static GHashTable *objects_seen; /* name -> in which order it came */
 
@@ -55,7 +57,7 @@ static int parent_for(const counted_t *message, int branch, const char *object)
                               branch == BYTES ? message->length : 1);
 }
 
-static void count_on(wmem_allocator_t *pool, const char *object, const counted_t *message)
+static void count_on(const char *object, const counted_t *message)
 {
     stats_tree *tree = message->tree;
 
@@ -69,19 +71,19 @@ static void count_on(wmem_allocator_t *pool, const char *object, const counted_t
 
 static void count_message(mq_backlog_t *backlog _U_, uint32_t number, void *detail)
 {
-    static wmem_allocator_t *pool;
+
     const mq_call_t *call = mq_call(number);
     const counted_t *message = detail;
 
     if (mq_was_refused(call)) {
         return;
     }
-    pool = pool ? pool : wmem_allocator_new(WMEM_ALLOCATOR_BLOCK_FAST);
+
     const char **objects = mq_objects_of(pool, mq_context_of_message(call));
 
-    count_on(pool, *objects ? *objects++ : "(unknown)", message);
+    count_on(*objects ? *objects++ : "(unknown)", message);
     for (; *objects; objects++) {
-        count_on(pool, *objects, message);
+        count_on(*objects, message);
     }
     count(message->tree, FORMATS, *message->format ? mq_printable(pool, message->format) : "(none)",
           1);
@@ -108,6 +110,7 @@ static tap_packet_status ask_to_be_drawn(void *listener _U_, packet_info *pinfo 
 
 static void start_tree(stats_tree *tree)
 {
+    pool = pool ? pool : wmem_allocator_new(WMEM_ALLOCATOR_BLOCK_FAST);
     g_clear_pointer(&objects_seen, g_hash_table_destroy);
     objects_seen = g_hash_table_new_full(wmem_str_hash, g_str_equal, g_free, NULL);
     for (int branch = 0; branch < BRANCHES; branch++) {
@@ -148,25 +151,29 @@ static void enter_message(stats_tree *tree, const mq_event_t *event)
     mq_backlog_add(&backlog, event->call, counted);
 }
 
-static tap_packet_status count_event(stats_tree *tree, packet_info *pinfo, epan_dissect_t *edt _U_,
-                                     const void *record, tap_flags_t flags _U_)
+/* Dead letters count with their message, unless its put is refused. */
+static void count_incident(mq_incident_t incident, void *tree)
+{
+    if (incident.kind == MQ_FAILURE) {
+        count(tree, FAILURES, mq_outcome_text(pool, incident.outcome), 1);
+    } else if (incident.kind == MQ_FAULT) {
+        count(tree, FAULTS, mq_named(pool, MQFAULT_Reason, incident.outcome.code), 1);
+    }
+    wmem_free_all(pool);
+}
+
+static tap_packet_status count_event(stats_tree *tree, packet_info *pinfo _U_,
+                                     epan_dissect_t *edt _U_, const void *record,
+                                     tap_flags_t flags _U_)
 {
     const mq_event_t *event = record;
-    wmem_array_t *faults = event->pdu->faults;
 
     if (mq_moves_message(event)) {
         enter_message(tree, event);
     }
     mq_backlog_drain(&backlog, event);
     listen_for_the_end();
-    if (mq_is_failure(event->failure)) {
-        count(tree, FAILURES, mq_outcome_text(pinfo->pool, event->failure), 1);
-    }
-    for (unsigned i = 0; faults && i < wmem_array_get_count(faults); i++) {
-        const mq_fault_t *fault = wmem_array_index(faults, i);
-
-        count(tree, FAULTS, mq_named(pinfo->pool, MQFAULT_Reason, fault->reason), 1);
-    }
+    mq_visit_incidents(event, count_incident, tree);
     return TAP_PACKET_REDRAW;
 }
 
