@@ -10,8 +10,10 @@
 
 #include <epan/conversation.h>
 #include <epan/dissectors/packet-tcp.h>
+#include <epan/epan_dissect.h>
 #include <epan/prefs-int.h>
 #include <epan/prefs.h>
+#include <wiretap/wtap.h>
 
 /* Trees and fields. */
 
@@ -72,6 +74,30 @@ static inline const uint8_t *mq_field_bytes(const field_info *field, int *length
 {
     *length = MIN(field->length, tvb_captured_length_remaining(field->ds_tvb, field->start));
     return *length > 0 ? tvb_get_ptr(field->ds_tvb, field->start, *length) : (const uint8_t *)"";
+}
+
+/* Changes the items that a filter finds for a field, and returns those that it had. They must be
+ * put back before the tree is reset. */
+static inline GPtrArray mq_swap_items(GPtrArray *listed, GPtrArray others)
+{
+    GPtrArray before = *listed;
+
+    *listed = others;
+    return before;
+}
+
+/* A tree for a pass that has none, in which epan builds no item. It lasts until the next call. */
+static inline proto_tree *mq_borrow_tree(epan_dissect_t **lender)
+{
+    static wtap_rec no_record;
+
+    if (*lender) {
+        (*lender)->pi.rec = &no_record;
+        epan_dissect_reset(*lender);
+    } else {
+        *lender = epan_dissect_new(NULL, true, false);
+    }
+    return (*lender)->tree;
 }
 
 /* Packets. */

@@ -92,15 +92,14 @@ bool mq_matches_alone(dfilter_t *filter, epan_dissect_t *edt, const mq_pdu_t *pd
         GPtrArray *items = items_of(pdu->top, i);
 
         if (items) {
-            saved[i] = *items;
-            *items = own_items(pdu, items, i);
+            saved[i] = mq_swap_items(items, own_items(pdu, items, i));
         }
     }
     bool matches = dfilter_apply_edt(filter, edt);
 
     for (unsigned i = 0; i < count; i++) {
         if (items_of(pdu->top, i)) {
-            *items_of(pdu->top, i) = saved[i];
+            mq_swap_items(items_of(pdu->top, i), saved[i]);
         }
     }
     return matches;

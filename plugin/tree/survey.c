@@ -4,26 +4,17 @@
  */
 #include "tree/survey.h"
 
-#include <epan/epan_dissect.h>
-#include <wiretap/wtap.h>
+#include "internals.h"
 
 bool mq_takes_surveys;
 
-/* The first pass has no tree, so it borrows one in which epan builds no item. */
 void mq_start_survey(mq_pdu_t *pdu)
 {
     static epan_dissect_t *lender;
-    static wtap_rec no_record;
 
-    if (lender) {
-        lender->pi.rec = &no_record;
-        epan_dissect_reset(lender);
-    } else {
-        lender = epan_dissect_new(NULL, true, false);
-    }
     pdu->survey = wmem_new0(pdu->pool, mq_survey_t);
     pdu->survey->uses = wmem_array_new(pdu->pool, sizeof(mq_use_t));
-    pdu->top = lender->tree;
+    pdu->top = mq_borrow_tree(&lender);
     pdu->visible = true;
 }
 
