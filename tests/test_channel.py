@@ -371,6 +371,7 @@ def test_secrets_in_mqsc_text_and_in_bytes_that_nothing_announces(form):
     assert matching(capture, "ibmmq.expert.clear_secret") == [1, 2, 3, 4]
     assert messages(capture, *SHOW_SECRETS)[1]["body"]["text"] == command
 
+
 @pytest.mark.parametrize(
     "ccsid, codec, mark",
     [(1208, "utf-8", "\ufeff"), (1232, "utf-32-be", ""), (1202, "utf-16-le", "")]

@@ -165,3 +165,16 @@ def test_it_never_writes_over_its_input_and_a_failure_leaves_the_output(tmp_path
     assert run("mqredact", CAPTURES / "account.cpy", "-o", out, check=False).returncode == 2
     assert out.read_text() == "mine" and len([*tmp_path.iterdir()]) == 3
     assert path.read_bytes() == bytes(puts([Message()]))
+
+
+def test_the_tools_in_c_and_in_python_read_o_alike_and_miss_the_plugin_alike(tmp_path):
+    preferences = ["-o", 'uat:ibmmq_properties:"usr.a","integer"', "-o", "ibmmq.default_ccsid:819"]
+    complaints = set()
+    for tool in ("mqredact", "pcap2mq"):
+        words = [tool, CAPTURES / "orders.pcap", "-o", f"{tool}.out", *preferences]
+        run(*words, cwd=tmp_path)
+        done = run(*words, cwd=tmp_path, check=False, env={"WIRESHARK_PLUGIN_DIR": str(tmp_path)})
+        assert done.returncode == 2
+        complaints.add(done.stderr.decode().strip().rpartition(": ")[2])
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["mqredact.out", "pcap2mq.out"]
+    assert len(complaints) == 1 and "has not loaded" in complaints.pop()

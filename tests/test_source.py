@@ -12,7 +12,9 @@ from tools import ROOT
 SOURCES = [
     path for folder in ("common", "plugin", "tools") for path in (ROOT / folder).rglob("*.[ch]")
 ]
-INTERNALS = r"ref_type|PTREE_DATA|PNODE_FINFO|->(first|last)_child|->last_frame|->fd\b|->data_src|->pi\b"
+INTERNALS = (
+    r"ref_type|PTREE_DATA|PNODE_FINFO|->(first|last)_child|->last_frame|->fd\b|->data_src|->pi\b"
+)
 CHECKER = """#include <stdio.h>
 #include "common/row_check.h"
 int main(void)
@@ -59,7 +61,9 @@ def test_no_circle_between_files_or_between_folders():
 def test_no_two_headers_of_one_program_share_a_guard():
     for program in ("plugin", "mq2pcap", "mqredact"):
         parts = {"common", program, "support" * (program != "plugin")}
-        names = [p.name for p in SOURCES if p.suffix == ".h" and parts & {*p.relative_to(ROOT).parts}]
+        names = [
+            p.name for p in SOURCES if p.suffix == ".h" and parts & {*p.relative_to(ROOT).parts}
+        ]
         assert len(names) > 10 and len(names) == len(set(names))
 
 
