@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from generator import bulk
@@ -157,6 +158,15 @@ def tools(folder: Path) -> None:
         print_costs(tool, commands, TIMED_RUNS)
 
 
+def queues(folder: Path) -> None:
+    print_heading("100,000 messages", "1 queue", f"{bulk.QUEUES:,}")
+    writers: list[Writer] = [partial(bulk.write_many_queues, queues=1), bulk.write_many_queues]
+    captures = [make(folder / f"{n}.pcap", write, 100_000) for n, write in enumerate(writers)]
+    for report in ("ibmmq,tree", "ibmmq,overview"):
+        commands = [command(capture, ["-2", "-q", "-z", report], True) for capture in captures]
+        print_costs(f"-z {report}", commands, TIMED_RUNS)
+
+
 def growth(folder: Path) -> None:
     """Linear growth is a ratio of 10 or less."""
     print_heading("Messages", "100,000", "1,000,000")
@@ -180,7 +190,7 @@ def growth(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = [part for part in (speed, memory, tools, growth) if part.__name__ in sys.argv]
+    parts = [part for part in (speed, memory, tools, queues, growth) if part.__name__ in sys.argv]
     with tempfile.TemporaryDirectory() as temporary:
         for part in parts or [speed]:
             part(Path(temporary))

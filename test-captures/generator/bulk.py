@@ -102,8 +102,8 @@ def write_one_id(capture: Capture, count: int) -> None:
     write_mq(capture, count, ids=1)
 
 
-def write_many_queues(capture: Capture, count: int) -> None:
-    write_varied(capture, count, Message(md={"MsgId": message_id(0)}), QUEUES)
+def write_many_queues(capture: Capture, count: int, queues: int = QUEUES) -> None:
+    write_varied(capture, count, Message(md={"MsgId": message_id(0)}), queues)
 
 
 def write_large(capture: Capture, count: int) -> None:

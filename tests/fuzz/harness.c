@@ -1,4 +1,4 @@
-/* A small tshark: enough of one to make two passes over a few packets.
+/* A small tshark: enough of one to make a few passes over a few packets.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -8,6 +8,9 @@
 
 #include "compat.h"
 
+#include <epan/column-info.h>
+#include <epan/column.h>
+#include <epan/dfilter/dfilter.h>
 #include <epan/epan_dissect.h>
 #include <epan/prefs.h>
 #include <epan/tap.h>
@@ -21,8 +24,15 @@
 #define INPUTS_PER_SESSION 20000
 #define NAME_ROOM 12
 
+#define FILTER "ibmmq.md.priority || ibmmq.md.format || ibmmq.pmo.options.syncpoint || ibmmq.flow"
+
+/* Each takes other ways through the plugin. */
+typedef enum { WITHOUT_TREE, IN_FULL, FILTERED, PASSES } pass_t;
+
 void plugin_register(void);
 
+static column_info columns;
+static dfilter_t *filter;
 static epan_t *session;
 static uint32_t frames;
 
@@ -71,7 +81,8 @@ static void start_epan(void)
     if (!epan_init(NULL, NULL, FALSE)) {
         abort();
     }
-    epan_load_settings();
+    build_column_format_array(&columns, epan_load_settings()->num_cols, TRUE);
+    g_assert_true(dfilter_compile(FILTER, &filter, NULL));
     if (register_tap_listener(MQ_TAP, &session, NULL, 0, NULL, check_json, NULL, NULL) != NULL) {
         abort();
     }
@@ -115,17 +126,21 @@ static void visit(proto_node *node, void *unused _U_)
     proto_tree_children_foreach(node, visit, NULL);
 }
 
-static void dissect(const GByteArray *packet, int encapsulation, frame_data *frame, bool in_full)
+static void dissect(const GByteArray *packet, int encapsulation, frame_data *frame, pass_t pass)
 {
     wtap_rec record = {.rec_type = REC_TYPE_PACKET};
-    epan_dissect_t *edt = epan_dissect_new(session, in_full, in_full);
+    epan_dissect_t *edt = epan_dissect_new(session, pass != WITHOUT_TREE, pass == IN_FULL);
     tvbuff_t *tvb = tvb_new_real_data(packet->data, packet->len, (int)packet->len);
 
     record.rec_header.packet_header.caplen = record.rec_header.packet_header.len = packet->len;
     record.rec_header.packet_header.pkt_encap = encapsulation;
-    if (in_full) {
+    if (pass == IN_FULL) {
         epan_dissect_run_with_taps(edt, WTAP_FILE_TYPE_SUBTYPE_UNKNOWN, &record, tvb, frame, NULL);
         proto_tree_children_foreach(edt->tree, visit, NULL);
+    } else if (pass == FILTERED) {
+        epan_dissect_prime_with_dfilter(edt, filter);
+        epan_dissect_run(edt, WTAP_FILE_TYPE_SUBTYPE_UNKNOWN, &record, tvb, frame, &columns);
+        g_assert_true(g_utf8_validate(col_get_text(&columns, COL_INFO), -1, NULL));
     } else {
         frame_data_init(frame, ++frames, &record, 0, 0);
         epan_dissect_run(edt, WTAP_FILE_TYPE_SUBTYPE_UNKNOWN, &record, tvb, frame, NULL);
@@ -138,9 +153,9 @@ void fuzz_packets(GPtrArray *packets, int encapsulation)
     frame_data *seen = g_new0(frame_data, packets->len);
 
     renew_session();
-    for (int pass = 0; pass < 2; pass++) {
+    for (pass_t pass = 0; pass < PASSES; pass++) {
         for (unsigned i = 0; i < packets->len; i++) {
-            dissect(packets->pdata[i], encapsulation, &seen[i], pass == 1);
+            dissect(packets->pdata[i], encapsulation, &seen[i], pass);
         }
     }
     for (unsigned i = 0; i < packets->len; i++) {
