@@ -11,6 +11,7 @@
 #include "tools/support/terminal.h"
 
 #define PREFERENCE "^(uat|[a-z][\\w-]*(\\.[\\w-]+)+):"
+#define REPAIR "ibmmq.repair_tcp:TRUE"
 
 static char **captures;
 static char **o_values;
@@ -76,6 +77,8 @@ static char **plan_arguments(void)
     GStrvBuilder *builder = g_strv_builder_new();
     GString *option = g_string_new(renames ? MQ_PLAN_OPTION "," MQ_PLAN_RENAME : MQ_PLAN_OPTION);
 
+    /* tshark stops at the first preference that it lacks, and this one says why. */
+    g_strv_builder_add_many(builder, "-o", REPAIR, NULL);
     for (char **field = kept_fields; field && *field; field++) {
         g_string_append_printf(option, ",%s%s", g_str_has_prefix(*field, "ibmmq.") ? "" : "ibmmq.",
                                *field);
@@ -88,7 +91,7 @@ static char **plan_arguments(void)
     for (char **rule = decodings; rule && *rule; rule++) {
         g_strv_builder_add_many(builder, "-d", *rule, NULL);
     }
-    g_strv_builder_add_many(builder, "-2", "-z", option->str, "-o", "ibmmq.repair_tcp:TRUE", "-o",
+    g_strv_builder_add_many(builder, "-2", "-z", option->str, "-o", REPAIR, "-o",
                             "tcp.reassemble_out_of_order:FALSE", NULL);
     char **arguments = g_strv_builder_end(builder);
 
