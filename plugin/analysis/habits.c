@@ -150,10 +150,11 @@ static const char *why_missed(const habits_t *habits, const mq_sighting_t *seen)
                    ? "it matched on CorrelId, and that id is the MsgId"
                    : NULL;
     }
-    if (mq_same_id(seen->correl_id, habits->msg_id)) {
+    if (mq_same_id(mq_ties(seen)->correl_id, habits->msg_id)) {
         return "it matched on MsgId, and that id is the CorrelId";
     }
-    return !mq_is_no_id(habits->correl_id) && mq_same_id(seen->correl_id, habits->correl_id) &&
+    return !mq_is_no_id(habits->correl_id) &&
+                   mq_same_id(mq_ties(seen)->correl_id, habits->correl_id) &&
                    !mq_same_id(seen->msg_id, habits->msg_id)
                ? "it matched on an old MsgId too, and its CorrelId is that"
                : NULL;
@@ -171,7 +172,7 @@ static void look_for_near_miss(const habits_t *habits, const mq_event_t *event)
 
             if (mq_observe(subject, mq_finding(subject)->count + 1, event->call)) {
                 mq_finding(subject)->detail = wmem_strdup_printf(
-                    wmem_file_scope(), "%s of frame %u", why, mq_sighting(number)->frame);
+                    wmem_file_scope(), "%s of frame %u", why, mq_frame_of(mq_sighting(number)));
             }
             return;
         }
@@ -207,7 +208,7 @@ static void watch_length_of(uint32_t number, uint64_t now, uint32_t call)
 {
     const mq_unit_t *unit = mq_unit(number);
     const mq_call_t *first = mq_call(unit->first_call);
-    int64_t held = (int64_t)(now - mq_sighting(first->sighting)->time) / MQ_NS_PER_SECOND;
+    int64_t held = (int64_t)(now - mq_time_of(mq_sighting(first->sighting))) / MQ_NS_PER_SECOND;
 
     if (unit->first_call != MQ_NONE && !unit->is_batch && !unit->is_doubtful && !unit->has_gap &&
         !mq_was_refused(first) && held > 0 && mq_reaches_threshold(MQ_FINDING_long_uow, held)) {

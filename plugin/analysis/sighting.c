@@ -12,9 +12,24 @@
 
 mq_store_t mq_sightings = {.record_size = sizeof(mq_sighting_t)};
 
+static mq_store_t ties = {.record_size = sizeof(mq_ties_t)};
+
 /* Numbers of sightings, one for each MsgId. A set of numbers takes half the memory of a map. */
 static GHashTable *latest;
 static const uint8_t *sought_id;
+
+const mq_ties_t *mq_ties(const mq_sighting_t *seen)
+{
+    return mq_stored(&ties, seen->ties);
+}
+
+mq_ties_t *mq_ties_to_fill(mq_sighting_t *seen)
+{
+    if (seen->ties == MQ_NONE) {
+        seen->ties = mq_store_add(&ties);
+    }
+    return mq_stored(&ties, seen->ties);
+}
 
 bool mq_took_effect(const mq_sighting_t *seen)
 {
@@ -73,6 +88,7 @@ void mq_make_latest(uint32_t number)
 static void start_file(void)
 {
     mq_store_reset(&mq_sightings);
+    mq_store_reset(&ties);
     latest = g_hash_table_new(hash_sighting, same_message);
 }
 

@@ -11,15 +11,9 @@
 /* How far the sightings of one message are searched. */
 #define MQ_MOST_HOPS 32
 
+/* What ties a sighting to other messages. Many have none of it, and are spared the memory. */
 typedef struct {
-    uint64_t time;
-    uint8_t msg_id[MQ_ID_SIZE];
     uint8_t correl_id[MQ_ID_SIZE];
-    uint32_t frame;
-    uint32_t call;
-    uint32_t flow;
-    int32_t length;    /* of its headers and body */
-    uint32_t previous; /* the sighting of this MsgId before it */
     uint32_t original; /* the sighting that it answers, or reports on */
     uint32_t report;   /* the first report on it */
 
@@ -27,8 +21,17 @@ typedef struct {
     uint32_t first_reply;
     uint32_t last_reply;
     uint32_t next_reply; /* in a reply */
+} mq_ties_t;
 
-    bool has_msg_id : 1; /* not while the queue manager has yet to fill it in */
+typedef struct {
+    uint8_t msg_id[MQ_ID_SIZE];
+    uint32_t call;
+    uint32_t flow;
+    int32_t length;    /* of its headers and body */
+    uint32_t previous; /* the sighting of this MsgId before it */
+    uint32_t ties;
+    bool is_in_reply : 1; /* of its call, not in the request */
+    bool has_msg_id : 1;  /* not while the queue manager has yet to fill it in */
     bool has_correl_id : 1;
     bool is_request : 1;
     bool wants_reply : 1;
@@ -42,6 +45,20 @@ static inline mq_sighting_t *mq_sighting(uint32_t number)
 {
     return mq_stored(&mq_sightings, number);
 }
+
+static inline uint32_t mq_frame_of(const mq_sighting_t *seen)
+{
+    return seen->is_in_reply ? mq_call(seen->call)->reply_frame : mq_call(seen->call)->frame;
+}
+
+static inline uint64_t mq_time_of(const mq_sighting_t *seen)
+{
+    return seen->is_in_reply ? mq_call(seen->call)->reply_time : mq_call(seen->call)->time;
+}
+
+/* All zeros if it has none. The second makes them, on the first pass. */
+const mq_ties_t *mq_ties(const mq_sighting_t *seen);
+mq_ties_t *mq_ties_to_fill(mq_sighting_t *seen);
 
 void mq_register_sightings(void);
 

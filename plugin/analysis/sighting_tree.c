@@ -8,28 +8,28 @@
 #include "tree/clock.h"
 
 /* The frame of a sighting, unless that came to nothing. */
-static uint32_t frame_of(uint32_t number)
+static uint32_t frame_if_effective(uint32_t number)
 {
-    return mq_took_effect(mq_sighting(number)) ? mq_sighting(number)->frame : 0;
+    return mq_took_effect(mq_sighting(number)) ? mq_frame_of(mq_sighting(number)) : 0;
 }
 
 static void add_links(mq_span_t tree, uint32_t number)
 {
     const mq_sighting_t *seen = mq_sighting(number);
-    const mq_sighting_t *original = mq_sighting(seen->original);
+    const mq_sighting_t *original = mq_sighting(mq_ties(seen)->original);
 
     /* An id that came with a later frame must not show in one pass what it would not in another. */
-    if (!seen->named_by_reply && seen->previous != seen->original) {
-        mq_add_link(tree, MQ_seen_in, frame_of(seen->previous));
+    if (!seen->named_by_reply && seen->previous != mq_ties(seen)->original) {
+        mq_add_link(tree, MQ_seen_in, frame_if_effective(seen->previous));
     }
     if (seen->is_report) {
-        mq_add_link(tree, MQ_report_on, original->frame);
-    } else if (seen->original != MQ_NONE) {
-        mq_add_link(tree, MQ_reply_to, original->frame);
-        mq_add_time(tree, MQ_roundtrip, mq_time_between(original->time, seen->time));
+        mq_add_link(tree, MQ_report_on, mq_frame_of(original));
+    } else if (mq_ties(seen)->original != MQ_NONE) {
+        mq_add_link(tree, MQ_reply_to, mq_frame_of(original));
+        mq_add_time(tree, MQ_roundtrip, mq_time_between(mq_time_of(original), mq_time_of(seen)));
     }
-    mq_add_link(tree, MQ_reply_in, frame_of(mq_reply_to(number)));
-    mq_add_link(tree, MQ_report_in, frame_of(seen->report));
+    mq_add_link(tree, MQ_reply_in, frame_if_effective(mq_reply_to(number)));
+    mq_add_link(tree, MQ_report_in, frame_if_effective(mq_ties(seen)->report));
 }
 
 static void add_id(mq_span_t tree, mq_field_t field, const uint8_t *id, bool known)
@@ -65,9 +65,9 @@ void mq_add_sighting(mq_span_t tree, const mq_event_t *event)
     const mq_sighting_t *seen = mq_sighting(call->sighting);
 
     add_id(tree, MQMESSAGE_MsgId, seen->msg_id, seen->has_msg_id);
-    add_id(tree, MQMESSAGE_CorrelId, seen->correl_id, seen->has_correl_id);
+    add_id(tree, MQMESSAGE_CorrelId, mq_ties(seen)->correl_id, seen->has_correl_id);
     if (seen->has_correl_id && mq_wants(tree, MQMESSAGE_CorrelText)) {
-        add_correl_text(tree, event->message, seen->correl_id);
+        add_correl_text(tree, event->message, mq_ties(seen)->correl_id);
     }
     if (call->outcome.kind == MQ_BY_REASON) {
         mq_add_number(tree, MQMESSAGE_Reason, call->outcome.code);

@@ -33,12 +33,16 @@ static void set_correl_id(uint32_t number, const uint8_t *id)
 {
     mq_sighting_t *seen = mq_sighting(number);
 
-    if (id && !seen->has_correl_id) {
-        seen->has_correl_id = true;
-        memcpy(seen->correl_id, id, MQ_ID_SIZE);
-        if (seen->is_request && !mq_is_no_id(id)) {
-            wmem_map_insert(by_correl_id, seen->correl_id, GUINT_TO_POINTER(number));
-        }
+    if (id == NULL || seen->has_correl_id) {
+        return;
+    }
+    seen->has_correl_id = true;
+    if (mq_is_no_id(id)) {
+        return;
+    }
+    const uint8_t *kept = memcpy(mq_ties_to_fill(seen)->correl_id, id, MQ_ID_SIZE);
+    if (seen->is_request) {
+        wmem_map_insert(by_correl_id, kept, GUINT_TO_POINTER(number));
     }
 }
 
@@ -56,11 +60,15 @@ static void set_msg_id(uint32_t number, const uint8_t *id)
     }
     seen->previous = mq_latest_with(id);
     mq_make_latest(number);
-    const mq_sighting_t *previous = mq_sighting(seen->previous);
+    const mq_ties_t *earlier = mq_ties(mq_sighting(seen->previous));
 
     /* A put starts afresh, even with an old id. A later hop is the message that was answered. */
-    seen->last_reply = previous->last_reply;
-    seen->first_reply = mq_is_put(mq_call(seen->call)) ? MQ_NONE : previous->first_reply;
+    if (earlier->last_reply != MQ_NONE || earlier->first_reply != MQ_NONE) {
+        mq_ties_t *ties = mq_ties_to_fill(seen);
+
+        ties->last_reply = earlier->last_reply;
+        ties->first_reply = mq_is_put(mq_call(seen->call)) ? MQ_NONE : earlier->first_reply;
+    }
 }
 
 /* Of the sightings of one message, that on the given conversation, or else the first. */
@@ -102,15 +110,15 @@ static uint32_t latest_of_original(const mq_struct_t *md, bool says_so)
 
 static void enter_reply(uint32_t reply, uint32_t latest)
 {
-    mq_sighting_t *request = mq_sighting(latest);
+    mq_ties_t *request = mq_ties_to_fill(mq_sighting(latest));
 
     if (request->last_reply != MQ_NONE) {
-        mq_sighting(request->last_reply)->next_reply = reply;
+        mq_ties_to_fill(mq_sighting(request->last_reply))->next_reply = reply;
     }
     request->last_reply = reply;
-    for (; latest != MQ_NONE && mq_sighting(latest)->first_reply == MQ_NONE;
+    for (; latest != MQ_NONE && mq_ties(mq_sighting(latest))->first_reply == MQ_NONE;
          latest = mq_sighting(latest)->previous) {
-        mq_sighting(latest)->first_reply = reply;
+        mq_ties_to_fill(mq_sighting(latest))->first_reply = reply;
     }
 }
 
@@ -119,17 +127,17 @@ static void link_to_original(uint32_t number, const mq_struct_t *md)
     mq_sighting_t *answer = mq_sighting(number);
     bool says_so = answer->is_report || mq_int(md, MQMD_MsgType) == MQMT_REPLY;
     uint32_t latest = latest_of_original(md, says_so);
+    uint32_t original = nearest(latest, conversation_of(answer), !says_so);
+    uint32_t report = mq_ties(mq_sighting(original))->report;
 
-    answer->original = nearest(latest, conversation_of(answer), !says_so);
-    mq_sighting_t *original = mq_sighting(answer->original);
-
-    if (answer->original == MQ_NONE) {
+    if (original == MQ_NONE) {
         return;
     }
+    mq_ties_to_fill(answer)->original = original;
     if (!answer->is_report) {
         enter_reply(number, latest);
-    } else if (original->report == MQ_NONE || !mq_took_effect(mq_sighting(original->report))) {
-        original->report = number;
+    } else if (report == MQ_NONE || !mq_took_effect(mq_sighting(report))) {
+        mq_ties_to_fill(mq_sighting(original))->report = number;
     }
 }
 
@@ -142,8 +150,7 @@ static void enter(const mq_event_t *event, mq_call_t *call)
     call->sighting = mq_store_add(&mq_sightings);
     mq_sighting_t *seen = mq_sighting(call->sighting);
 
-    seen->time = event->pdu->time;
-    seen->frame = event->pdu->number;
+    seen->is_in_reply = !event->starts_call;
     seen->call = event->call;
     seen->length = event->message->data_length;
     seen->is_report = type == MQMT_REPORT;
@@ -171,7 +178,8 @@ static void find_flow(mq_sighting_t *seen)
         !mq_is_put(mq_call(seen->call)) || (mq_call(previous->call)->mqi == MQ_MQI_MQGET &&
                                             conversation_of(previous) == conversation_of(seen));
 
-    seen->flow = continues && previous->flow ? previous->flow : mq_sighting(seen->original)->flow;
+    seen->flow =
+        continues && previous->flow ? previous->flow : mq_sighting(mq_ties(seen)->original)->flow;
     seen->flow = seen->flow ? seen->flow : ++flow_count;
 }
 
@@ -191,17 +199,17 @@ void mq_track(const mq_event_t *event)
 
 uint32_t mq_reply_to(uint32_t number)
 {
-    uint32_t reply = mq_sighting(number)->first_reply;
+    uint32_t reply = mq_ties(mq_sighting(number))->first_reply;
     uint32_t first = MQ_NONE;
 
     for (int hops = 0; reply != MQ_NONE && hops < MQ_MOST_HOPS; hops++) {
         const mq_sighting_t *seen = mq_sighting(reply);
 
-        if (mq_took_effect(seen) && seen->original == number) {
+        if (mq_took_effect(seen) && mq_ties(seen)->original == number) {
             return reply;
         }
         first = first == MQ_NONE && mq_took_effect(seen) ? reply : first;
-        reply = seen->next_reply;
+        reply = mq_ties(seen)->next_reply;
     }
     return first;
 }

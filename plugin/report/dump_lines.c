@@ -74,7 +74,7 @@ static void dump_descriptor(json_dumper *json, const mq_struct_t *md, const mq_s
             continue;
         }
         bytes = field == MQMD_MsgId && seen->has_msg_id         ? seen->msg_id
-                : field == MQMD_CorrelId && seen->has_correl_id ? seen->correl_id
+                : field == MQMD_CorrelId && seen->has_correl_id ? mq_ties(seen)->correl_id
                                                                 : bytes;
         json_dumper_set_member_name(json, mq_rows[field].name);
         if (mq_rows[field].kind == MQ_KIND_TEXT || mq_rows[field].kind == MQ_KIND_BYTES) {

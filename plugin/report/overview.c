@@ -100,7 +100,7 @@ static void count_message(mq_table_t *table, const char *queue, const mq_sightin
     row->counts[BYTES] += fate == REFUSED ? 0 : seen->length;
     for (int hops = 0; fate == GOT && before->flow == seen->flow && hops < MQ_MOST_HOPS; hops++) {
         if (mq_is_put(mq_call(before->call))) {
-            mq_add_duration(table, row, (int64_t)(seen->time - before->time));
+            mq_add_duration(table, row, (int64_t)(mq_time_of(seen) - mq_time_of(before)));
             return;
         }
         before = mq_sighting(before->previous);

@@ -53,7 +53,7 @@ void mq_write_timeline(mq_overview_t *overview)
         return;
     }
     for (uint32_t number = 1; number < mq_sightings.count; number++) {
-        timeline.intervals[interval_of(&timeline, mq_sighting(number)->time)].messages++;
+        timeline.intervals[interval_of(&timeline, mq_time_of(mq_sighting(number)))].messages++;
     }
     for (uint32_t number = 1; number < mq_incidents.count; number++) {
         const mq_incident_t *incident = mq_incident(number);
