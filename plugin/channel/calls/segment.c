@@ -6,6 +6,8 @@
 
 #include <epan/to_str.h>
 
+static mq_store_t notes = {.record_size = sizeof(mq_notes_t)};
+
 void mq_set_options(const mq_segment_t *segment, int32_t options)
 {
     mq_call_t *call = mq_call_to_fill(segment);
@@ -17,19 +19,22 @@ void mq_set_options(const mq_segment_t *segment, int32_t options)
     }
 }
 
-const mq_notes_t *mq_notes(const mq_segment_t *segment)
+void mq_reset_notes(void)
 {
-    static const mq_notes_t none;
+    mq_store_reset(&notes);
+}
 
-    return segment->record->notes ? segment->record->notes : &none;
+const mq_notes_t *mq_notes(const mq_segment_record_t *record)
+{
+    return mq_stored(&notes, record->notes);
 }
 
 mq_notes_t *mq_notes_to_fill(mq_segment_record_t *record)
 {
-    if (record->notes == NULL) {
-        record->notes = wmem_new0(wmem_file_scope(), mq_notes_t);
+    if (record->notes == MQ_NONE) {
+        record->notes = mq_store_add(&notes);
     }
-    return record->notes;
+    return mq_stored(&notes, record->notes);
 }
 
 mq_agreement_t mq_agreement(const mq_segment_t *segment)
@@ -37,7 +42,7 @@ mq_agreement_t mq_agreement(const mq_segment_t *segment)
     if (segment->connection) {
         mq_notes_to_fill(segment->record)->agreement = segment->connection->agreement;
     }
-    return mq_notes(segment)->agreement;
+    return mq_notes(segment->record)->agreement;
 }
 
 void mq_enter_conversation(mq_segment_t *segment, int32_t id)

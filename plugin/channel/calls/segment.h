@@ -43,9 +43,9 @@ typedef enum {
 
 /* What the first pass learned about a piece. */
 typedef struct {
-    mq_notes_t *notes; /* NULL if there are none */
-    uint32_t next;     /* piece of the same packet */
-    int offset;        /* in that packet */
+    uint32_t notes; /* MQ_NONE if there are none */
+    uint32_t next;  /* piece of the same packet */
+    int offset;     /* in that packet */
     int length;
     uint32_t context;
     uint32_t call;
@@ -106,7 +106,10 @@ static inline mq_call_t *mq_call_to_fill(const mq_segment_t *segment)
 /* Enters the options of a request in its call. */
 void mq_set_options(const mq_segment_t *segment, int32_t options);
 
-const mq_notes_t *mq_notes(const mq_segment_t *segment);
+void mq_reset_notes(void);
+
+/* All zeros if there are none. */
+const mq_notes_t *mq_notes(const mq_segment_record_t *record);
 
 /* First pass only. */
 mq_notes_t *mq_notes_to_fill(mq_segment_record_t *record);

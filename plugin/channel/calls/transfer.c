@@ -68,7 +68,7 @@ static void check_sequence(mq_segment_t *segment, const mq_struct_t *msh)
             mq_notes_to_fill(segment->record)->expected_sequence = missed;
         }
     }
-    missed = mq_notes(segment)->expected_sequence;
+    missed = mq_notes(segment->record)->expected_sequence;
     if (missed != 0) {
         mq_remark(msh, MQMSH_SequenceNumber, MQ_EXPERT_sequence_gap,
                   "The sequence number is %d, but %d was next", sequence, missed);

@@ -65,7 +65,7 @@ void mq_dissect_damage(const mq_packet_t *packet, mq_segment_record_t *record, m
     if (packet->connection) {
         record->context = packet->connection->context;
     }
-    mq_mark_incomplete(root.pdu, record->notes->cause);
+    mq_mark_incomplete(root.pdu, mq_notes(record)->cause);
     const char *text =
         record->piece == MQ_PIECE_GAP ? show_gap(root, record->length) : show_strays(root);
     mq_add_incomplete(root);
@@ -74,5 +74,5 @@ void mq_dissect_damage(const mq_packet_t *packet, mq_segment_record_t *record, m
         mq_say(&line, "", text);
         mq_line_end(&line, root);
     }
-    keep_header_in_copy(packet, record->notes, root);
+    keep_header_in_copy(packet, mq_notes(record), root);
 }

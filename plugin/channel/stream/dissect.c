@@ -50,7 +50,7 @@ static void classify(mq_segment_t *segment)
 /* An unfinished call has the header of its first segment, and the context found there. */
 static void take_up_unfinished(mq_segment_t *segment)
 {
-    const mq_split_call_t *call = (const mq_split_call_t *)mq_notes(segment)->part.run;
+    const mq_split_call_t *call = (const mq_split_call_t *)mq_notes(segment->record)->part.run;
 
     if (segment->connection) {
         segment->record->context = call->context;
@@ -161,11 +161,10 @@ static void dissect_segment(const mq_packet_t *packet, int side, mq_segment_reco
               record->piece == MQ_PIECE_SEGMENT ? packet->anchor : (mq_anchor_t){0});
 }
 
-static tvbuff_t *bytes_of(const mq_packet_t *packet, const mq_segment_record_t *record)
+static tvbuff_t *bytes_of(const mq_packet_t *packet, const mq_segment_record_t *record,
+                          const mq_kept_t *kept)
 {
-    const mq_kept_t *kept = record->notes ? &record->notes->kept : NULL;
-
-    if (kept && kept->data) {
+    if (kept->data) {
         tvbuff_t *tvb = tvb_new_child_real_data(packet->tvb, kept->data, (unsigned)kept->captured,
                                                 kept->length);
 
@@ -200,7 +199,8 @@ void mq_dissect_piece(const mq_packet_t *packet, int side, mq_segment_record_t *
     if (record->piece == MQ_PIECE_GAP && record->length == 0) {
         return;
     }
-    tvbuff_t *tvb = bytes_of(packet, record);
+    const mq_notes_t *notes = mq_notes(record);
+    tvbuff_t *tvb = bytes_of(packet, record, &notes->kept);
 
     mq_pdu_t *pdu = mq_pdu_in(packet->shared, packet->pinfo, packet->tree);
     mq_span_t root = mq_begin(mq_surveyed(pdu), tvb);
@@ -208,11 +208,9 @@ void mq_dissect_piece(const mq_packet_t *packet, int side, mq_segment_record_t *
     root.pdu->on_wire = true;
     root.pdu->number = packet->frame;
     root.pdu->time = packet->time;
-    if (record->notes) {
-        root.pdu->cut_cause = record->notes->cause ? record->notes->cause : MQ_CUT;
-    }
-    if (record->notes && record->notes->kept.frames) {
-        link_to_packets(root, record->notes->kept.frames);
+    root.pdu->cut_cause = notes->cause ? notes->cause : MQ_CUT;
+    if (notes->kept.frames) {
+        link_to_packets(root, notes->kept.frames);
     }
     if (record->piece == MQ_PIECE_STRAY || record->piece == MQ_PIECE_GAP) {
         mq_dissect_damage(packet, record, root);

@@ -84,7 +84,7 @@ bool mq_undo_history(const mq_segment_t *segment, uint8_t *headers, int start, i
                 mq_notes_to_fill(segment->record)->plain_headers =
                     undo_all(segment, headers, offset, left);
             }
-            const uint8_t *plain = mq_notes(segment)->plain_headers;
+            const uint8_t *plain = mq_notes(segment->record)->plain_headers;
 
             if (plain) {
                 memcpy(md, plain, (size_t)MIN(left, 2 * LONGEST_STRUCTURE));

@@ -16,6 +16,7 @@ static mq_ledger_t packets[] = {
 
 static void start_file(void)
 {
+    mq_reset_notes();
     mq_store_reset(&pieces);
     mq_store_reset(&packets[0].store);
     mq_store_reset(&packets[1].store);
@@ -72,7 +73,7 @@ static void emit_unfinished(mq_packet_t *packet, mq_split_call_t *call)
 
     record->misplaced = true;
     mq_notes_to_fill(record)->kept = call->tsh;
-    record->notes->part.run = &call->run;
+    mq_notes_to_fill(record)->part.run = &call->run;
     call->run.joined_in = packet->frame;
     mq_dissect_piece(packet, call->side, record);
 }
