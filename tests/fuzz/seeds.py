@@ -8,6 +8,8 @@ import struct
 import sys
 from pathlib import Path
 
+from generator.capture import frames_in
+
 CAPTURES = Path(__file__).parents[2] / "test-captures"
 TRACE = """[01/03/24 10:00:00.100.05]  01  @1a c.i.m.j.Connection d send() Sending data
 [01/03/24 10:00:00.100.05]  01 Length = 0x30 (48) bytes start=0 count=48
@@ -23,12 +25,8 @@ RECORD = b"MQ2P" + struct.pack(">6i8s2i", 1, 140, 7, 1, 0, 0, b"", 0, 0) + bytes
 
 
 def payloads(path):
-    data, offset = path.read_bytes(), 24
-    while offset < len(data):
-        (length,) = struct.unpack_from("<I", data, offset + 8)
-        frame = data[offset + 16 : offset + 16 + length]
+    for frame in frames_in(path.read_bytes()):
         yield frame[34:36] == b"\x05\x86", frame[54:]
-        offset += 16 + length
 
 
 def seeds():
