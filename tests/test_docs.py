@@ -9,7 +9,7 @@ import pytest
 from generator.capture import Capture
 from test_tls import SERVER_NAME, converse
 from tls_session import Tls
-from tools import CAPTURES, ROOT, run
+from tools import CAPTURES, ROOT, recipes, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -17,7 +17,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [
     pytest.param(block, id=f"{page.stem}-{number}")
     for page in PAGES
-    for number, block in enumerate(re.findall(r"```console\n(.*?)```", page.read_text(), re.S))
+    for number, block in enumerate(recipes(page, "console"))
 ]
 
 
@@ -49,6 +49,14 @@ def test_the_commands_print_what_the_manual_shows(block, tmp_path):
         assert done.returncode == is_bad, done.stderr
         for piece in re.split(r"\n|\.\.\.", "\n".join(expected)):
             assert squeezed(piece) in squeezed(done.stdout.decode())
+
+
+def test_the_gate_of_the_job_to_copy_writes_the_report_that_the_job_names(tmp_path):
+    (job,) = recipes(ROOT / "docs" / "ci.md", "yaml")
+    shutil.copy(CAPTURES / "troubleshooting.pcap", tmp_path / re.search(r"-w (\S+)", job)[1])
+    gate = re.search(r"- (mqcheck .*)", job)[1]
+    assert run("bash", "-c", gate, cwd=tmp_path, check=False).returncode == 1
+    assert 'failures="2"' in (tmp_path / re.search(r"junit: ([\w.]+)", job)[1]).read_text()
 
 
 def test_the_field_reference_is_current():

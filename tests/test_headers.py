@@ -20,8 +20,8 @@ from generator.structures import (
     pack_with_trailer,
     put_records,
 )
-from tools import TROUBLE, column, dissect, matching, messages, pdml, shown, tshark
-from tools import not_under_wine
+from tools import ROOT, TROUBLE, column, dissect, matching, messages, not_under_wine, pdml
+from tools import recipes, shown, tshark
 
 each_form = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 SECRETS = ["-o", "ibmmq.show_secrets:TRUE"]
@@ -301,15 +301,8 @@ def test_random_chains_in_random_segments_and_packets(seed):
             )
 
 
-PRIVATE_FORMATS = """
-local audit = Proto("audit", "Audit header")
-audit.fields.who = ProtoField.string("audit.who", "Who")
-function audit.dissector(tvb, pinfo, tree)
-    tree:add(audit, tvb(0, 120)):add(audit.fields.who, tvb(32, 5))
-    return 120
-end
-DissectorTable.get("ibmmq.format"):add("AUDIT", audit)
-
+(AUDIT_HEADER,) = recipes(ROOT / "docs" / "architecture.md", "lua")
+WRAPPER = """
 local wrapper = Proto("wrapper", "Four bytes before an MQRFH2")
 function wrapper.dissector(tvb, pinfo, tree)
     return 4 + Dissector.get("ibmmq.rfh2"):call(tvb(4):tvb(), pinfo, tree)
@@ -321,12 +314,12 @@ DissectorTable.get("ibmmq.format"):add("WRAPPED", wrapper)
 @not_under_wine("tshark.exe is built without Lua")
 def test_private_formats_from_lua(tmp_path):
     script = tmp_path / "formats.lua"
-    script.write_text(PRIVATE_FORMATS)
+    script.write_text(AUDIT_HEADER + WRAPPER)
     inner = Message([rfh2("<usr><k>inner</k></usr>")]).data
     capture = puts(
         [
             Message(
-                [Header("MQWIH", BIG, {"ServiceName": "alice"}), rfh2("<usr><k>v</k></usr>")],
+                [Header("MQWIH", BIG, {"ServiceName": "alice.ng"}), rfh2("<usr><k>v</k></usr>")],
                 md={"Format": "AUDIT"},
             ),
             Message(body=bytes(4) + inner, format="WRAPPED"),
@@ -335,7 +328,11 @@ def test_private_formats_from_lua(tmp_path):
     audited, wrapped = dissect(
         capture, "/audit.who", "property", "chain", options=["-X", f"lua_script:{script}"]
     )
-    assert audited == {"/audit.who": ["alice"], "property": ["usr.k=v"], "chain": ["md:hdr:rfh2"]}
+    assert audited == {
+        "/audit.who": ["alice.ng"],
+        "property": ["usr.k=v"],
+        "chain": ["md:hdr:rfh2"],
+    }
     assert wrapped == {"property": ["usr.k=inner"], "chain": ["md:rfh2"]}
     assert [found["properties"] for found in messages(capture, "-X", f"lua_script:{script}")] == [
         {"usr.k": "v"},

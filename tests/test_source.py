@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tools import ROOT
+from tools import ROOT, recipes
 
 SOURCES = [
     path for folder in ("common", "plugin", "tools") for path in (ROOT / folder).rglob("*.[ch]")
@@ -79,11 +79,15 @@ def compile_c(*arguments, cwd):
 
 @pytest.mark.parametrize("right, wrong", [("", ""), *WRONG_ROWS])
 def test_a_wrong_row_is_named(right, wrong, tmp_path):
+    """Each copy of the tables also has the header that the manual adds."""
     for folder in ("fields", "common"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     rows = tmp_path / "fields" / "structures" / "headers.def"
+    formats = tmp_path / "fields" / "formats.def"
+    new_rows, new_format = recipes(ROOT / "docs" / "architecture.md", "c")
     assert right in rows.read_text()
-    rows.write_text(rows.read_text().replace(right, wrong))
+    rows.write_text(rows.read_text().replace(right, wrong) + new_rows)
+    formats.write_text(formats.read_text() + new_format)
     (tmp_path / "main.c").write_text(CHECKER)
     built = compile_c("-I.", "main.c", "common/row_check.c", "fields/schema.c", cwd=tmp_path)
     assert built.returncode == 0, built.stderr

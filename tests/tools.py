@@ -172,3 +172,8 @@ def mq2pcap(content, *options):
 def shown(value):
     """A value as the JSON lines give it."""
     return value.hex() if isinstance(value, bytes) else value
+
+
+def recipes(page, language):
+    """The blocks of code in a page of the manual."""
+    return re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
