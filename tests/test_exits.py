@@ -9,7 +9,7 @@ from generator import dumps, examples
 from generator.channel import puts
 from generator.messages import Message
 from generator.structures import BIG, LITTLE, pack
-from tools import column, dissect, matching, messages, mq2pcap, shown
+from tools import column, dissect, matching, messages, mq2pcap, shown, tshark
 
 KINDS = list(itertools.product([LITTLE, BIG], [False, True], [1, 2]))
 
@@ -83,3 +83,11 @@ def test_preferences_override_what_is_assumed():
     assert dissect(
         capture, "exit.byteorder", "exit.pointerbits", "psxp.fieldorder", options=options
     ) == [{"exit.byteorder": ["big"], "exit.pointerbits": ["32"], "psxp.fieldorder": ["manual"]}]
+
+@pytest.mark.parametrize("order", ["header", "manual"])
+def test_invalid_text_in_a_block_of_any_layout_is_found_without_a_tree(order):
+    block = pack("MQPSXP", LITTLE, {"Version": 1, "ExitData": "?data"}, False)
+    block = block.replace(b"?data", b"\xffdata")
+    capture = as_bodies([in_manual_order(block) if order == "manual" else block])
+    options = ["-q", "-z", "expert", "-o", f"ibmmq.psxp_field_order:{order}"]
+    assert "ExitData: byte 0xff" in tshark(capture, *options)

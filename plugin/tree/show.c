@@ -143,6 +143,14 @@ static uint64_t text_bits_at(const mq_struct_t *structure, const plan_t *plan, s
     return mq_load_word(structure->bytes + offset) & mq_load_word(plan->text_mask + offset);
 }
 
+/* The mask is made for the usual places. In any other layout, only the StrucId stays where it is.
+ */
+static bool fits_mask(const mq_struct_t *structure, const plan_t *plan)
+{
+    return structure->places == mq_places(structure->id, MQ_POINTERS_32) ||
+           plan->text_end <= MQ_STRUCID_SIZE;
+}
+
 /* Whether a text field may be invalid. Nearly all are ASCII, which is quickly seen. */
 static bool has_doubtful_text(const mq_struct_t *structure, const plan_t *plan)
 {
@@ -152,7 +160,8 @@ static bool has_doubtful_text(const mq_struct_t *structure, const plan_t *plan)
         return false;
     }
     length = MIN(length, (size_t)MIN(structure->present, mq_place(structure->id).size));
-    if (length < sizeof(uint64_t) || !mq_keeps_ascii(structure->span.form)) {
+    if (length < sizeof(uint64_t) || !mq_keeps_ascii(structure->span.form) ||
+        !fits_mask(structure, plan)) {
         return true;
     }
     uint64_t seen = text_bits_at(structure, plan, length - sizeof seen);
