@@ -3,9 +3,10 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "analysis/context.h"
-#include "tree/maps.h"
 
 #include <string.h>
+
+#include "tree/maps.h"
 
 /* Interned names are equal if their addresses are. This leaves out the padding. */
 #define COMPARED_SIZE (offsetof(mq_context_t, conversation) + sizeof(uint32_t))

@@ -10,11 +10,13 @@
 
 /* What the carrier of a message knows about it. */
 typedef struct {
-    const char *queue;   /* NULL if it is not known */
-    uint32_t number;     /* the same in every pass, and different for each message; or 0 */
-    const char *channel; /* with the route, tells the hops of one message apart; one address for
-                            each name */
+    const char *queue; /* NULL if it is not known */
+    uint32_t number;   /* the same in every pass, and different for each message; or 0 */
+
+    /* These two tell the hops of one message apart. Equal names have one address. */
+    const char *channel;
     uint32_t route;
+
     int32_t hobj;
     int32_t series; /* in logical order, tells one logical message of the handle from the next */
     bool logical_order; /* the queue manager will fill in GroupId and Offset */

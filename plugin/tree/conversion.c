@@ -5,10 +5,11 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "tree/conversion.h"
-#include "common/integers.h"
 
 #include <string.h>
 #include <unicode/ucnv.h>
+
+#include "common/integers.h"
 
 #define EBCDIC_NEW_LINE 0x85
 

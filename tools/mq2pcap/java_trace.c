@@ -4,9 +4,10 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "java_trace.h"
-#include "common/integers.h"
 
 #include <string.h>
+
+#include "common/integers.h"
 
 #define FIRST_CLIENT_PORT 49152
 #define CLIENT_PORTS 16384

@@ -3,9 +3,10 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "tls.h"
-#include "common/tls_record.h"
 
 #include <string.h>
+
+#include "common/tls_record.h"
 
 #define LONGEST_RECORD 18432
 #define ALERT_SIZE 2
