@@ -84,6 +84,7 @@ def test_preferences_override_what_is_assumed():
         capture, "exit.byteorder", "exit.pointerbits", "psxp.fieldorder", options=options
     ) == [{"exit.byteorder": ["big"], "exit.pointerbits": ["32"], "psxp.fieldorder": ["manual"]}]
 
+
 @pytest.mark.parametrize("order", ["header", "manual"])
 def test_invalid_text_in_a_block_of_any_layout_is_found_without_a_tree(order):
     block = pack("MQPSXP", LITTLE, {"Version": 1, "ExitData": "?data"}, False)
