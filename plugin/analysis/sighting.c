@@ -25,10 +25,7 @@ const mq_ties_t *mq_ties(const mq_sighting_t *seen)
 
 mq_ties_t *mq_ties_to_fill(mq_sighting_t *seen)
 {
-    if (seen->ties == MQ_NONE) {
-        seen->ties = mq_store_add(&ties);
-    }
-    return mq_stored(&ties, seen->ties);
+    return mq_stored_to_fill(&ties, &seen->ties);
 }
 
 bool mq_took_effect(const mq_sighting_t *seen)

@@ -32,4 +32,13 @@ static inline void *mq_stored(const mq_store_t *store, uint32_t number)
     return store->blocks[number / MQ_STORE_BLOCK] + number % MQ_STORE_BLOCK * store->record_size;
 }
 
+/* For a record that few need: it is added when it is first written, and its number noted. */
+static inline void *mq_stored_to_fill(mq_store_t *store, uint32_t *number)
+{
+    if (*number == MQ_NONE) {
+        *number = mq_store_add(store);
+    }
+    return mq_stored(store, *number);
+}
+
 #endif

@@ -31,10 +31,7 @@ const mq_notes_t *mq_notes(const mq_segment_record_t *record)
 
 mq_notes_t *mq_notes_to_fill(mq_segment_record_t *record)
 {
-    if (record->notes == MQ_NONE) {
-        record->notes = mq_store_add(&notes);
-    }
-    return mq_stored(&notes, record->notes);
+    return mq_stored_to_fill(&notes, &record->notes);
 }
 
 mq_agreement_t mq_agreement(const mq_segment_t *segment)
