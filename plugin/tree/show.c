@@ -143,8 +143,7 @@ static uint64_t text_bits_at(const mq_struct_t *structure, const plan_t *plan, s
     return mq_load_word(structure->bytes + offset) & mq_load_word(plan->text_mask + offset);
 }
 
-/* The mask is made for the usual places. In any other layout, only the StrucId stays where it is.
- */
+/* The mask is made for the usual places. In other layouts, only the StrucId stays where it is. */
 static bool fits_mask(const mq_struct_t *structure, const plan_t *plan)
 {
     return structure->places == mq_places(structure->id, MQ_POINTERS_32) ||
@@ -231,23 +230,44 @@ static void show_every_field(const mq_struct_t *structure)
     }
 }
 
-/* Expert items must not depend on the tree, so fields that may earn one are always visited. */
-static void show_needed_fields(mq_struct_t *structure)
+static void open_subtree(mq_struct_t *structure)
 {
-    mq_field_t id = structure->id;
-    mq_field_t end = mq_end_of(id);
-    const plan_t *plan = plan_of(id);
-    bool visits_all =
-        plan->always_visited || structure->span.pdu->visible || has_doubtful_text(structure, plan);
-    mq_field_t field = visits_all ? id : structure->span.tree ? mq_first_referenced(id, end) : end;
+    structure->span.tree =
+        mq_add_subtree(mq_first(structure->span, structure->length), structure->id).tree;
+}
 
-    if (field == end) {
-        return;
+/* Expert items must not depend on the tree, and a survey must meet every byte. */
+static bool needs_full_visit(const mq_struct_t *structure)
+{
+    const plan_t *plan = plan_of(structure->id);
+
+    return plan->always_visited || structure->span.pdu->visible ||
+           has_doubtful_text(structure, plan);
+}
+
+static void visit_every_field(mq_struct_t *structure)
+{
+    mq_field_t end = mq_end_of(structure->id);
+
+    open_subtree(structure);
+    for (mq_field_t field = structure->id + 1; field < end; field++) {
+        if (mq_has(structure, field)) {
+            show_field(structure, field);
+        }
     }
-    structure->span.tree = mq_add_subtree(mq_first(structure->span, structure->length), id).tree;
-    for (; field < end; field = visits_all ? field + 1 : mq_first_referenced(field + 1, end)) {
-        if (field != id && mq_has(structure, field) &&
-            (visits_all || !put_simple(structure, field, mq_place_in(structure, field)))) {
+}
+
+static void show_referenced_fields(mq_struct_t *structure)
+{
+    mq_field_t end = mq_end_of(structure->id);
+    mq_field_t field = mq_first_referenced(structure->id, end);
+
+    if (field < end) {
+        open_subtree(structure);
+    }
+    for (; field < end; field = mq_first_referenced(field + 1, end)) {
+        if (field != structure->id && mq_has(structure, field) &&
+            !put_simple(structure, field, mq_place_in(structure, field))) {
             show_field(structure, field);
         }
     }
@@ -256,10 +276,11 @@ static void show_needed_fields(mq_struct_t *structure)
 void mq_show(mq_struct_t *structure)
 {
     if (structure->span.pdu->visible && structure->span.pdu->survey == NULL) {
-        structure->span.tree =
-            mq_add_subtree(mq_first(structure->span, structure->length), structure->id).tree;
+        open_subtree(structure);
         show_every_field(structure);
-    } else {
-        show_needed_fields(structure);
+    } else if (needs_full_visit(structure)) {
+        visit_every_field(structure);
+    } else if (structure->span.tree) {
+        show_referenced_fields(structure);
     }
 }
