@@ -7,8 +7,7 @@
 
 #include "tree/span.h"
 
-/* Whether text starts with a verb that can set a secret, or with a message of the command server.
- */
+/* Whether text starts with a verb that can set a secret, or with a command server's message. */
 bool mq_may_be_mqsc(mq_span_t text);
 
 void mq_note_mqsc_secrets(mq_span_t span);

@@ -15,8 +15,7 @@ typedef struct {
     mq_packing_t packing;
 } mq_segment_copy_t;
 
-/* Compresses the plain bytes into the others. What does not fit stays zeros, and false is returned.
- */
+/* Compresses the plain bytes into the others. False if some do not fit; those stay zeros. */
 bool mq_repack(const mq_segment_copy_t *copy);
 
 #endif

@@ -71,7 +71,6 @@ static void count_on(const char *object, const counted_t *message)
 
 static void count_message(mq_backlog_t *backlog _U_, uint32_t number, void *detail)
 {
-
     const mq_call_t *call = mq_call(number);
     const counted_t *message = detail;
 

@@ -10,8 +10,7 @@
 /* Of the captured bytes. */
 int mq_count_units(mq_span_t span);
 
-/* Which byte of a unit holds ASCII. A byte-order mark at the start of the span has the last word.
- */
+/* Which byte of a unit holds ASCII. A byte-order mark at the span's start has the last word. */
 int mq_low_byte_of(mq_span_t span);
 
 /* The unit at an index below the count; a question mark unless it is ASCII. */

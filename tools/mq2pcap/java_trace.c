@@ -103,8 +103,7 @@ void java_trace_text(traffic_t *traffic, const char *line)
     }
 }
 
-/* Java may give a new connection the number of an old one, so a new negotiation tells them apart.
- */
+/* Java may reuse the number of a connection, so a new negotiation tells the two apart. */
 static connection_t *connection_of(job_t *job, const traffic_t *traffic, const GByteArray *bytes)
 {
     static unsigned count;

@@ -57,8 +57,7 @@ const char *message_append_hex(message_t *message, const char *text)
     return text;
 }
 
-/* Listings name a property as applications do: JMSDestination for jms.Dst, colour for usr.colour.
- */
+/* Listings use an application's names: JMSDestination for jms.Dst, colour for usr.colour. */
 static char *full_name(const char *name)
 {
     mq_field_t folder = MQJMS;

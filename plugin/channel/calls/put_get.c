@@ -44,8 +44,7 @@ void mq_read_put_data(mq_segment_t *segment, const mq_transfer_t *put, mq_span_t
     mq_carry(segment, &put->md, mq_take_data(segment, at, item, length));
 }
 
-/* After options of a newer version, the length is the word that the rest of the call agrees with.
- */
+/* After options of a newer version, the length is the word that fits the rest of the call. */
 static void find_length(mq_span_t *at, bool data_follows)
 {
     int furthest = MIN(mq_left(*at) - MQ_WORD, MQ_MOST_GROWTH);

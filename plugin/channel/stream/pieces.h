@@ -21,8 +21,7 @@ void mq_emit_kept(mq_packet_t *packet, int side, mq_piece_t piece, mq_kept_t byt
 /* The length in the result may be lowered if some of the bytes turn up after all. */
 mq_segment_record_t *mq_emit_gap(mq_packet_t *packet, int length, mq_cause_t cause);
 
-/* When the capture ends: gives each call that is still unfinished to the packet of its last part.
- */
+/* When the capture ends: gives each unfinished call to the packet of its last part. */
 void mq_emit_unfinished_calls(mq_connection_t *connection, const mq_packet_t *unseen);
 
 /* On a later pass. */
