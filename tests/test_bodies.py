@@ -5,8 +5,7 @@ from generator.capture import Capture
 from generator.channel import client, puts
 from generator.messages import Header, Message, dlh, ims_segments, rfh2
 from generator.structures import BIG, EBCDIC, LITTLE, Form
-from tools import TROUBLE, column, dissect, matching, messages, run
-from tools import not_under_wine
+from tools import TROUBLE, column, dissect, matching, messages, not_under_wine, run
 
 # For each sample text, the CCSIDs that can write it and their names in iconv.
 SAMPLES = {

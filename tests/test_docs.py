@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from generator.capture import Capture
-from test_tls import SERVER_NAME, converse
-from tls_session import Tls
+from tls_session import SERVER_NAME, Tls, converse
 from tools import CAPTURES, ROOT, recipes, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

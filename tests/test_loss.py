@@ -10,8 +10,7 @@ from generator.channel import Channel, client, puts
 from generator.messages import Message, dlh, jms, rfh2
 from generator.random_traffic import Damage, Traffic
 from generator.scenes import connected
-from test_tls import SERVER_NAME, converse
-from tls_session import Tls
+from tls_session import SERVER_NAME, Tls, converse
 from tools import TROUBLE, calls, column, dissect, matching, messages, picked, tshark
 
 REPAIR = ["-2", "-o", "ibmmq.repair_tcp:TRUE"]

@@ -12,8 +12,18 @@ from generator import dumps, examples
 from generator.channel import puts
 from generator.messages import Message, jms, rfh2
 from generator.structures import BIG, EBCDIC, LITTLE, pack
-from tools import CAPTURES, ROOT, TROUBLE, column, dissect, matching, messages, mq2pcap, run
-from tools import not_under_wine
+from tools import (
+    CAPTURES,
+    ROOT,
+    TROUBLE,
+    column,
+    dissect,
+    matching,
+    messages,
+    mq2pcap,
+    not_under_wine,
+    run,
+)
 
 MESSAGES = [
     *examples.dead_letters(),

@@ -11,10 +11,8 @@ from generator.capture import Capture, Tcp, frames_in
 from generator.channel import Channel, client
 from generator.messages import Message
 from generator.scenes import connected
-from test_tls import SERVER_NAME, converse
-from tls_session import Tls
-from tools import CAPTURES, ROOT, mq2pcap, run
-from tools import not_under_wine
+from tls_session import SERVER_NAME, Tls, converse
+from tools import CAPTURES, ROOT, mq2pcap, not_under_wine, run
 
 GOOD, BAD = CAPTURES / "orders.pcap", CAPTURES / "faults.pcap"
 

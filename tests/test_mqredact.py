@@ -14,8 +14,7 @@ from generator.messages import Message, jms
 from generator.random_traffic import Traffic
 from generator.structures import LITTLE
 from test_loss import DAMAGE, REPAIR
-from test_tls import SERVER_NAME, converse
-from tls_session import Tls
+from tls_session import SERVER_NAME, Tls, converse
 from tools import CAPTURES, column, matching, messages, mq2pcap, picked, run, tshark
 
 CODECS = ("ascii", "cp500", "utf-16-le", "utf-16-be")

@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from tools import CAPTURES, ROOT, messages, run, tshark
-from tools import not_under_wine
+from tools import CAPTURES, ROOT, messages, not_under_wine, run, tshark
 
 ORDERS = CAPTURES / "orders.pcap"
 PREFERENCES = [

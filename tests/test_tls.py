@@ -4,23 +4,9 @@ import ssl
 
 import pytest
 
-from generator import channel as fap
 from generator.capture import Capture, Tcp
-from generator.channel import Channel
-from generator.messages import jms
-from tls_session import Tls
+from tls_session import SERVER_NAME, Tls, converse
 from tools import as_file, column, dissect, matching, run, tshark
-
-SERVER_NAME = "dev2e-app5f-61-2.chl.mq.ibm.com"
-
-
-def converse(tcp):
-    channel = Channel(tcp)
-    tcp.send(False, channel.segment(fap.ID, channel.initial_data("DEV.APP_a2")), [1])
-    channel.send(fap.CAUT, channel.credentials("app", b"hunter2"))
-    channel.open("SECURE.Q", 2)
-    channel.put(jms("x" * 20000, "SECURE.Q"))
-    return tcp.capture
 
 
 @pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])

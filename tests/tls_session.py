@@ -2,8 +2,13 @@
 
 import ssl
 
+from generator import channel as fap
 from generator.capture import Tcp
+from generator.channel import Channel
+from generator.messages import jms
 from tools import run
+
+SERVER_NAME = "dev2e-app5f-61-2.chl.mq.ibm.com"
 
 
 class Tls(Tcp):
@@ -56,3 +61,12 @@ class Tls(Tcp):
         for start, end in zip(edges, edges[1:]):
             self.ends[from_server].write(data[start:end])
         return self.flush(int(from_server))
+
+
+def converse(tcp):
+    channel = Channel(tcp)
+    tcp.send(False, channel.segment(fap.ID, channel.initial_data("DEV.APP_a2")), [1])
+    channel.send(fap.CAUT, channel.credentials("app", b"hunter2"))
+    channel.open("SECURE.Q", 2)
+    channel.put(jms("x" * 20000, "SECURE.Q"))
+    return tcp.capture

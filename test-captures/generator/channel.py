@@ -29,7 +29,7 @@ from .structures import LITTLE, Form, Values, pack, pack_with_trailer, padded
 (CONN, DISC, OPEN, CLOSE, GET, PUT, PUT1, SET, INQ, CMIT, BACK, SPI, STAT, SUB, SUBRQ) = range(
     0x81, 0x90
 )
-XA_START, XA_END, _, _, XA_PREPARE, XA_COMMIT, XA_ROLLBACK = range(0xA1, 0xA8)
+XA_START, XA_END, XA_OPEN, XA_CLOSE, XA_PREPARE, XA_COMMIT, XA_ROLLBACK = range(0xA1, 0xA8)
 REPLY, FIRST, LAST, WHOLE = 0x10, 0x10, 0x20, 0x30
 
 

@@ -62,13 +62,17 @@ def marked_messages(form: Form) -> list[Message]:
 
 def marked_calls(channel: Channel) -> None:
     form = channel.form
-    channel.send(8, form.text("UID ") + form.text(MARK, 12) * 2 + form.text(MARK, 64) + bytes(40))
+    channel.send(
+        fap.UID, form.text("UID ") + form.text(MARK, 12) * 2 + form.text(MARK, 64) + bytes(40)
+    )
     channel.send(fap.CAUT, channel.credentials(MARK, MARK.encode(), MARK.encode()))
-    channel.send(6, form.integer(6) + MARK.encode())
+    channel.send(fap.SECURITY, form.integer(6) + MARK.encode())
     channel.connect(user=MARK)
     channel.call(fap.OPEN, channel.open_body("Q", AlternateUserId=MARK), 2)
-    channel.call(0x8E, pack_with_trailer("MQSD", form, {}, SelectionString=MARK, SubUserData=MARK))
-    channel.send(0xA3, bytes(4) + form.words(0, 0, 1) + b"\6" + MARK.encode() * 4)
+    channel.call(
+        fap.SUB, pack_with_trailer("MQSD", form, {}, SelectionString=MARK, SubUserData=MARK)
+    )
+    channel.send(fap.XA_OPEN, bytes(4) + form.words(0, 0, 1) + b"\6" + MARK.encode() * 4)
     channel.send(0x7F, MARK.encode() * 4)
     for message in marked_messages(form):
         channel.put(message)

@@ -190,7 +190,7 @@ def xa_calls(channel: Channel) -> None:
     form = channel.form
     xid = padded(form.integer(0x57415344) + bytes([5, 2]) + b"GTRIDBQ")
     info = bytes([10]) + form.text("qmname=QM1", 256)
-    bodies = {0xA3: info, 0xA4: info, 0xA9: form.integer(10), 0xAA: form.words(1, 0)}
+    bodies = {fap.XA_OPEN: info, fap.XA_CLOSE: info, 0xA9: form.integer(10), 0xAA: form.words(1, 0)}
     for kind in range(0xA1, 0xAB):
         header = bytes(4) + form.words(0, 0x04000000, 1)
         channel.send(kind, header + bodies.get(kind, xid))
