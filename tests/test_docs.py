@@ -63,11 +63,26 @@ def test_the_field_reference_is_current():
     assert generated == (ROOT / "docs" / "fields.md").read_text()
 
 
+def test_every_report_is_explained():
+    """The page of limits does not count: it tells nobody how to use one."""
+    listing = run("tshark", "-z", "help", check=False)
+    reports = re.findall(r"ibmmq,\w+", (listing.stdout + listing.stderr).decode())
+    manual = "".join(page.read_text() for page in PAGES if page.stem != "limits")
+    assert "ibmmq,tree" in reports
+    assert [report for report in reports if f"-z {report}" not in manual] == []
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\(([^)#]+)", page.read_text())
     assert page.read_text().startswith("# ")
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for link, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / link if link else page
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), (link, anchor)
 
 
 def test_the_limits_are_those_of_the_plugin():
