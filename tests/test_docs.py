@@ -1,5 +1,7 @@
 """The manual says what the product does."""
 
+import ast
+import os
 import re
 import shutil
 import sys
@@ -7,9 +9,12 @@ import sys
 import pytest
 
 from generator.capture import Capture
+from generator.channel import client
+from generator.messages import jms
 from tls_session import SERVER_NAME, Tls, converse
-from tools import CAPTURES, ROOT, recipes, run
+from tools import CAPTURES, ROOT, recipes, run, tshark
 
+DUCKDB_PYTHON = os.environ.get("IBMMQ_DUCKDB_PYTHON")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # In a console block, "$ " starts a command, and the other lines are pieces of what it prints.
@@ -56,6 +61,19 @@ def test_the_gate_of_the_job_to_copy_writes_the_report_that_the_job_names(tmp_pa
     gate = re.search(r"- (mqcheck .*)", job)[1]
     assert run("bash", "-c", gate, cwd=tmp_path, check=False).returncode == 1
     assert 'failures="2"' in (tmp_path / re.search(r"junit: ([\w.]+)", job)[1]).read_text()
+
+
+@pytest.mark.skipif(not DUCKDB_PYTHON, reason="IBMMQ_DUCKDB_PYTHON names no Python with DuckDB")
+def test_duckdb_sums_the_bodies_by_queue(tmp_path):
+    channel = client(Capture())
+    for queue, body in (("A", "12345"), ("B", "1"), ("A", "123")):
+        channel.put1(jms(body, queue, f"<{queue}>1</{queue}>"), queue)
+    lines = tshark(channel.tcp.capture, "-q", "-z", "ibmmq,messages")
+    (tmp_path / "messages.jsonl").write_text(lines)
+    (query,) = recipes(ROOT / "docs" / "ci.md", "sql")
+    program = "import duckdb, sys; print(sorted(duckdb.sql(sys.argv[1]).fetchall()))"
+    done = run(DUCKDB_PYTHON, "-c", program, query, cwd=tmp_path)
+    assert ast.literal_eval(done.stdout.decode()) == [("A", 2, 8), ("B", 1, 1)]
 
 
 def test_the_field_reference_is_current():
