@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -158,6 +159,23 @@ def tools(folder: Path) -> None:
         print_costs(tool, commands, TIMED_RUNS)
 
 
+def elapsed_once(words: list[str]) -> float:
+    started = time.monotonic()
+    cost_once(words)
+    return time.monotonic() - started
+
+
+def cores(folder: Path) -> None:
+    """With a capture for each core, the ideal is a ratio of 1."""
+    count = os.cpu_count() or 1
+    print_heading("100,000 messages in each", "1 capture", str(count))
+    capture = str(make(folder / "large.pcap", write_mq, 100_000))
+    for tool in ("mqcheck", "mqreport"):
+        commands = [[tool, capture], [tool, *[capture] * count]]
+        rounds = [[*map(elapsed_once, commands)] for _ in range(TIMED_RUNS)]
+        print_row(tool, "seconds elapsed", *map(min, zip(*rounds)))
+
+
 def queues(folder: Path) -> None:
     print_heading("100,000 messages", "1 queue", f"{bulk.QUEUES:,}")
     writers: list[Writer] = [partial(bulk.write_many_queues, queues=1), bulk.write_many_queues]
@@ -190,7 +208,8 @@ def growth(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = [part for part in (speed, memory, tools, queues, growth) if part.__name__ in sys.argv]
+    every_part = (speed, memory, tools, cores, queues, growth)
+    parts = [part for part in every_part if part.__name__ in sys.argv]
     with tempfile.TemporaryDirectory() as temporary:
         for part in parts or [speed]:
             part(Path(temporary))

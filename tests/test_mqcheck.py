@@ -149,6 +149,22 @@ def test_a_rule_that_can_never_match_gets_a_warning_and_a_wrong_one_spares_the_o
     assert re.findall("a test in 'forbid (.*)' can never match", errors) == never
 
 
+@pytest.mark.skipif(os.cpu_count() < 2, reason="there is only one core")
+@pytest.mark.parametrize("tool", ["mqcheck", "mqreport"])
+def test_captures_are_read_side_by_side(tool, tmp_path):
+    """Each tshark starts only when it has met the other at a named pipe."""
+    os.mkfifo(tmp_path / "meeting")
+    wrapper = tmp_path / "tshark"
+    wrapper.write_text(
+        "#!/bin/sh\n"
+        "if mkdir first 2>/dev/null; then timeout 120 cat meeting; else timeout 120 tee meeting; fi"
+        ' && exec tshark "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    done = run(tool, GOOD, GOOD, "--tshark", wrapper, cwd=tmp_path)
+    assert done.stdout.decode().count(f"{GOOD}: ") == 2
+
+
 WRITERS = [
     "mqcheck orders.pcap",
     "mq2pcap dlq.txt",
