@@ -173,7 +173,8 @@ def cores(folder: Path) -> None:
     for tool in ("mqcheck", "mqreport"):
         commands = [[tool, capture], [tool, *[capture] * count]]
         rounds = [[*map(elapsed_once, commands)] for _ in range(TIMED_RUNS)]
-        print_row(tool, "seconds elapsed", *map(min, zip(*rounds)))
+        one, several = (min(times[side] for times in rounds) for side in (0, 1))
+        print_row(tool, "seconds elapsed", one, several)
 
 
 def queues(folder: Path) -> None:
