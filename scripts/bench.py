@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from generator import bulk
 from generator.bulk import write_mq, write_other
@@ -45,6 +46,9 @@ class Cost:
 
     seconds: float
     megabytes: float
+
+
+Measure = TypeVar("Measure", Cost, float)
 
 
 def make(path: Path, write: Writer, count: int) -> Path:
@@ -98,10 +102,22 @@ def cost_once(words: list[str]) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
+def elapsed_once(words: list[str]) -> float:
+    started = time.monotonic()
+    cost_once(words)
+    return time.monotonic() - started
+
+
+def fastest(
+    measure: Callable[[list[str]], Measure], commands: list[list[str]], runs: int
+) -> list[Measure]:
+    """The best run of each command. They take turns, so that a busy spell hits them all."""
+    rounds = [[measure(words) for words in commands] for _ in range(runs)]
+    return [min(results) for results in zip(*rounds)]
+
+
 def print_costs(name: str, commands: list[list[str]], runs: int) -> None:
-    """Of the fastest runs. The two sides take turns, so that a busy spell hits both."""
-    rounds = [[cost_once(words) for words in commands] for _ in range(runs)]
-    stock, ours = (min(costs[side] for costs in rounds) for side in (0, 1))
+    stock, ours = fastest(cost_once, commands, runs)
     print_row(name, "seconds", stock.seconds, ours.seconds)
     print_row("", "peak MB", stock.megabytes, ours.megabytes)
 
@@ -159,12 +175,6 @@ def tools(folder: Path) -> None:
         print_costs(tool, commands, TIMED_RUNS)
 
 
-def elapsed_once(words: list[str]) -> float:
-    started = time.monotonic()
-    cost_once(words)
-    return time.monotonic() - started
-
-
 def cores(folder: Path) -> None:
     """With a capture for each core, the ideal is a ratio of 1."""
     count = os.cpu_count() or 1
@@ -172,8 +182,7 @@ def cores(folder: Path) -> None:
     capture = str(make(folder / "large.pcap", write_mq, 100_000))
     for tool in ("mqcheck", "mqreport"):
         commands = [[tool, capture], [tool, *[capture] * count]]
-        rounds = [[*map(elapsed_once, commands)] for _ in range(TIMED_RUNS)]
-        one, several = (min(times[side] for times in rounds) for side in (0, 1))
+        one, several = fastest(elapsed_once, commands, TIMED_RUNS)
         print_row(tool, "seconds elapsed", one, several)
 
 
