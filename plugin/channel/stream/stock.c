@@ -116,7 +116,7 @@ static void call_and_catch(tvbuff_t *tvb, packet_info *sandbox, proto_tree *tree
     ENDTRY;
 }
 
-/* Stock has no state from a first pass, so it may "reassemble" only a segment that is whole. */
+/* Stock has no state from a first pass, so it may "reassemble" only a call's sole segment. */
 static bool is_sole_segment(tvbuff_t *tvb)
 {
     mq_tsh_summary_t tsh = mq_peek_at_tsh(mq_captured_bytes(tvb));
