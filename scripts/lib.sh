@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${IBMMQ_BUILD_DIR:-$root/build}
 
 BUILD_PACKAGES=(cmake make gcc libc6-dev pkgconf tshark libwireshark-dev libwsutil-dev
-    libwiretap-dev libglib2.0-dev zlib1g-dev liblz4-dev libicu-dev)
+    libwiretap-dev libglib2.0-dev zlib1g-dev liblz4-dev libicu-dev libpcap-dev)
 TEST_PACKAGES=(python3 python3-pytest python3-pytest-xdist jq openssl parallel gnucobol3)
 
 die() {
