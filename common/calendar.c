@@ -62,3 +62,12 @@ bool mq_parse_calendar(const char *text, mq_moment_t *moment)
     *moment = (mq_moment_t){days * SECONDS_PER_DAY + seconds, take_fraction(text)};
     return true;
 }
+
+char *mq_calendar_text(int64_t seconds)
+{
+    GDateTime *moment = g_date_time_new_from_unix_utc(seconds);
+    char *text = moment ? g_date_time_format(moment, "%Y-%m-%d %H:%M:%S") : g_strdup("?");
+
+    g_clear_pointer(&moment, g_date_time_unref);
+    return text;
+}

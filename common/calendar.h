@@ -18,4 +18,7 @@ typedef struct {
 /* Parses the digits YYYYMMDDHHMMSS and any fraction, in UTC, whatever stands between them. */
 bool mq_parse_calendar(const char *text, mq_moment_t *moment);
 
+/* As "2026-01-31 23:59:59", in UTC, for g_free. */
+char *mq_calendar_text(int64_t seconds);
+
 #endif

@@ -13,6 +13,7 @@
 #include <epan/epan_dissect.h>
 #include <epan/prefs-int.h>
 #include <epan/prefs.h>
+#include <epan/stats_tree_priv.h>
 #include <wiretap/wtap.h>
 
 /* Trees and fields. */
@@ -178,6 +179,13 @@ static inline bool mq_swap_preference(pref_t *preference, bool value)
 
     prefs_set_bool_value(preference, value, pref_current);
     return was;
+}
+
+/* Statistics. */
+
+static inline bool mq_has_filter(const stats_tree *tree)
+{
+    return tree->filter && *tree->filter;
 }
 
 /* TCP. */

@@ -4,21 +4,17 @@
  */
 #include "compat.h"
 
-#include "activity/trace.h"
 #include "analysis/publish.h"
-#include "channel/calls/state.h"
 #include "channel/stream/framing.h"
+#include "channel/stream/lifetime.h"
 #include "channel/stream/repair.h"
 #include "channel/stream/stock.h"
 #include "file/bare_data.h"
 #include "file/message_file.h"
-#include "file/standalone.h"
 #include "message/body/copybooks.h"
 #include "message/body/handoff.h"
-#include "message/pcf/changes.h"
 #include "message/pcf/pcf_fields.h"
 #include "message/properties/user_fields.h"
-#include "message/segmentation.h"
 #include "message/walker.h"
 #include "redaction/plan.h"
 #include "report/reports.h"
@@ -34,13 +30,9 @@ static void register_messages(module_t *preferences)
     mq_register_walker();
     mq_register_bare_dissectors();
     mq_register_pcf_fields();
-    mq_register_changes();
-    mq_register_activity();
     mq_register_user_fields(preferences);
     mq_register_handoff(preferences);
     mq_register_copybooks(preferences);
-    mq_register_logical_messages();
-    mq_register_standalone();
     mq_register_file_records();
     mq_register_analysis();
 }
@@ -49,8 +41,8 @@ static void register_protocol(void)
 {
     mq_register_protocol();
     mq_register_experts();
-    register_messages(mq_register_preferences(mq_apply_repair));
-    mq_register_state();
+    register_messages(mq_register_preferences(mq_protocol, mq_apply_repair));
+    mq_register_capture(mq_finish_streams);
     mq_register_framing();
     mq_register_repair();
     mq_register_response_times();
@@ -72,7 +64,7 @@ static void register_reports(void)
     mq_register_dump_lines();
     mq_register_matches();
     mq_register_redaction();
-    mq_register_overview_line();
+    mq_register_overview_lines();
     mq_register_overview_tree();
 }
 

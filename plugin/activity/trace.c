@@ -10,11 +10,10 @@
 #include "activity/traced_call.h"
 #include "activity/traced_message.h"
 #include "analysis/publish.h"
+#include "capture/clock.h"
 #include "message/pcf/pcf_labels.h"
-#include "tree/clock.h"
 #include "tree/expert.h"
 #include "tree/label.h"
-#include "tree/maps.h"
 
 typedef struct {
     mq_link_t link;
@@ -35,22 +34,6 @@ typedef struct {
     connection_t *connection; /* NULL on later passes */
     mq_descriptors_t descriptors;
 } trace_t;
-
-static wmem_map_t *connections; /* by key */
-static wmem_map_t *by_content;  /* a digest -> counted_t */
-static wmem_map_t *by_carrier;  /* the call that carries a trace -> counted_t */
-
-static void start_file(void)
-{
-    connections = mq_new_name_map();
-    by_content = mq_new_name_map();
-    by_carrier = mq_new_number_map();
-}
-
-void mq_register_activity(void)
-{
-    register_init_routine(start_file);
-}
 
 /* Moves on to the members of the next group that is a call. False after the last. */
 static bool next_call(mq_pcf_list_t *rest, mq_pcf_list_t *call)
@@ -90,17 +73,20 @@ static const char *key_of(const trace_t *trace, uint32_t names)
 
 static connection_t *connection_of(const trace_t *trace)
 {
-    uint32_t names = mq_context_with(MQ_NONE, names_of(trace->parameters));
+    mq_capture_t *capture = trace->root.pdu->capture;
+    uint32_t names = mq_context_with(capture, MQ_NONE, names_of(trace->parameters));
     const char *key = key_of(trace, names);
-    connection_t *connection = wmem_map_lookup(connections, key);
+    connection_t *connection = wmem_map_lookup(capture->traced_connections, key);
 
     if (connection == NULL) {
         connection = wmem_new(wmem_file_scope(), connection_t);
         *connection = (connection_t){
             {.is_traced = true},
-            mq_context_with(names, (mq_context_t){.conversation = mq_new_conversation()}),
+            mq_context_with(capture, names,
+                            (mq_context_t){.conversation = ++capture->conversation_count}),
             -1};
-        wmem_map_insert(connections, wmem_strdup(wmem_file_scope(), key), connection);
+        wmem_map_insert(capture->traced_connections, wmem_strdup(wmem_file_scope(), key),
+                        connection);
     }
     return connection;
 }
@@ -136,24 +122,25 @@ static void count_loss(connection_t *connection)
 
 static counted_t *count(trace_t *trace)
 {
+    mq_capture_t *capture = trace->root.pdu->capture;
     char *digest = digest_of(trace->parameters);
-    const counted_t *earlier = wmem_map_lookup(by_content, digest);
+    const counted_t *earlier = wmem_map_lookup(capture->traces_by_content, digest);
     counted_t *counted = wmem_new0(wmem_file_scope(), counted_t);
     int64_t sequence = mq_pcf_number(trace->parameters, MQIACF_SEQUENCE_NUMBER, -1);
 
     counted->frame = earlier ? earlier->frame : trace->root.pdu->number;
     /* A redaction must read each copy, or they would no longer be the same. */
-    if (earlier && trace->root.pdu->survey == NULL) {
+    if (earlier && trace->root.pdu->byte_map == NULL) {
         return counted;
     }
-    wmem_map_insert(by_content, digest, counted);
+    wmem_map_insert(capture->traces_by_content, digest, counted);
     connection_t *connection = trace->connection = connection_of(trace);
 
     if (connection->next_sequence >= 0 && sequence != connection->next_sequence) {
         count_loss(connection);
     }
     connection->next_sequence = sequence >= 0 && sequence < INT32_MAX ? sequence + 1 : -1;
-    counted->first_call = mq_calls.count;
+    counted->first_call = capture->calls.count;
     return counted;
 }
 
@@ -162,7 +149,7 @@ static void add_outcome(mq_span_t tree, const mq_event_t *event)
     wmem_allocator_t *pool = tree.pdu->pool;
 
     mq_add_time(mq_nowhere(tree), MQACTIVITY_Time, mq_time_between(0, tree.pdu->time));
-    if (mq_is_timed(mq_call(event->call))) {
+    if (mq_is_timed(mq_call_in(event))) {
         mq_add_time(mq_nowhere(tree), MQ_time, mq_time_between(0, event->duration));
     }
     if (mq_is_failure(event->outcome)) {
@@ -175,26 +162,27 @@ static void add_outcome(mq_span_t tree, const mq_event_t *event)
 /* Each call is a PDU of its own, so that its faults are not those of the trace. */
 static void publish_call(trace_t *trace, mq_pcf_list_t parameters, uint32_t number)
 {
+    mq_capture_t *capture = trace->root.pdu->capture;
     const mq_pdu_t *carrier = trace->root.pdu;
     connection_t *connection = trace->connection;
     mq_span_t tree = mq_nowhere(trace->root);
-    mq_event_t event = {.call = number};
+    mq_event_t event = {carrier->capture, .call = number};
 
     tree.pdu = mq_pdu_in(carrier->frame, carrier->pinfo, carrier->top);
     tree.pdu->number = carrier->number;
     tree.pdu->time = carrier->time;
-    tree.pdu->survey = carrier->survey;
+    tree.pdu->byte_map = carrier->byte_map;
     tree.pdu->visible = carrier->visible;
     tree.pdu->is_lossy = carrier->is_lossy;
     mq_read_traced_call(&event, tree.pdu, parameters);
     if (connection) {
-        mq_fill_traced_call(mq_call(mq_store_add(&mq_calls)), &event, parameters,
+        mq_fill_traced_call(mq_call(capture, mq_new_call(capture)), &event, parameters,
                             connection->context);
         connection->link.last_time = MAX(connection->link.last_time, tree.pdu->time);
         event.link = &connection->link;
         event.losses = connection->link.losses;
     }
-    event.context = mq_context(mq_call(number)->context);
+    event.context = mq_context(capture, mq_call(capture, number)->context);
     if (mq_wants(tree, MQACTIVITY)) {
         const char *title = mq_printable(carrier->pool, mq_group_title(carrier->pool, parameters));
 
@@ -241,9 +229,11 @@ static void publish_trace(const mq_event_t *carrier, mq_span_t root)
     trace_t trace = {root, mq_parameters_of(carrier->message, 0), NULL, {0}};
 
     if (root.pdu->first_pass) {
-        wmem_map_insert(by_carrier, GUINT_TO_POINTER(carrier->call), count(&trace));
+        wmem_map_insert(carrier->capture->traces_by_carrier, GUINT_TO_POINTER(carrier->call),
+                        count(&trace));
     }
-    counted_t *counted = wmem_map_lookup(by_carrier, GUINT_TO_POINTER(carrier->call));
+    counted_t *counted =
+        wmem_map_lookup(carrier->capture->traces_by_carrier, GUINT_TO_POINTER(carrier->call));
     if (counted && counted->first_call != MQ_NONE) {
         publish_calls(&trace, counted);
     } else if (counted) {

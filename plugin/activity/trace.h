@@ -8,8 +8,6 @@
 
 #include "analysis/event.h"
 
-void mq_register_activity(void);
-
 /* As mq_publish, for an event that may carry a trace. The calls in that follow it. */
 void mq_publish_carrier(mq_event_t *event, mq_span_t context_tree, mq_span_t root);
 

@@ -4,8 +4,8 @@
  */
 #include "activity/traced_call.h"
 
+#include "capture/clock.h"
 #include "common/calendar.h"
-#include "tree/clock.h"
 
 mq_mqi_t mq_traced_mqi(mq_pcf_list_t parameters)
 {
@@ -56,7 +56,7 @@ void mq_fill_traced_call(mq_call_t *call, const mq_event_t *event, mq_pcf_list_t
     mq_value_t options = mq_pcf_value(parameters, options_parameter(mqi), MQ_VALUE_INTEGER);
 
     call->mqi = (uint8_t)mqi;
-    call->context = mq_context_with(context, object_of(parameters, mqi));
+    call->context = mq_context_with(event->capture, context, object_of(parameters, mqi));
     call->hobj = event->hobj;
     call->has_options = options.type != MQ_VALUE_NULL;
     call->options = call->has_options ? (int32_t)options.integer : 0;

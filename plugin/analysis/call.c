@@ -7,8 +7,6 @@
 #include "tree/label.h"
 #include "tree/registry.h"
 
-mq_store_t mq_calls = {.record_size = sizeof(mq_call_t)};
-
 static const struct {
     const char *name;
     const char *options;

@@ -9,7 +9,6 @@
 
 #include "analysis/context.h"
 #include "fields/constants.h"
-#include "tree/store.h"
 
 typedef enum {
     MQ_MQI_NONE,
@@ -62,11 +61,14 @@ typedef struct {
     bool untimed : 1; /* a packet of it was lost, so its frames are not where it was sent */
 } mq_call_t;
 
-extern mq_store_t mq_calls;
-
-static inline mq_call_t *mq_call(uint32_t number)
+static inline mq_call_t *mq_call(mq_capture_t *capture, uint32_t number)
 {
-    return mq_stored(&mq_calls, number);
+    return mq_stored(&capture->calls, sizeof(mq_call_t), number);
+}
+
+static inline uint32_t mq_new_call(mq_capture_t *capture)
+{
+    return mq_store_add(&capture->calls, sizeof(mq_call_t));
 }
 
 /* NULL for MQ_MQI_NONE. */
@@ -92,9 +94,10 @@ static inline bool mq_was_refused(const mq_call_t *call)
 }
 
 /* The context that names where the call's message went. */
-static inline const mq_context_t *mq_context_of_message(const mq_call_t *call)
+static inline const mq_context_t *mq_context_of_message(mq_capture_t *capture,
+                                                        const mq_call_t *call)
 {
-    return mq_context(call->accepted ? call->accepted : call->context);
+    return mq_context(capture, call->accepted ? call->accepted : call->context);
 }
 
 /* Whether the time from request to reply is known. */

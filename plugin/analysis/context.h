@@ -5,7 +5,7 @@
 #ifndef MQ_CONTEXT_H
 #define MQ_CONTEXT_H
 
-#include "compat.h"
+#include "capture/capture.h"
 
 /* Each name is NULL where it is not known. */
 typedef struct {
@@ -29,14 +29,12 @@ static inline const char *mq_object_of(const mq_context_t *context)
 /* The queues that a put goes to, or else the one object, ended by NULL. */
 const char **mq_objects_of(wmem_allocator_t *pool, const mq_context_t *context);
 
-void mq_reset_contexts(void);
-
-/* The next number for one. */
-uint32_t mq_new_conversation(void);
-
-const mq_context_t *mq_context(uint32_t number);
+static inline const mq_context_t *mq_context(mq_capture_t *capture, uint32_t number)
+{
+    return mq_stored(&capture->contexts, sizeof(mq_context_t), number);
+}
 
 /* The context that differs from another by those of the changes that are set and not empty. */
-uint32_t mq_context_with(uint32_t number, mq_context_t changes);
+uint32_t mq_context_with(mq_capture_t *capture, uint32_t number, mq_context_t changes);
 
 #endif

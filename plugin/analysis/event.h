@@ -15,6 +15,7 @@
 typedef enum { MQ_NO_STEP, MQ_BATCH_ASKED, MQ_BATCH_ACCEPTED, MQ_BATCH_REJECTED } mq_batch_step_t;
 
 typedef struct {
+    mq_capture_t *capture;
     const mq_pdu_t *pdu;
     const mq_context_t *context;
     const char *verb; /* as it is on the wire */
@@ -41,6 +42,11 @@ typedef struct {
     mq_batch_step_t batch_step;
     mq_bytes_t xid;
 } mq_event_t;
+
+static inline mq_call_t *mq_call_in(const mq_event_t *event)
+{
+    return mq_call(event->capture, event->call);
+}
 
 /* Whether the event has a message that was handed over, or offered to a queue. */
 static inline bool mq_moves_message(const mq_event_t *event)

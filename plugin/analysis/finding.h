@@ -6,13 +6,14 @@
 #define MQ_FINDING_H
 
 #include "analysis/event.h"
-#include "tree/preferences.h"
+#include "preferences.h"
 
 typedef struct {
     mq_finding_kind_t kind;
     uint32_t context; /* that names the application and the queue */
     uint32_t count;
     uint32_t frame; /* where it is raised; 0 below its threshold */
+    uint32_t call;  /* that raised it */
     uint32_t next_on_call;
     bool is_on_reply;
     const char *detail;
@@ -22,17 +23,13 @@ typedef struct {
     uint64_t last_time;
 } mq_finding_t;
 
-extern mq_store_t mq_findings;
-
-static inline mq_finding_t *mq_finding(uint32_t number)
+static inline mq_finding_t *mq_finding(mq_capture_t *capture, uint32_t number)
 {
-    return mq_stored(&mq_findings, number);
+    return mq_stored(&capture->findings, sizeof(mq_finding_t), number);
 }
 
-void mq_reset_findings(void);
-
 /* The record for the application and queue of a context, which is made if it is new. */
-uint32_t mq_subject(mq_finding_kind_t kind, uint32_t context);
+uint32_t mq_finding_for(mq_capture_t *capture, mq_finding_kind_t kind, uint32_t context);
 
 static inline bool mq_reaches_threshold(mq_finding_kind_t kind, uint64_t count)
 {
@@ -41,18 +38,20 @@ static inline bool mq_reaches_threshold(mq_finding_kind_t kind, uint64_t count)
 
 /* Notes a count, if that is the highest so far. The first to reach the threshold raises the finding
  * on the call's latest frame. Returns whether this one did. */
-bool mq_observe(uint32_t subject, uint32_t count, uint32_t call);
+bool mq_observe(mq_capture_t *capture, uint32_t number, uint32_t count, uint32_t call);
 
 const char *mq_finding_name(mq_finding_kind_t kind);
 
 /* The queue or topic; NULL if it is not known, or if the finding is not about one. */
-const char *mq_finding_object(const mq_finding_t *finding);
+const char *mq_finding_object(mq_capture_t *capture, const mq_finding_t *finding);
 
 /* While the first pass lasts, the count is only the least that it will be. */
-const char *mq_finding_text(wmem_allocator_t *pool, const mq_finding_t *finding, bool first_pass);
+const char *mq_finding_text(mq_capture_t *capture, wmem_allocator_t *pool,
+                            const mq_finding_t *finding, bool first_pass);
 
 /* A display filter for the calls behind it. */
-const char *mq_finding_filter(wmem_allocator_t *pool, const mq_finding_t *finding);
+const char *mq_finding_filter(mq_capture_t *capture, wmem_allocator_t *pool,
+                              const mq_finding_t *finding);
 
 void mq_add_findings(mq_span_t tree, const mq_event_t *event);
 

@@ -4,8 +4,6 @@
  */
 #include "analysis/incident.h"
 
-mq_store_t mq_incidents = {.record_size = sizeof(mq_incident_t)};
-
 static mq_incident_t incident_of(const mq_event_t *event, mq_incident_kind_t kind, int32_t code)
 {
     return (mq_incident_t){event->pdu->time,
@@ -60,17 +58,19 @@ void mq_visit_incidents(const mq_event_t *event, mq_incident_visitor_t visit, vo
     }
 }
 
-static void keep(mq_incident_t incident, void *unused _U_)
+static void keep(mq_incident_t incident, void *owner)
 {
+    mq_capture_t *capture = owner;
+
     if (incident.kind == MQ_DEAD_LETTER) {
         incident.queue = wmem_strdup(wmem_file_scope(), incident.queue);
     } else if (incident.kind == MQ_BRIDGE_ERROR) {
         incident.text = wmem_strdup(wmem_file_scope(), incident.text);
     }
-    *mq_incident(mq_store_add(&mq_incidents)) = incident;
+    *mq_incident(capture, mq_store_add(&capture->incidents, sizeof(mq_incident_t))) = incident;
 }
 
 void mq_note_incidents(const mq_event_t *event)
 {
-    mq_visit_incidents(event, keep, NULL);
+    mq_visit_incidents(event, keep, event->capture);
 }

@@ -27,11 +27,9 @@ typedef struct {
     const char *text;  /* of a bridge error */
 } mq_incident_t;
 
-extern mq_store_t mq_incidents;
-
-static inline mq_incident_t *mq_incident(uint32_t number)
+static inline mq_incident_t *mq_incident(mq_capture_t *capture, uint32_t number)
 {
-    return mq_stored(&mq_incidents, number);
+    return mq_stored(&capture->incidents, sizeof(mq_incident_t), number);
 }
 
 /* Each incident of an event. Its texts last only as long as the frame. */

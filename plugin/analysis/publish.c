@@ -7,36 +7,21 @@
 #include <epan/tap.h>
 
 #include "analysis/finding.h"
-#include "analysis/habits.h"
 #include "analysis/incident.h"
+#include "analysis/rules.h"
 #include "analysis/sighting_tree.h"
-#include "analysis/story.h"
 #include "analysis/syncpoint.h"
 #include "analysis/timing.h"
 #include "analysis/tracking.h"
+#include "analysis/unit_tree.h"
 
 static int event_tap;
 static int export_tap;
-static bool concluded;
-
-static void start_file(void)
-{
-    mq_reset_contexts();
-    mq_store_reset(&mq_calls);
-    mq_store_reset(&mq_incidents);
-    mq_reset_sessions();
-    mq_reset_units();
-    mq_reset_findings();
-    mq_reset_habits();
-    concluded = false;
-}
 
 void mq_register_analysis(void)
 {
     event_tap = register_tap(MQ_TAP);
-    register_init_routine(start_file);
-    mq_register_tracking();
-    mq_register_story();
+    mq_register_conversation_filters();
 }
 
 void mq_find_export_tap(void)
@@ -51,7 +36,7 @@ bool mq_is_tapped(void)
 
 static void fill_call(const mq_event_t *event)
 {
-    mq_call_t *call = mq_call(event->call);
+    mq_call_t *call = mq_call_in(event);
 
     if (event->starts_call) {
         call->frame = event->pdu->number;
@@ -75,25 +60,25 @@ static void learn(const mq_event_t *event)
 
     if (session) {
         mq_follow_units(session, event);
-        mq_watch(session, event);
+        mq_apply_rules(session, event);
     }
     mq_note_incidents(event);
+    event->capture->event_count++;
 }
 
-void mq_conclude(uint64_t end_of_capture)
+void mq_conclude(mq_capture_t *capture, uint64_t end_of_capture)
 {
-    for (uint32_t number = 1; !concluded && number < mq_sessions.count; number++) {
-        mq_conclude_session(mq_session(number));
-        mq_conclude_units(mq_session(number));
-        mq_watch_end(mq_session(number), end_of_capture);
+    for (uint32_t number = 1; number < capture->sessions.count; number++) {
+        mq_conclude_session(mq_session(capture, number));
+        mq_conclude_units(capture, mq_session(capture, number));
+        mq_apply_rules_at_end(capture, mq_session(capture, number), end_of_capture);
     }
-    concluded = true;
 }
 
 static void add_names_of_reply(mq_event_t *event)
 {
     const mq_context_t *own = event->context;
-    const mq_context_t *final = mq_context(mq_call(event->call)->context);
+    const mq_context_t *final = mq_context(event->capture, mq_call_in(event)->context);
     bool gains_queue = final->queue && !mq_object_of(own) && !own->destinations;
 
     if (gains_queue || (final->qmgr && !own->qmgr)) {
@@ -145,7 +130,7 @@ static void add_context(mq_span_t tree, const mq_event_t *event)
     if (context->conversation) {
         mq_add_number(tree, MQ_conversation, context->conversation);
     }
-    if (mq_call(event->call)->wait_interval != 0) {
+    if (mq_call_in(event)->wait_interval != 0) {
         proto_item_set_hidden(mq_add(tree, MQ_waiting));
     }
     int row = event->answered && mq_wants(tree, MQ_srt_row) ? mq_timing_row(event) : MQ_NO_ROW;
@@ -176,9 +161,9 @@ void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tre
         add_context(mq_nowhere(context_tree), event);
     }
     if (wants_context || mq_wants_any_of(context_tree, MQUOW)) {
-        mq_add_story(mq_nowhere(context_tree), event);
+        mq_add_unit_and_flow(mq_nowhere(context_tree), event);
     }
-    if (mq_call(event->call)->has_finding) {
+    if (mq_call_in(event)->has_finding) {
         mq_add_findings(message_tree, event);
     }
     mq_add_incomplete(context_tree);
@@ -193,10 +178,11 @@ void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tre
 
 void mq_publish_damage(const mq_pdu_t *pdu, uint32_t context)
 {
-    mq_event_t event = {.pdu = pdu, .context = mq_context(context)};
+    mq_event_t event = {pdu->capture, pdu, .context = mq_context(pdu->capture, context)};
 
     if (pdu->first_pass) {
         mq_note_incidents(&event);
+        pdu->capture->event_count++;
     }
     feed(event_tap, &event);
 }

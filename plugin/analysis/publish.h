@@ -21,6 +21,6 @@ void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tre
 void mq_publish_damage(const mq_pdu_t *pdu, uint32_t context);
 
 /* Says that the first pass is over, and that each link is filled in. */
-void mq_conclude(uint64_t end_of_capture);
+void mq_conclude(mq_capture_t *capture, uint64_t end_of_capture);
 
 #endif

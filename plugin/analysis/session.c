@@ -4,39 +4,31 @@
  */
 #include "analysis/session.h"
 
-mq_store_t mq_sessions = {.record_size = sizeof(mq_session_t)};
-
-/* The latest session of each conversation, by the conversation's number. */
-static mq_store_t latest = {.record_size = sizeof(uint32_t)};
-
-void mq_reset_sessions(void)
-{
-    mq_store_reset(&mq_sessions);
-    mq_store_reset(&latest);
-}
-
 static mq_session_t *find_session(const mq_event_t *event)
 {
+    mq_capture_t *capture = event->capture;
     bool connects = event->mqi == MQ_MQI_MQCONN && event->starts_call;
 
-    while (latest.count <= event->context->conversation) {
-        mq_store_add(&latest);
+    while (capture->latest_sessions.count <= event->context->conversation) {
+        mq_store_add(&capture->latest_sessions, sizeof(uint32_t));
     }
-    uint32_t *number = mq_stored(&latest, event->context->conversation);
+    uint32_t *number =
+        mq_stored(&capture->latest_sessions, sizeof *number, event->context->conversation);
 
     if (*number == MQ_NONE || connects) {
-        *number = mq_store_add(&mq_sessions);
-        *mq_session(*number) =
+        *number = mq_store_add(&capture->sessions, sizeof(mq_session_t));
+        *mq_session(capture, *number) =
             (mq_session_t){.link = event->link, .losses = event->losses, .is_whole = connects};
     }
-    return mq_session(*number);
+    return mq_session(capture, *number);
 }
 
 mq_session_t *mq_follow_session(const mq_event_t *event)
 {
     if (event->link == NULL || event->context->conversation == 0 ||
         (event->call == MQ_NONE &&
-         (event->batch_step == MQ_NO_STEP || event->context->conversation >= latest.count))) {
+         (event->batch_step == MQ_NO_STEP ||
+          event->context->conversation >= event->capture->latest_sessions.count))) {
         return NULL;
     }
     mq_session_t *session = find_session(event);
@@ -49,7 +41,7 @@ mq_session_t *mq_follow_session(const mq_event_t *event)
     session->messages += mq_moves_message(event);
     if (event->call != MQ_NONE) {
         session->last_call = event->call;
-        session->context = mq_call(event->call)->context;
+        session->context = mq_call_in(event)->context;
     }
     if (event->mqi == MQ_MQI_MQDISC) {
         session->ending = MQ_DISCONNECTED;

@@ -27,17 +27,13 @@ typedef struct {
     bool uses_xa;
     bool xa_in_doubt; /* an xa_start may have been lost */
 
-    struct mq_habits *habits;
+    struct mq_usage *usage; /* what the rules remember of it */
 } mq_session_t;
 
-extern mq_store_t mq_sessions;
-
-static inline mq_session_t *mq_session(uint32_t number)
+static inline mq_session_t *mq_session(mq_capture_t *capture, uint32_t number)
 {
-    return mq_stored(&mq_sessions, number);
+    return mq_stored(&capture->sessions, sizeof(mq_session_t), number);
 }
-
-void mq_reset_sessions(void);
 
 /* Enters an event in its session. NULL if it belongs to none. */
 mq_session_t *mq_follow_session(const mq_event_t *event);

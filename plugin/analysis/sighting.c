@@ -7,32 +7,22 @@
 #include "analysis/unit.h"
 #include "common/identify.h"
 
-/* The number that stands for an id which is being looked for. */
-#define SOUGHT UINT32_MAX
-
-mq_store_t mq_sightings = {.record_size = sizeof(mq_sighting_t)};
-
-static mq_store_t ties = {.record_size = sizeof(mq_ties_t)};
-
-/* Numbers of sightings, one for each MsgId. A set of numbers takes half the memory of a map. */
-static GHashTable *latest;
-static const uint8_t *sought_id;
-
-const mq_ties_t *mq_ties(const mq_sighting_t *seen)
+const mq_ties_t *mq_ties(mq_capture_t *capture, const mq_sighting_t *seen)
 {
-    return mq_stored(&ties, seen->ties);
+    return mq_stored(&capture->ties, sizeof(mq_ties_t), seen->ties);
 }
 
-mq_ties_t *mq_ties_to_fill(mq_sighting_t *seen)
+mq_ties_t *mq_ties_to_fill(mq_capture_t *capture, mq_sighting_t *seen)
 {
-    return mq_stored_to_fill(&ties, &seen->ties);
+    return mq_stored_to_fill(&capture->ties, sizeof(mq_ties_t), &seen->ties);
 }
 
-bool mq_took_effect(const mq_sighting_t *seen)
+bool mq_took_effect(mq_capture_t *capture, const mq_sighting_t *seen)
 {
-    const mq_call_t *call = mq_call(seen->call);
+    const mq_call_t *call = mq_call(capture, seen->call);
 
-    return !mq_was_refused(call) && (call->mqi == MQ_MQI_MQGET || !mq_was_backed_out(call));
+    return !mq_was_refused(call) &&
+           (call->mqi == MQ_MQI_MQGET || !mq_was_backed_out(capture, call));
 }
 
 /* The factors are random, so a capture cannot be made to collide. */
@@ -55,47 +45,23 @@ gboolean mq_same_id(const void *left, const void *right)
     return memcmp(left, right, MQ_ID_SIZE) == 0;
 }
 
-static const uint8_t *id_of(const void *number)
+/* A sighting starts with its MsgId, so it is its own key. A set takes less memory than a map. */
+static GHashTable *latest_sightings(mq_capture_t *capture)
 {
-    return number == GUINT_TO_POINTER(SOUGHT) ? sought_id
-                                              : mq_sighting(GPOINTER_TO_UINT(number))->msg_id;
+    if (capture->latest_sightings == NULL) {
+        capture->latest_sightings = g_hash_table_new(mq_hash_id, mq_same_id);
+    }
+    return capture->latest_sightings;
 }
 
-static unsigned hash_sighting(const void *number)
+uint32_t mq_latest_with(mq_capture_t *capture, const uint8_t *msg_id)
 {
-    return mq_hash_id(id_of(number));
+    const mq_sighting_t *seen = g_hash_table_lookup(latest_sightings(capture), msg_id);
+
+    return seen ? mq_call(capture, seen->call)->sighting : MQ_NONE;
 }
 
-static gboolean same_message(const void *left, const void *right)
+void mq_make_latest(mq_capture_t *capture, uint32_t number)
 {
-    return mq_same_id(id_of(left), id_of(right));
-}
-
-uint32_t mq_latest_with(const uint8_t *msg_id)
-{
-    sought_id = msg_id;
-    return GPOINTER_TO_UINT(g_hash_table_lookup(latest, GUINT_TO_POINTER(SOUGHT)));
-}
-
-void mq_make_latest(uint32_t number)
-{
-    g_hash_table_add(latest, GUINT_TO_POINTER(number));
-}
-
-static void start_file(void)
-{
-    mq_store_reset(&mq_sightings);
-    mq_store_reset(&ties);
-    latest = g_hash_table_new(hash_sighting, same_message);
-}
-
-static void end_file(void)
-{
-    g_clear_pointer(&latest, g_hash_table_destroy);
-}
-
-void mq_register_sightings(void)
-{
-    register_init_routine(start_file);
-    register_cleanup_routine(end_file);
+    g_hash_table_add(latest_sightings(capture), mq_sighting(capture, number));
 }

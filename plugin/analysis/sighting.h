@@ -39,35 +39,33 @@ typedef struct {
     bool named_by_reply : 1;
 } mq_sighting_t;
 
-extern mq_store_t mq_sightings;
-
-static inline mq_sighting_t *mq_sighting(uint32_t number)
+static inline mq_sighting_t *mq_sighting(mq_capture_t *capture, uint32_t number)
 {
-    return mq_stored(&mq_sightings, number);
+    return mq_stored(&capture->sightings, sizeof(mq_sighting_t), number);
 }
 
-static inline uint32_t mq_frame_of(const mq_sighting_t *seen)
+static inline uint32_t mq_frame_of(mq_capture_t *capture, const mq_sighting_t *seen)
 {
-    return seen->is_in_reply ? mq_call(seen->call)->reply_frame : mq_call(seen->call)->frame;
+    return seen->is_in_reply ? mq_call(capture, seen->call)->reply_frame
+                             : mq_call(capture, seen->call)->frame;
 }
 
-static inline uint64_t mq_time_of(const mq_sighting_t *seen)
+static inline uint64_t mq_time_of(mq_capture_t *capture, const mq_sighting_t *seen)
 {
-    return seen->is_in_reply ? mq_call(seen->call)->reply_time : mq_call(seen->call)->time;
+    return seen->is_in_reply ? mq_call(capture, seen->call)->reply_time
+                             : mq_call(capture, seen->call)->time;
 }
 
 /* All zeros if it has none. The second makes them, on the first pass. */
-const mq_ties_t *mq_ties(const mq_sighting_t *seen);
-mq_ties_t *mq_ties_to_fill(mq_sighting_t *seen);
-
-void mq_register_sightings(void);
+const mq_ties_t *mq_ties(mq_capture_t *capture, const mq_sighting_t *seen);
+mq_ties_t *mq_ties_to_fill(mq_capture_t *capture, mq_sighting_t *seen);
 
 /* The latest sighting of a MsgId. */
-uint32_t mq_latest_with(const uint8_t *msg_id);
-void mq_make_latest(uint32_t number);
+uint32_t mq_latest_with(mq_capture_t *capture, const uint8_t *msg_id);
+void mq_make_latest(mq_capture_t *capture, uint32_t number);
 
 /* False for a put that was refused or backed out. */
-bool mq_took_effect(const mq_sighting_t *seen);
+bool mq_took_effect(mq_capture_t *capture, const mq_sighting_t *seen);
 
 /* For tables whose keys are ids. */
 unsigned mq_hash_id(const void *id);

@@ -5,31 +5,35 @@
 #include "analysis/sighting_tree.h"
 
 #include "analysis/tracking.h"
-#include "tree/clock.h"
+#include "capture/clock.h"
 
 /* The frame of a sighting, unless that came to nothing. */
-static uint32_t frame_if_effective(uint32_t number)
+static uint32_t frame_if_effective(mq_capture_t *capture, uint32_t number)
 {
-    return mq_took_effect(mq_sighting(number)) ? mq_frame_of(mq_sighting(number)) : 0;
+    return mq_took_effect(capture, mq_sighting(capture, number))
+               ? mq_frame_of(capture, mq_sighting(capture, number))
+               : 0;
 }
 
 static void add_links(mq_span_t tree, uint32_t number)
 {
-    const mq_sighting_t *seen = mq_sighting(number);
-    const mq_sighting_t *original = mq_sighting(mq_ties(seen)->original);
+    mq_capture_t *capture = tree.pdu->capture;
+    const mq_sighting_t *seen = mq_sighting(capture, number);
+    const mq_sighting_t *original = mq_sighting(capture, mq_ties(capture, seen)->original);
 
     /* An id that came with a later frame must not show in one pass what it would not in another. */
-    if (!seen->named_by_reply && seen->previous != mq_ties(seen)->original) {
-        mq_add_link(tree, MQ_seen_in, frame_if_effective(seen->previous));
+    if (!seen->named_by_reply && seen->previous != mq_ties(capture, seen)->original) {
+        mq_add_link(tree, MQ_seen_in, frame_if_effective(capture, seen->previous));
     }
     if (seen->is_report) {
-        mq_add_link(tree, MQ_report_on, mq_frame_of(original));
-    } else if (mq_ties(seen)->original != MQ_NONE) {
-        mq_add_link(tree, MQ_reply_to, mq_frame_of(original));
-        mq_add_time(tree, MQ_roundtrip, mq_time_between(mq_time_of(original), mq_time_of(seen)));
+        mq_add_link(tree, MQ_report_on, mq_frame_of(capture, original));
+    } else if (mq_ties(capture, seen)->original != MQ_NONE) {
+        mq_add_link(tree, MQ_reply_to, mq_frame_of(capture, original));
+        mq_add_time(tree, MQ_roundtrip,
+                    mq_time_between(mq_time_of(capture, original), mq_time_of(capture, seen)));
     }
-    mq_add_link(tree, MQ_reply_in, frame_if_effective(mq_reply_to(number)));
-    mq_add_link(tree, MQ_report_in, frame_if_effective(mq_ties(seen)->report));
+    mq_add_link(tree, MQ_reply_in, frame_if_effective(capture, mq_reply_to(capture, number)));
+    mq_add_link(tree, MQ_report_in, frame_if_effective(capture, mq_ties(capture, seen)->report));
 }
 
 static void add_id(mq_span_t tree, mq_field_t field, const uint8_t *id, bool known)
@@ -61,18 +65,19 @@ static void add_correl_text(mq_span_t tree, const mq_message_t *message, const u
 
 void mq_add_sighting(mq_span_t tree, const mq_event_t *event)
 {
-    const mq_call_t *call = mq_call(event->call);
-    const mq_sighting_t *seen = mq_sighting(call->sighting);
+    mq_capture_t *capture = event->capture;
+    const mq_call_t *call = mq_call_in(event);
+    const mq_sighting_t *seen = mq_sighting(capture, call->sighting);
 
     add_id(tree, MQMESSAGE_MsgId, seen->msg_id, seen->has_msg_id);
-    add_id(tree, MQMESSAGE_CorrelId, mq_ties(seen)->correl_id, seen->has_correl_id);
+    add_id(tree, MQMESSAGE_CorrelId, mq_ties(capture, seen)->correl_id, seen->has_correl_id);
     if (seen->has_correl_id && mq_wants(tree, MQMESSAGE_CorrelText)) {
-        add_correl_text(tree, event->message, mq_ties(seen)->correl_id);
+        add_correl_text(tree, event->message, mq_ties(capture, seen)->correl_id);
     }
     if (call->outcome.kind == MQ_BY_REASON) {
         mq_add_number(tree, MQMESSAGE_Reason, call->outcome.code);
     }
-    if (mq_took_effect(seen) && mq_wants_any_of(tree, MQ)) {
+    if (mq_took_effect(capture, seen) && mq_wants_any_of(tree, MQ)) {
         add_links(tree, call->sighting);
     }
 }

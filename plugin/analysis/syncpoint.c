@@ -5,19 +5,11 @@
 #include "analysis/syncpoint.h"
 
 #include "message/descriptor.h"
-#include "tree/maps.h"
 
-static wmem_map_t *branches; /* XID in base64 -> its unit */
-
-void mq_reset_units(void)
+static void settle(mq_capture_t *capture, uint32_t number, mq_unit_outcome_t outcome,
+                   uint32_t frame)
 {
-    mq_store_reset(&mq_units);
-    branches = mq_new_name_map();
-}
-
-static void settle(uint32_t number, mq_unit_outcome_t outcome, uint32_t frame)
-{
-    mq_unit_t *unit = mq_unit(number);
+    mq_unit_t *unit = mq_unit(capture, number);
 
     if (number != MQ_NONE && unit->ended_in == 0) {
         unit->outcome = (uint8_t)(unit->is_doubtful ? MQ_UNIT_UNKNOWN : outcome);
@@ -41,30 +33,32 @@ static bool is_under_syncpoint(const mq_call_t *call, const mq_event_t *event)
 
 static void join(mq_session_t *session, const mq_event_t *event)
 {
-    mq_call_t *call = mq_call(event->call);
+    mq_capture_t *capture = event->capture;
+    mq_call_t *call = mq_call_in(event);
 
     if (session->xa_unit == MQ_NONE && session->local_unit == MQ_NONE) {
-        session->local_unit = mq_store_add(&mq_units);
-        *mq_unit(session->local_unit) = (mq_unit_t){
+        session->local_unit = mq_store_add(&capture->units, sizeof(mq_unit_t));
+        *mq_unit(capture, session->local_unit) = (mq_unit_t){
             .is_batch = event->is_transfer,
             .is_doubtful = session->xa_in_doubt,
             .has_gap = session->missed_call,
         };
     }
     call->unit = session->xa_unit ? session->xa_unit : session->local_unit;
-    mq_unit_t *unit = mq_unit(call->unit);
+    mq_unit_t *unit = mq_unit(capture, call->unit);
 
-    *(unit->last_call ? &mq_call(unit->last_call)->next_in_unit : &unit->first_call) = event->call;
+    *(unit->last_call ? &mq_call(capture, unit->last_call)->next_in_unit : &unit->first_call) =
+        event->call;
     unit->last_call = event->call;
 }
 
 /* A commit or a backout may have passed unseen. */
-static void cross_gap(mq_session_t *session)
+static void cross_gap(mq_capture_t *capture, mq_session_t *session)
 {
-    settle(session->local_unit, MQ_UNIT_UNKNOWN, 0);
-    settle(session->xa_unit, MQ_UNIT_UNKNOWN, 0);
+    settle(capture, session->local_unit, MQ_UNIT_UNKNOWN, 0);
+    settle(capture, session->xa_unit, MQ_UNIT_UNKNOWN, 0);
     if (session->xa_unit != MQ_NONE) {
-        mq_unit(session->xa_unit)->has_gap = true;
+        mq_unit(capture, session->xa_unit)->has_gap = true;
     }
     session->local_unit = session->xa_unit = MQ_NONE;
     session->xa_in_doubt = session->uses_xa;
@@ -88,14 +82,14 @@ static mq_unit_outcome_t outcome_of_commit(mq_outcome_t outcome)
 
 static void end_locally(mq_session_t *session, const mq_event_t *event)
 {
-    mq_call_t *call = mq_call(event->call);
+    mq_call_t *call = mq_call_in(event);
 
     if (call->unit == MQ_NONE) {
         start_ending(session);
         call->unit = session->ending_unit;
     }
     if (event->ends_call) {
-        settle(call->unit,
+        settle(event->capture, call->unit,
                call->mqi == MQ_MQI_MQBACK ? MQ_UNIT_BACKED_OUT : outcome_of_commit(event->outcome),
                event->pdu->number);
         session->ending_unit = MQ_NONE;
@@ -106,14 +100,14 @@ static void end_batch(mq_session_t *session, const mq_event_t *event)
 {
     uint32_t number = session->ending_unit ? session->ending_unit : session->local_unit;
 
-    if (!mq_unit(number)->is_batch) {
+    if (!mq_unit(event->capture, number)->is_batch) {
         return;
     }
     if (event->batch_step == MQ_BATCH_ASKED) {
         session->ending_unit = number;
         session->local_unit = MQ_NONE;
     } else if (event->batch_step == MQ_BATCH_REJECTED || session->ending_unit != MQ_NONE) {
-        settle(number,
+        settle(event->capture, number,
                event->batch_step == MQ_BATCH_ACCEPTED ? MQ_UNIT_COMMITTED : MQ_UNIT_BACKED_OUT,
                event->pdu->number);
         session->local_unit = session->ending_unit = MQ_NONE;
@@ -123,41 +117,44 @@ static void end_batch(mq_session_t *session, const mq_event_t *event)
 /* An xa_end whose start was not seen claims the work that was taken for local. */
 static uint32_t branch_of(mq_session_t *session, const mq_event_t *event)
 {
+    mq_capture_t *capture = event->capture;
     char *key = g_base64_encode(event->xid.data, (size_t)event->xid.length);
-    uint32_t number = GPOINTER_TO_UINT(wmem_map_lookup(branches, key));
+    uint32_t number = GPOINTER_TO_UINT(wmem_map_lookup(capture->xa_branches, key));
     bool claims = event->mqi == MQ_MQI_XA_END && !session->is_whole && !session->xa_unit &&
                   session->local_unit != MQ_NONE;
 
-    if (number == MQ_NONE || (event->mqi == MQ_MQI_XA_START && mq_unit(number)->ended_in != 0)) {
-        number = claims ? session->local_unit : mq_store_add(&mq_units);
-        mq_unit(number)->is_doubtful = false;
-        wmem_map_insert(branches, wmem_strdup(wmem_file_scope(), key), GUINT_TO_POINTER(number));
+    if (number == MQ_NONE ||
+        (event->mqi == MQ_MQI_XA_START && mq_unit(capture, number)->ended_in != 0)) {
+        number = claims ? session->local_unit : mq_store_add(&capture->units, sizeof(mq_unit_t));
+        mq_unit(capture, number)->is_doubtful = false;
+        wmem_map_insert(capture->xa_branches, wmem_strdup(wmem_file_scope(), key),
+                        GUINT_TO_POINTER(number));
     } else if (claims) {
-        settle(session->local_unit, MQ_UNIT_UNKNOWN, 0);
+        settle(capture, session->local_unit, MQ_UNIT_UNKNOWN, 0);
     }
     session->local_unit = claims ? MQ_NONE : session->local_unit;
     g_free(key);
     return number;
 }
 
-static void take_xa_answer(const mq_call_t *call, uint32_t frame)
+static void take_xa_answer(mq_capture_t *capture, const mq_call_t *call, uint32_t frame)
 {
     int32_t code = call->outcome.code;
     bool rolled_back = (code >= XA_RBROLLBACK && code <= XA_RBTRANSIENT) || code == XA_HEURRB;
 
     if (rolled_back || (code == XA_OK && call->mqi == MQ_MQI_XA_ROLLBACK)) {
-        settle(call->unit, MQ_UNIT_BACKED_OUT, frame);
+        settle(capture, call->unit, MQ_UNIT_BACKED_OUT, frame);
     } else if (code == XA_HEURCOM || (code == XA_OK && call->mqi == MQ_MQI_XA_COMMIT) ||
                (code == XA_RDONLY && call->mqi == MQ_MQI_XA_PREPARE)) {
-        settle(call->unit, MQ_UNIT_COMMITTED, frame);
+        settle(capture, call->unit, MQ_UNIT_COMMITTED, frame);
     } else if (call->mqi == MQ_MQI_XA_COMMIT || (code == XA_OK && call->mqi == MQ_MQI_XA_PREPARE)) {
-        settle(call->unit, MQ_UNIT_IN_DOUBT, 0);
+        settle(capture, call->unit, MQ_UNIT_IN_DOUBT, 0);
     }
 }
 
 static void follow_xa(mq_session_t *session, const mq_event_t *event)
 {
-    mq_call_t *call = mq_call(event->call);
+    mq_call_t *call = mq_call_in(event);
 
     session->uses_xa = true;
     if (event->starts_call && event->xid.length > 0) {
@@ -170,22 +167,22 @@ static void follow_xa(mq_session_t *session, const mq_event_t *event)
         session->xa_in_doubt = starts && call->unit == MQ_NONE;
     }
     if (event->ends_call && call->outcome.kind == MQ_BY_XA_CODE) {
-        take_xa_answer(call, event->pdu->number);
+        take_xa_answer(event->capture, call, event->pdu->number);
     } else if (call->mqi >= MQ_MQI_XA_PREPARE && call->mqi <= MQ_MQI_XA_ROLLBACK) {
-        settle(call->unit, MQ_UNIT_IN_DOUBT, 0);
+        settle(event->capture, call->unit, MQ_UNIT_IN_DOUBT, 0);
     }
 }
 
 void mq_follow_units(mq_session_t *session, const mq_event_t *event)
 {
-    const mq_call_t *call = mq_call(event->call);
+    const mq_call_t *call = mq_call_in(event);
 
     if (session->missed_call) {
-        cross_gap(session);
+        cross_gap(event->capture, session);
     }
     /* The next call shows that the reply to a commit was lost. */
     if (session->ending_unit != MQ_NONE && event->starts_call) {
-        settle(session->ending_unit, MQ_UNIT_UNKNOWN, 0);
+        settle(event->capture, session->ending_unit, MQ_UNIT_UNKNOWN, 0);
         session->ending_unit = MQ_NONE;
     }
     if (call->mqi == MQ_MQI_MQCMIT || call->mqi == MQ_MQI_MQBACK || call->mqi == MQ_MQI_MQDISC) {
@@ -201,17 +198,18 @@ void mq_follow_units(mq_session_t *session, const mq_event_t *event)
     }
 }
 
-void mq_conclude_units(mq_session_t *session)
+void mq_conclude_units(mq_capture_t *capture, mq_session_t *session)
 {
     if (session->missed_call) {
-        cross_gap(session);
-        settle(session->ending_unit, MQ_UNIT_UNKNOWN, 0);
+        cross_gap(capture, session);
+        settle(capture, session->ending_unit, MQ_UNIT_UNKNOWN, 0);
     } else if (session->link->is_closed) {
-        settle(session->local_unit, session->is_transfer ? MQ_UNIT_UNKNOWN : MQ_UNIT_BACKED_OUT, 0);
-        settle(session->xa_unit, MQ_UNIT_BACKED_OUT, 0);
-        settle(session->ending_unit,
-               mq_call(session->last_call)->mqi == MQ_MQI_MQBACK ? MQ_UNIT_BACKED_OUT
-                                                                 : MQ_UNIT_IN_DOUBT,
+        settle(capture, session->local_unit,
+               session->is_transfer ? MQ_UNIT_UNKNOWN : MQ_UNIT_BACKED_OUT, 0);
+        settle(capture, session->xa_unit, MQ_UNIT_BACKED_OUT, 0);
+        settle(capture, session->ending_unit,
+               mq_call(capture, session->last_call)->mqi == MQ_MQI_MQBACK ? MQ_UNIT_BACKED_OUT
+                                                                          : MQ_UNIT_IN_DOUBT,
                0);
     }
 }

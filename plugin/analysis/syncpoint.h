@@ -8,10 +8,9 @@
 #include "analysis/session.h"
 #include "analysis/unit.h"
 
-void mq_reset_units(void);
 void mq_follow_units(mq_session_t *session, const mq_event_t *event);
 
 /* Settles what a session has left open, when the first pass is over. */
-void mq_conclude_units(mq_session_t *session);
+void mq_conclude_units(mq_capture_t *capture, mq_session_t *session);
 
 #endif

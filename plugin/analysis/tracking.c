@@ -7,31 +7,14 @@
 #include "message/descriptor.h"
 #include "message/identifiers.h"
 
-static uint32_t flow_count;
-
-static wmem_map_t *by_correl_id; /* CorrelId -> the latest request that has it */
-
-static void start_file(void)
+static uint32_t conversation_of(mq_capture_t *capture, const mq_sighting_t *seen)
 {
-    flow_count = 0;
-
-    by_correl_id = wmem_map_new(wmem_file_scope(), mq_hash_id, mq_same_id);
+    return mq_context(capture, mq_call(capture, seen->call)->context)->conversation;
 }
 
-void mq_register_tracking(void)
+static void set_correl_id(mq_capture_t *capture, uint32_t number, const uint8_t *id)
 {
-    register_init_routine(start_file);
-    mq_register_sightings();
-}
-
-static uint32_t conversation_of(const mq_sighting_t *seen)
-{
-    return mq_context(mq_call(seen->call)->context)->conversation;
-}
-
-static void set_correl_id(uint32_t number, const uint8_t *id)
-{
-    mq_sighting_t *seen = mq_sighting(number);
+    mq_sighting_t *seen = mq_sighting(capture, number);
 
     if (id == NULL || seen->has_correl_id) {
         return;
@@ -40,15 +23,16 @@ static void set_correl_id(uint32_t number, const uint8_t *id)
     if (mq_is_no_id(id)) {
         return;
     }
-    const uint8_t *kept = memcpy(mq_ties_to_fill(seen)->correl_id, id, MQ_ID_SIZE);
+    const uint8_t *kept = memcpy(mq_ties_to_fill(capture, seen)->correl_id, id, MQ_ID_SIZE);
     if (seen->is_request) {
-        wmem_map_insert(by_correl_id, kept, GUINT_TO_POINTER(number));
+        wmem_map_insert(mq_map(&capture->requests, mq_hash_id, mq_same_id), kept,
+                        GUINT_TO_POINTER(number));
     }
 }
 
-static void set_msg_id(uint32_t number, const uint8_t *id)
+static void set_msg_id(mq_capture_t *capture, uint32_t number, const uint8_t *id)
 {
-    mq_sighting_t *seen = mq_sighting(number);
+    mq_sighting_t *seen = mq_sighting(capture, number);
 
     if (id == NULL || seen->has_msg_id) {
         return;
@@ -58,30 +42,32 @@ static void set_msg_id(uint32_t number, const uint8_t *id)
     if (mq_is_no_id(id)) {
         return;
     }
-    seen->previous = mq_latest_with(id);
-    mq_make_latest(number);
-    const mq_ties_t *earlier = mq_ties(mq_sighting(seen->previous));
+    seen->previous = mq_latest_with(capture, id);
+    mq_make_latest(capture, number);
+    const mq_ties_t *earlier = mq_ties(capture, mq_sighting(capture, seen->previous));
 
     /* A put starts afresh, even with an old id. A later hop is the message that was answered. */
     if (earlier->last_reply != MQ_NONE || earlier->first_reply != MQ_NONE) {
-        mq_ties_t *ties = mq_ties_to_fill(seen);
+        mq_ties_t *ties = mq_ties_to_fill(capture, seen);
 
         ties->last_reply = earlier->last_reply;
-        ties->first_reply = mq_is_put(mq_call(seen->call)) ? MQ_NONE : earlier->first_reply;
+        ties->first_reply =
+            mq_is_put(mq_call(capture, seen->call)) ? MQ_NONE : earlier->first_reply;
     }
 }
 
 /* Of the sightings of one message, that on the given conversation, or else the first. */
-static uint32_t nearest(uint32_t latest, uint32_t conversation, bool must_want_reply)
+static uint32_t nearest(mq_capture_t *capture, uint32_t latest, uint32_t conversation,
+                        bool must_want_reply)
 {
     uint32_t first = MQ_NONE;
 
     for (int hops = 0; latest != MQ_NONE && hops < MQ_MOST_HOPS; hops++) {
-        const mq_sighting_t *seen = mq_sighting(latest);
-        bool eligible =
-            !seen->is_report && (seen->wants_reply || !must_want_reply) && mq_took_effect(seen);
+        const mq_sighting_t *seen = mq_sighting(capture, latest);
+        bool eligible = !seen->is_report && (seen->wants_reply || !must_want_reply) &&
+                        mq_took_effect(capture, seen);
 
-        if (eligible && conversation_of(seen) == conversation) {
+        if (eligible && conversation_of(capture, seen) == conversation) {
             return latest;
         }
         first = eligible && (first == MQ_NONE || latest < first) ? latest : first;
@@ -91,10 +77,10 @@ static uint32_t nearest(uint32_t latest, uint32_t conversation, bool must_want_r
 }
 
 /* An answer has the request's MsgId as its CorrelId, or by agreement the request's CorrelId. */
-static uint32_t latest_of_original(const mq_struct_t *md, bool says_so)
+static uint32_t latest_of_original(mq_capture_t *capture, const mq_struct_t *md, bool says_so)
 {
     const uint8_t *correl_id = mq_raw(md, MQMD_CorrelId);
-    uint32_t latest = mq_latest_with(correl_id);
+    uint32_t latest = mq_latest_with(capture, correl_id);
 
     if (!says_so) {
         return mq_same_id(correl_id, mq_raw(md, MQMD_MsgId)) ? MQ_NONE : latest;
@@ -102,53 +88,56 @@ static uint32_t latest_of_original(const mq_struct_t *md, bool says_so)
     if (latest != MQ_NONE) {
         return latest;
     }
-    uint32_t request = GPOINTER_TO_UINT(wmem_map_lookup(by_correl_id, correl_id));
+    uint32_t request = GPOINTER_TO_UINT(
+        wmem_map_lookup(mq_map(&capture->requests, mq_hash_id, mq_same_id), correl_id));
 
-    latest = mq_latest_with(mq_sighting(request)->msg_id);
+    latest = mq_latest_with(capture, mq_sighting(capture, request)->msg_id);
     return latest ? latest : request;
 }
 
-static void enter_reply(uint32_t reply, uint32_t latest)
+static void enter_reply(mq_capture_t *capture, uint32_t reply, uint32_t latest)
 {
-    mq_ties_t *request = mq_ties_to_fill(mq_sighting(latest));
+    mq_ties_t *request = mq_ties_to_fill(capture, mq_sighting(capture, latest));
 
     if (request->last_reply != MQ_NONE) {
-        mq_ties_to_fill(mq_sighting(request->last_reply))->next_reply = reply;
+        mq_ties_to_fill(capture, mq_sighting(capture, request->last_reply))->next_reply = reply;
     }
     request->last_reply = reply;
-    for (; latest != MQ_NONE && mq_ties(mq_sighting(latest))->first_reply == MQ_NONE;
-         latest = mq_sighting(latest)->previous) {
-        mq_ties_to_fill(mq_sighting(latest))->first_reply = reply;
+    for (; latest != MQ_NONE &&
+           mq_ties(capture, mq_sighting(capture, latest))->first_reply == MQ_NONE;
+         latest = mq_sighting(capture, latest)->previous) {
+        mq_ties_to_fill(capture, mq_sighting(capture, latest))->first_reply = reply;
     }
 }
 
-static void link_to_original(uint32_t number, const mq_struct_t *md)
+static void link_to_original(mq_capture_t *capture, uint32_t number, const mq_struct_t *md)
 {
-    mq_sighting_t *answer = mq_sighting(number);
+    mq_sighting_t *answer = mq_sighting(capture, number);
     bool says_so = answer->is_report || mq_int(md, MQMD_MsgType) == MQMT_REPLY;
-    uint32_t latest = latest_of_original(md, says_so);
-    uint32_t original = nearest(latest, conversation_of(answer), !says_so);
-    uint32_t report = mq_ties(mq_sighting(original))->report;
+    uint32_t latest = latest_of_original(capture, md, says_so);
+    uint32_t original = nearest(capture, latest, conversation_of(capture, answer), !says_so);
+    uint32_t report = mq_ties(capture, mq_sighting(capture, original))->report;
 
     if (original == MQ_NONE) {
         return;
     }
-    mq_ties_to_fill(answer)->original = original;
+    mq_ties_to_fill(capture, answer)->original = original;
     if (!answer->is_report) {
-        enter_reply(number, latest);
-    } else if (report == MQ_NONE || !mq_took_effect(mq_sighting(report))) {
-        mq_ties_to_fill(mq_sighting(original))->report = number;
+        enter_reply(capture, number, latest);
+    } else if (report == MQ_NONE || !mq_took_effect(capture, mq_sighting(capture, report))) {
+        mq_ties_to_fill(capture, mq_sighting(capture, original))->report = number;
     }
 }
 
 static void enter(const mq_event_t *event, mq_call_t *call)
 {
+    mq_capture_t *capture = event->capture;
     const mq_struct_t *md = event->message->descriptor;
     int32_t type = mq_message_type(event->message);
     int32_t put_options = mq_is_put(call) ? call->options : 0;
 
-    call->sighting = mq_store_add(&mq_sightings);
-    mq_sighting_t *seen = mq_sighting(call->sighting);
+    call->sighting = mq_store_add(&capture->sightings, sizeof(mq_sighting_t));
+    mq_sighting_t *seen = mq_sighting(capture, call->sighting);
 
     seen->is_in_reply = !event->starts_call;
     seen->call = event->call;
@@ -163,53 +152,55 @@ static void enter(const mq_event_t *event, mq_call_t *call)
         put_options & MQPMO_NEW_MSG_ID || (mq_is_put(call) && mq_is_no_id(mq_raw(md, MQMD_MsgId)));
     if (!(put_options & MQPMO_NEW_CORREL_ID) && mq_has(md, MQMD_CorrelId)) {
         if (!seen->is_request && !mq_is_no_id(mq_raw(md, MQMD_CorrelId))) {
-            link_to_original(call->sighting, md);
+            link_to_original(capture, call->sighting, md);
         }
-        set_correl_id(call->sighting, mq_raw(md, MQMD_CorrelId));
+        set_correl_id(capture, call->sighting, mq_raw(md, MQMD_CorrelId));
     }
-    set_msg_id(call->sighting, seen->named_by_reply ? NULL : mq_raw(md, MQMD_MsgId));
+    set_msg_id(capture, call->sighting, seen->named_by_reply ? NULL : mq_raw(md, MQMD_MsgId));
 }
 
 /* A put with an old id goes on with its flow only if the same program had got the message. */
-static void find_flow(mq_sighting_t *seen)
+static void find_flow(mq_capture_t *capture, mq_sighting_t *seen)
 {
-    const mq_sighting_t *previous = mq_sighting(seen->previous);
-    bool continues =
-        !mq_is_put(mq_call(seen->call)) || (mq_call(previous->call)->mqi == MQ_MQI_MQGET &&
-                                            conversation_of(previous) == conversation_of(seen));
+    const mq_sighting_t *previous = mq_sighting(capture, seen->previous);
+    bool continues = !mq_is_put(mq_call(capture, seen->call)) ||
+                     (mq_call(capture, previous->call)->mqi == MQ_MQI_MQGET &&
+                      conversation_of(capture, previous) == conversation_of(capture, seen));
 
-    seen->flow =
-        continues && previous->flow ? previous->flow : mq_sighting(mq_ties(seen)->original)->flow;
-    seen->flow = seen->flow ? seen->flow : ++flow_count;
+    seen->flow = continues && previous->flow
+                     ? previous->flow
+                     : mq_sighting(capture, mq_ties(capture, seen)->original)->flow;
+    seen->flow = seen->flow ? seen->flow : ++capture->flow_count;
 }
 
 void mq_track(const mq_event_t *event)
 {
-    mq_call_t *call = mq_call(event->call);
+    mq_capture_t *capture = event->capture;
+    mq_call_t *call = mq_call_in(event);
 
     if (mq_moves_message(event)) {
         enter(event, call);
-        find_flow(mq_sighting(call->sighting));
+        find_flow(capture, mq_sighting(capture, call->sighting));
     }
     if (event->ends_call && call->sighting != MQ_NONE && !mq_was_refused(call)) {
-        set_correl_id(call->sighting, event->correl_id);
-        set_msg_id(call->sighting, event->msg_id);
+        set_correl_id(capture, call->sighting, event->correl_id);
+        set_msg_id(capture, call->sighting, event->msg_id);
     }
 }
 
-uint32_t mq_reply_to(uint32_t number)
+uint32_t mq_reply_to(mq_capture_t *capture, uint32_t number)
 {
-    uint32_t reply = mq_ties(mq_sighting(number))->first_reply;
+    uint32_t reply = mq_ties(capture, mq_sighting(capture, number))->first_reply;
     uint32_t first = MQ_NONE;
 
     for (int hops = 0; reply != MQ_NONE && hops < MQ_MOST_HOPS; hops++) {
-        const mq_sighting_t *seen = mq_sighting(reply);
+        const mq_sighting_t *seen = mq_sighting(capture, reply);
 
-        if (mq_took_effect(seen) && mq_ties(seen)->original == number) {
+        if (mq_took_effect(capture, seen) && mq_ties(capture, seen)->original == number) {
             return reply;
         }
-        first = first == MQ_NONE && mq_took_effect(seen) ? reply : first;
-        reply = mq_ties(seen)->next_reply;
+        first = first == MQ_NONE && mq_took_effect(capture, seen) ? reply : first;
+        reply = mq_ties(capture, seen)->next_reply;
     }
     return first;
 }

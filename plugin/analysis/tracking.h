@@ -8,12 +8,10 @@
 #include "analysis/event.h"
 #include "analysis/sighting.h"
 
-void mq_register_tracking(void);
-
 /* On the first pass, enters the event's message, or the ids that the reply to its put gives. */
 void mq_track(const mq_event_t *event);
 
 /* The reply to a sighting that took effect, that on its own hop if there are several; or none. */
-uint32_t mq_reply_to(uint32_t number);
+uint32_t mq_reply_to(mq_capture_t *capture, uint32_t number);
 
 #endif

@@ -6,18 +6,16 @@
 
 #define MOST_PARTS 4
 
-mq_store_t mq_units = {.record_size = sizeof(mq_unit_t)};
-
 typedef struct {
     const char *object;
     bool is_get;
     unsigned count;
 } part_t;
 
-const char *mq_unit_outcome_name(const mq_call_t *call, bool first_pass)
+const char *mq_unit_outcome_name(mq_capture_t *capture, const mq_call_t *call, bool first_pass)
 {
     static const char *const names[] = {"open", "committed", "backed out", "in doubt", "unknown"};
-    const mq_unit_t *unit = mq_unit(call->unit);
+    const mq_unit_t *unit = mq_unit(capture, call->unit);
     bool is_final = !first_pass || (unit->ended_in != 0 && call->sighting == MQ_NONE);
 
     return call->unit != MQ_NONE && is_final && !(call->sighting && mq_was_refused(call))
@@ -26,9 +24,9 @@ const char *mq_unit_outcome_name(const mq_call_t *call, bool first_pass)
 }
 
 /* The last part takes all that the others have no room for. Equal names have one address. */
-static void count_in(part_t *parts, const mq_call_t *call)
+static void count_in(mq_capture_t *capture, part_t *parts, const mq_call_t *call)
 {
-    part_t own = {mq_object_of(mq_context(call->context)), call->mqi == MQ_MQI_MQGET, 0};
+    part_t own = {mq_object_of(mq_context(capture, call->context)), call->mqi == MQ_MQI_MQGET, 0};
     part_t *part = parts;
 
     while (part < parts + MOST_PARTS && part->count > 0 &&
@@ -49,13 +47,13 @@ static void say_part(mq_line_t *line, const char *prefix, const part_t *part, bo
     mq_say(line, part->is_get ? " from " : " to ", part->object);
 }
 
-void mq_say_unit(mq_line_t *line, const char *prefix, const mq_unit_t *unit)
+void mq_say_unit(mq_capture_t *capture, mq_line_t *line, const char *prefix, const mq_unit_t *unit)
 {
     part_t parts[MOST_PARTS + 1] = {0};
 
-    FOR_EACH_CALL_OF (unit, call) {
+    FOR_EACH_CALL_OF (capture, unit, call) {
         if (!mq_was_refused(call)) {
-            count_in(parts, call);
+            count_in(capture, parts, call);
         }
     }
     for (int i = 0; i < MOST_PARTS && parts[i].count > 0; i++) {

@@ -26,22 +26,20 @@ typedef struct {
     bool has_gap : 1;     /* some of its messages may not have been captured */
 } mq_unit_t;
 
-extern mq_store_t mq_units;
-
-static inline mq_unit_t *mq_unit(uint32_t number)
+static inline mq_unit_t *mq_unit(mq_capture_t *capture, uint32_t number)
 {
-    return mq_stored(&mq_units, number);
+    return mq_stored(&capture->units, sizeof(mq_unit_t), number);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared here */
-#define FOR_EACH_CALL_OF(unit, call)                                                               \
-    for (const mq_call_t *call = mq_call((unit)->first_call); (call) != mq_call(MQ_NONE);          \
-         (call) = mq_call((call)->next_in_unit))
+#define FOR_EACH_CALL_OF(capture, unit, call)                                                      \
+    for (const mq_call_t *call = mq_call(capture, (unit)->first_call);                             \
+         (call) != mq_call(capture, MQ_NONE); (call) = mq_call(capture, (call)->next_in_unit))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static inline bool mq_was_backed_out(const mq_call_t *call)
+static inline bool mq_was_backed_out(mq_capture_t *capture, const mq_call_t *call)
 {
-    return mq_unit(call->unit)->outcome == MQ_UNIT_BACKED_OUT;
+    return mq_unit(capture, call->unit)->outcome == MQ_UNIT_BACKED_OUT;
 }
 
 static inline bool mq_ends_unit(const mq_call_t *call)
@@ -52,9 +50,9 @@ static inline bool mq_ends_unit(const mq_call_t *call)
 
 /* What became of the call's unit. NULL if it has none, if the call was refused, or if the first
  * pass has yet to find out. */
-const char *mq_unit_outcome_name(const mq_call_t *call, bool first_pass);
+const char *mq_unit_outcome_name(mq_capture_t *capture, const mq_call_t *call, bool first_pass);
 
 /* As "1 get from A, 2 puts to B"; nothing if it has no message. */
-void mq_say_unit(mq_line_t *line, const char *prefix, const mq_unit_t *unit);
+void mq_say_unit(mq_capture_t *capture, mq_line_t *line, const char *prefix, const mq_unit_t *unit);
 
 #endif

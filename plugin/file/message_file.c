@@ -8,41 +8,40 @@
 #include "activity/trace.h"
 #include "file/standalone.h"
 #include "message/descriptor.h"
+#include "message/observer.h"
 #include "message/properties/property.h"
+#include "message/reassembly.h"
 #include "message/summary.h"
 #include "message/walker.h"
-#include "redaction/plan.h"
 #include "tree/expert.h"
-#include "tree/ledger.h"
 #include "tree/reader.h"
-#include "tree/reassembly.h"
 
 typedef struct {
-    mq_entry_t entry;
+    mq_frame_key_t key;
     mq_part_note_t note;
 } part_t;
 
-static mq_ledger_t parts = {MQ_LEDGER_PARTS, {.record_size = sizeof(part_t)}};
-static mq_run_t *open_run;
-static int32_t open_number; /* of its message */
-
 static bool join(mq_span_t *data, const mq_struct_t *header)
 {
+    mq_capture_t *capture = data->pdu->capture;
     mq_pdu_t *pdu = data->pdu;
-    part_t *part = mq_stored(&parts.store, mq_ledger_next(&parts, pdu->pinfo, pdu->frame));
+    part_t *part = mq_stored_for_frame(&capture->file_parts, sizeof *part, pdu->pinfo,
+                                       pdu->frame->file_parts++);
     int32_t flags = mq_int(header, MQFILE_Flags);
 
     if (pdu->first_pass) {
         if (flags & MQFILEF_FIRST) {
-            open_run = wmem_new0(wmem_file_scope(), mq_run_t);
-            open_number = mq_int(header, MQFILE_Number);
+            capture->open_file_message = wmem_new0(wmem_file_scope(), mq_run_t);
+            capture->open_file_number = mq_int(header, MQFILE_Number);
         }
-        part->note.run = open_number == mq_int(header, MQFILE_Number) ? open_run : NULL;
+        part->note.run = capture->open_file_number == mq_int(header, MQFILE_Number)
+                             ? capture->open_file_message
+                             : NULL;
         part->note.cause = MQ_LOST;
         if (part->note.run) {
             mq_add_part(&part->note, *data, NULL, flags & MQFILEF_LAST);
         }
-        open_run = flags & MQFILEF_LAST ? NULL : open_run;
+        capture->open_file_message = flags & MQFILEF_LAST ? NULL : capture->open_file_message;
     }
     return mq_show_part(data, &part->note);
 }
@@ -151,7 +150,7 @@ static const mq_message_t *read_record(mq_span_t root)
         return NULL;
     }
     mq_context_t *context = wmem_new0(root.pdu->pool, mq_context_t);
-    mq_event_t event = {.pdu = root.pdu, .context = context};
+    mq_event_t event = {root.pdu->capture, root.pdu, .context = context};
     int64_t growth = (int64_t)mq_int(&header, MQFILE_StrucLength) - header.length;
     int32_t whole = MQFILEF_FIRST | MQFILEF_LAST;
 
@@ -169,20 +168,13 @@ static const mq_message_t *read_record(mq_span_t root)
 static int dissect_file_record(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
                                void *unused _U_)
 {
-    mq_span_t root = mq_begin(mq_surveyed(mq_pdu_new(pinfo, tree)), tvb);
+    mq_span_t root = mq_begin_observed(mq_pdu_new(pinfo, tree), tvb);
 
-    mq_redact(root, read_record(root), (mq_anchor_t){pinfo->num, mq_left(root)});
+    mq_end_observed(root, read_record(root), (mq_anchor_t){pinfo->num, mq_left(root)});
     return (int)tvb_captured_length(tvb);
-}
-
-static void start_file(void)
-{
-    mq_store_reset(&parts.store);
-    open_run = NULL;
 }
 
 void mq_register_file_records(void)
 {
     register_dissector("ibmmq.file", dissect_file_record, mq_protocol);
-    register_init_routine(start_file);
 }

@@ -7,8 +7,6 @@
 
 #include "analysis/event.h"
 
-void mq_register_standalone(void);
-
 /* Makes the event's message, and on the first pass the record that stands for its call. The names
  * are copied. */
 mq_message_t *mq_new_standalone_message(mq_event_t *event, mq_pdu_t *pdu, mq_context_t names);

@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "common/identify.h"
+#include "preferences.h"
 #include "tree/expert.h"
 #include "tree/label.h"
-#include "tree/preferences.h"
 
 mq_struct_t *mq_keep(mq_message_t *message, const mq_struct_t *structure)
 {

@@ -5,9 +5,9 @@
  */
 #include "message/descriptor.h"
 
+#include "capture/clock.h"
 #include "message/chain.h"
 #include "message/identifiers.h"
-#include "tree/clock.h"
 #include "tree/expert.h"
 #include "tree/reader.h"
 

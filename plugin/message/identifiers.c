@@ -7,9 +7,9 @@
 
 #include <string.h>
 
+#include "capture/clock.h"
 #include "common/identify.h"
 #include "common/offsets.h"
-#include "tree/clock.h"
 #include "tree/item.h"
 
 #define QMGR_PREFIX_SIZE 12

@@ -5,7 +5,6 @@
 #include "message/mqsc.h"
 
 #include "tree/secret.h"
-#include "tree/units.h"
 
 #define LONGEST_LEAD_IN 80
 

@@ -10,9 +10,8 @@
 #include <string.h>
 
 #include "message/descriptor.h"
+#include "message/reassembly.h"
 #include "tree/expert.h"
-#include "tree/maps.h"
-#include "tree/reassembly.h"
 
 typedef struct piece {
     struct piece *next;
@@ -49,9 +48,6 @@ typedef struct logical {
     bool too_large;
 } logical_t;
 
-static wmem_map_t *open_messages; /* logical_key_t -> logical_t */
-static wmem_map_t *by_message;    /* the number of a message -> piece_t */
-
 static unsigned hash_key(const void *key)
 {
     return wmem_strong_hash(key, sizeof(logical_key_t));
@@ -62,12 +58,9 @@ static gboolean same_key(const void *left, const void *right)
     return memcmp(left, right, sizeof(logical_key_t)) == 0;
 }
 
-void mq_register_logical_messages(void)
+static wmem_map_t *open_messages(mq_capture_t *capture)
 {
-    open_messages =
-        wmem_map_new_autoreset(wmem_epan_scope(), wmem_file_scope(), hash_key, same_key);
-    by_message =
-        wmem_map_new_autoreset(wmem_epan_scope(), wmem_file_scope(), g_direct_hash, g_direct_equal);
+    return mq_map(&capture->open_logical_messages, hash_key, same_key);
 }
 
 bool mq_is_segment(const mq_message_t *message)
@@ -97,15 +90,15 @@ static logical_key_t key_of(const mq_message_t *message)
     return key;
 }
 
-static logical_t *find_or_open(const logical_key_t *key)
+static logical_t *find_or_open(mq_capture_t *capture, const logical_key_t *key)
 {
-    logical_t *logical = wmem_map_lookup(open_messages, key);
+    logical_t *logical = wmem_map_lookup(open_messages(capture), key);
 
     if (logical == NULL) {
         logical = wmem_new0(wmem_file_scope(), logical_t);
         logical->pieces = mq_new_number_map();
         logical->key = *key;
-        wmem_map_insert(open_messages, &logical->key, logical);
+        wmem_map_insert(open_messages(capture), &logical->key, logical);
     }
     return logical;
 }
@@ -172,15 +165,16 @@ static piece_t *add_piece(logical_t *logical, const mq_message_t *message, mq_sp
 
 static void enter(const mq_message_t *message, mq_span_t data)
 {
+    mq_capture_t *capture = data.pdu->capture;
     logical_key_t key = key_of(message);
-    logical_t *logical = find_or_open(&key);
+    logical_t *logical = find_or_open(capture, &key);
     piece_t *piece = add_piece(logical, message, data);
 
-    wmem_map_insert(by_message, GUINT_TO_POINTER(message->origin.number), piece);
+    wmem_map_insert(capture->message_segments, GUINT_TO_POINTER(message->origin.number), piece);
     logical->too_large |= wmem_map_size(logical->pieces) > MQ_MOST_PARTS;
     if (logical->too_large || (logical->reached && logical->reached->last)) {
         logical->completed_by = piece;
-        wmem_map_remove(open_messages, &key);
+        wmem_map_remove(open_messages(capture), &key);
     }
 }
 
@@ -197,9 +191,9 @@ static void cut_run_before(logical_t *logical, const piece_t *piece)
     }
 }
 
-void mq_withdraw_segment(uint32_t number)
+void mq_withdraw_segment(mq_capture_t *capture, uint32_t number)
 {
-    const piece_t *piece = wmem_map_remove(by_message, GUINT_TO_POINTER(number));
+    const piece_t *piece = wmem_map_remove(capture->message_segments, GUINT_TO_POINTER(number));
     logical_t *logical = piece ? piece->logical : NULL;
 
     if (logical == NULL || logical->too_large) {
@@ -208,7 +202,7 @@ void mq_withdraw_segment(uint32_t number)
     if (piece->previous || piece == logical->first) {
         cut_run_before(logical, piece);
         logical->completed_by = NULL;
-        wmem_map_insert(open_messages, &logical->key, logical);
+        wmem_map_insert(open_messages(capture), &logical->key, logical);
     }
     logical->next_in_order -= (uint32_t)piece->length;
     if (piece->replaced) {
@@ -244,7 +238,8 @@ bool mq_join_segment(mq_message_t *message, mq_span_t *data)
         !message->origin.follows_gap) {
         enter(message, *data);
     }
-    const piece_t *piece = wmem_map_lookup(by_message, GUINT_TO_POINTER(number));
+    const piece_t *piece =
+        wmem_map_lookup(data->pdu->capture->message_segments, GUINT_TO_POINTER(number));
 
     if (piece == NULL) {
         return false;

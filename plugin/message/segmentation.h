@@ -7,8 +7,6 @@
 
 #include "message/message.h"
 
-void mq_register_logical_messages(void);
-
 /* Whether a message is one of several segments. */
 bool mq_is_segment(const mq_message_t *message);
 
@@ -17,6 +15,6 @@ bool mq_is_segment(const mq_message_t *message);
 bool mq_join_segment(mq_message_t *message, mq_span_t *data);
 
 /* On the first pass, takes back the segment of a put that was refused. */
-void mq_withdraw_segment(uint32_t number);
+void mq_withdraw_segment(mq_capture_t *capture, uint32_t number);
 
 #endif

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
+#include "capture/clock.h"
 #include "common/hex.h"
-#include "tree/clock.h"
 #include "tree/item.h"
 
 mq_value_type_t mq_type_named(const char *dt)

@@ -18,7 +18,9 @@
 #include "tree/expert.h"
 
 /* What reads a Format: one of our structures, a user's dissector, or nothing. */
-typedef struct {
+#define RECENT_FORMATS 16
+
+typedef struct mq_format_reader {
     char format[MQ_FORMAT_SIZE + 1];
     mq_field_t ours; /* MQ if it is not ours */
     dissector_handle_t theirs;
@@ -26,17 +28,10 @@ typedef struct {
 
 static dissector_table_t formats;
 static wmem_map_t *our_handles; /* handle -> the structure that it reads */
-static step_t recent[16];
-
-static void forget_recent(void)
-{
-    memset(recent, 0, sizeof recent);
-}
 
 void mq_register_walker(void)
 {
     mq_prepare_headers();
-    register_init_routine(forget_recent);
     our_handles = wmem_map_new(wmem_epan_scope(), g_direct_hash, g_direct_equal);
     formats = register_dissector_table("ibmmq.format", "IBM MQ Format name", mq_protocol, FT_STRING,
                                        BASE_NONE);
@@ -98,14 +93,18 @@ static step_t look_up(const char *format)
 }
 
 /* epan copies a string to look it up, and most captures use only a few Formats. */
-static step_t step_for(const char *format)
+static step_t step_for(mq_capture_t *capture, const char *format)
 {
     size_t length = strlen(format);
 
     if (length == 0 || length > MQ_FORMAT_SIZE) {
         return length == 0 ? (step_t){.ours = MQ} : look_up(format);
     }
-    step_t *slot = &recent[(length + (uint8_t)format[length - 1]) % G_N_ELEMENTS(recent)];
+    if (capture->recent_formats == NULL) {
+        capture->recent_formats = wmem_alloc0_array(wmem_file_scope(), step_t, RECENT_FORMATS);
+    }
+    step_t *slot =
+        &capture->recent_formats[(length + (uint8_t)format[length - 1]) % RECENT_FORMATS];
 
     if (strcmp(slot->format, format) != 0) {
         *slot = look_up(format);
@@ -147,7 +146,7 @@ static mq_span_t walk(mq_message_t *message, mq_span_t data, bool whole)
     int length = 1;
 
     while (length > 0 && !message->ended) {
-        step_t step = step_for(message->next.format);
+        step_t step = step_for(data.pdu->capture, message->next.format);
 
         data.form = message->next.form;
         if ((step.ours == MQ && step.theirs == NULL) ||

@@ -5,10 +5,10 @@
 #include "redaction/cleaning.h"
 
 #include "message/pcf/pcf_list.h"
+#include "message/reassembly.h"
 #include "redaction/folder_values.h"
 #include "redaction/pseudonyms.h"
 #include "redaction/treatment.h"
-#include "tree/reassembly.h"
 
 typedef struct {
     mq_redaction_t *redaction;
@@ -192,12 +192,12 @@ static void finish(const job_t *job, const mq_use_t *first, const mq_use_t *end)
     g_hash_table_destroy(kept);
 }
 
-uint8_t *mq_clean(mq_redaction_t *redaction, const mq_survey_t *survey, const mq_message_t *message,
-                  mq_bytes_t bytes)
+uint8_t *mq_clean(mq_redaction_t *redaction, const mq_byte_map_t *byte_map,
+                  const mq_message_t *message, mq_bytes_t bytes)
 {
     job_t job = {redaction, {bytes, g_malloc0((size_t)bytes.length + 1)}, {NULL}};
-    const mq_use_t *first = wmem_array_get_raw(survey->uses);
-    const mq_use_t *end = first + wmem_array_get_count(survey->uses);
+    const mq_use_t *first = wmem_array_get_raw(byte_map->uses);
+    const mq_use_t *end = first + wmem_array_get_count(byte_map->uses);
 
     plan_uses(&job, first, end);
     if (message && message->pcf && mq_int(message->pcf, MQCFH_Type) == MQCFT_APP_ACTIVITY) {

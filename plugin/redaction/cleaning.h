@@ -1,4 +1,4 @@
-/* Makes the safe copy of some bytes, from the survey of how they were read.
+/* Makes the safe copy of some bytes, from the map of how they were read.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -6,7 +6,7 @@
 #define MQ_CLEANING_H
 
 #include "message/message.h"
-#include "tree/survey.h"
+#include "tree/byte_map.h"
 
 typedef enum {
     MQ_TALLY_BODIES,
@@ -27,7 +27,7 @@ typedef struct {
 } mq_redaction_t;
 
 /* The result is freed with g_free. The message may be NULL. */
-uint8_t *mq_clean(mq_redaction_t *redaction, const mq_survey_t *survey, const mq_message_t *message,
-                  mq_bytes_t bytes);
+uint8_t *mq_clean(mq_redaction_t *redaction, const mq_byte_map_t *byte_map,
+                  const mq_message_t *message, mq_bytes_t bytes);
 
 #endif

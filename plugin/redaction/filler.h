@@ -6,7 +6,6 @@
 #define MQ_FILLER_H
 
 #include "tree/span.h"
-#include "tree/units.h"
 
 #define MQ_FILLER 'X'
 

@@ -12,15 +12,16 @@
 #include <wsutil/report_message.h>
 
 #include "common/plan_lines.h"
+#include "internals.h"
+#include "message/observer.h"
 #include "redaction/cleaning.h"
 #include "redaction/segment_copy.h"
-#include "tree/option.h"
-#include "tree/preferences.h"
+#include "report/listener.h"
 
 typedef struct {
     mq_anchor_t anchor;
     mq_segment_copy_t copy;
-    uint8_t *part; /* where in the copy its share of the whole goes */
+    uint8_t *part; /* where its bytes of the joined call lie in the copy */
     int part_offset;
     int part_length;
 } waiting_t;
@@ -45,66 +46,82 @@ static void print_and_free(void *data)
     g_free(segment);
 }
 
-static void wait_for_the_whole(waiting_t *segment, const mq_survey_t *survey, mq_bytes_t wire)
+static void wait_for_last_part(waiting_t *segment, const mq_byte_map_t *byte_map, mq_bytes_t wire)
 {
-    GPtrArray *parts = g_hash_table_lookup(runs, survey->run);
-    bool is_plain = survey->plain.length > 0;
+    GPtrArray *parts = g_hash_table_lookup(runs, byte_map->run);
+    bool is_plain = byte_map->plain.length > 0;
 
     if (parts == NULL) {
         parts = g_ptr_array_new_with_free_func(print_and_free);
-        g_hash_table_insert(runs, (void *)survey->run, parts);
+        g_hash_table_insert(runs, (void *)byte_map->run, parts);
     }
-    segment->part = is_plain ? segment->copy.plain + (survey->part.data - survey->plain.data)
-                             : segment->copy.wire + (survey->part.data - wire.data);
-    segment->part_offset = survey->part_offset;
-    segment->part_length = survey->part.length;
+    segment->part = is_plain ? segment->copy.plain + (byte_map->part.data - byte_map->plain.data)
+                             : segment->copy.wire + (byte_map->part.data - wire.data);
+    segment->part_offset = byte_map->part_offset;
+    segment->part_length = byte_map->part.length;
     g_ptr_array_add(parts, segment);
 }
 
 static void copy_segment(mq_span_t root, const mq_message_t *message, mq_anchor_t anchor)
 {
-    const mq_survey_t *survey = root.pdu->survey;
+    const mq_byte_map_t *byte_map = root.pdu->byte_map;
     mq_bytes_t wire = mq_bytes(root);
     waiting_t *segment = g_new0(waiting_t, 1);
 
     segment->anchor = anchor;
-    segment->copy = (mq_segment_copy_t){mq_clean(&redaction, survey, message, wire), wire.length,
-                                        NULL, survey->plain.length, survey->packing};
-    if (survey->plain.length > 0) {
-        segment->copy.plain = mq_clean(&redaction, survey, message, survey->plain);
+    segment->copy = (mq_segment_copy_t){mq_clean(&redaction, byte_map, message, wire), wire.length,
+                                        NULL, byte_map->plain.length, byte_map->packing};
+    if (byte_map->plain.length > 0) {
+        segment->copy.plain = mq_clean(&redaction, byte_map, message, byte_map->plain);
     }
     redaction.tallies[MQ_TALLY_COMPRESSED] += root.pdu->incomplete == MQ_COMPRESSED;
-    if (survey->part.length > 0) {
-        wait_for_the_whole(segment, survey, wire);
+    if (byte_map->part.length > 0) {
+        wait_for_last_part(segment, byte_map, wire);
     } else {
         print_and_free(segment);
     }
 }
 
-static void share_out(const mq_survey_t *survey, const mq_message_t *message)
+static void fill_in_parts(const mq_byte_map_t *byte_map, const mq_message_t *message)
 {
-    const GPtrArray *parts = g_hash_table_lookup(runs, survey->run);
-    uint8_t *whole = parts ? mq_clean(&redaction, survey, message, survey->joined) : NULL;
+    const GPtrArray *parts = g_hash_table_lookup(runs, byte_map->run);
+    uint8_t *whole = parts ? mq_clean(&redaction, byte_map, message, byte_map->joined) : NULL;
 
     for (unsigned i = 0; parts && i < parts->len; i++) {
         const waiting_t *segment = parts->pdata[i];
-        int length = MIN(segment->part_length, survey->joined.length - segment->part_offset);
+        int length = MIN(segment->part_length, byte_map->joined.length - segment->part_offset);
 
         if (length > 0) {
             memcpy(segment->part, whole + segment->part_offset, (size_t)length);
         }
     }
-    g_hash_table_remove(runs, survey->run);
+    g_hash_table_remove(runs, byte_map->run);
     g_free(whole);
 }
 
-void mq_end_survey(mq_span_t root, const mq_message_t *message, mq_anchor_t anchor)
+/* With a tree of its own, every field is shown on the first pass, and so enters the map. */
+static void start_byte_map(mq_pdu_t *pdu)
 {
+    static epan_dissect_t *tree_owner;
+
+    if (pdu->first_pass) {
+        pdu->byte_map = wmem_new0(pdu->pool, mq_byte_map_t);
+        pdu->byte_map->uses = wmem_array_new(pdu->pool, sizeof(mq_use_t));
+        pdu->top = mq_borrow_tree(&tree_owner);
+        pdu->visible = true;
+    }
+}
+
+static void redact(mq_span_t root, const mq_message_t *message, mq_anchor_t anchor)
+{
+    if (root.pdu->byte_map == NULL) {
+        return;
+    }
     if (anchor.frame != 0 && mq_captured(root) > 0) {
         copy_segment(root, message, anchor);
     }
-    if (root.pdu->survey->joined.data) {
-        share_out(root.pdu->survey, message);
+    if (root.pdu->byte_map->joined.data) {
+        fill_in_parts(root.pdu->byte_map, message);
     }
 }
 
@@ -163,10 +180,11 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
                               NULL) != NULL) {
         MQ_FAIL_TAP();
     }
-    /* A mask is a copy of the bytes, and what is read from a copy cannot be found again. */
+    /* Secrets are masked in a copy of their bytes, and fields that are read from a copy could not
+     * be traced back to the packet. The safe copy overwrites the secrets anyway. */
     mq_preferences.show_secrets = true;
     mq_preferences.stock_fields = false;
-    mq_takes_surveys = true;
+    mq_add_observer((mq_observer_t){start_byte_map, redact, NULL});
     MQ_TAP_STARTED();
 }
 

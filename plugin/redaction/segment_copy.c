@@ -1,4 +1,4 @@
-/* Does again what expansion undid.
+/* Compresses the safe copy of a segment in the way that the original was compressed.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -8,7 +8,7 @@
 
 #include "codecs/compress.h"
 
-/* The difference is now from the safe copy of the previous structure. */
+/* Header compression XORs a structure with the one before, which here is that one's safe copy. */
 static void take_difference(uint8_t *bytes, const mq_delta_t *delta)
 {
     static GHashTable *previous_ones;

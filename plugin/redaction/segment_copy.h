@@ -5,7 +5,7 @@
 #ifndef MQ_SEGMENT_COPY_H
 #define MQ_SEGMENT_COPY_H
 
-#include "tree/survey.h"
+#include "tree/byte_map.h"
 
 typedef struct {
     uint8_t *wire;

@@ -3,17 +3,16 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "analysis/sighting.h"
-#include "report/backlog.h"
 #include "report/json.h"
 #include "report/listener.h"
+#include "report/pending.h"
 #include "report/reports.h"
 #include "tree/names.h"
-#include "tree/option.h"
 
 #define OPTION "ibmmq,calls"
 
 typedef struct {
-    mq_backlog_t backlog;
+    mq_pending_t pending;
     GArray *entered; /* of bool, by the number of the call */
 } listener_t;
 
@@ -39,10 +38,10 @@ static void dump_options(json_dumper *json, const mq_call_t *call)
     json_dumper_end_array(json);
 }
 
-static void print_call(mq_backlog_t *backlog _U_, uint32_t number, void *detail _U_)
+static void print_call(mq_capture_t *capture, uint32_t number, void *detail _U_)
 {
-    const mq_call_t *call = mq_call(number);
-    const mq_sighting_t *seen = mq_sighting(call->sighting);
+    const mq_call_t *call = mq_call(capture, number);
+    const mq_sighting_t *seen = mq_sighting(capture, call->sighting);
     mq_outcome_t outcome = call->outcome;
     json_dumper json;
 
@@ -52,8 +51,8 @@ static void print_call(mq_backlog_t *backlog _U_, uint32_t number, void *detail 
     mq_json_seconds(&json, "time", (int64_t)(call->frame ? call->time : call->reply_time), true);
     mq_json_seconds(&json, "duration", (int64_t)(call->reply_time - call->time), mq_is_timed(call));
     mq_json_text(&json, "mqi", mq_mqi_name(call->mqi));
-    mq_json_text(&json, "client", mq_context(call->context)->client);
-    mq_json_context(&json, mq_context(call->context));
+    mq_json_text(&json, "client", mq_context(capture, call->context)->client);
+    mq_json_context(&json, mq_context(capture, call->context));
     dump_options(&json, call);
     mq_json_number_if(&json, "reason", outcome.code,
                       outcome.kind == MQ_BY_REASON || outcome.kind == MQ_BY_XA_CODE);
@@ -71,29 +70,32 @@ static tap_packet_status enter_call(void *tap_data, packet_info *pinfo _U_, epan
     listener_t *listener = tap_data;
     const mq_event_t *event = record;
 
-    g_array_set_size(listener->entered, mq_calls.count);
+    if (listener->pending.capture == NULL) {
+        g_array_set_size(listener->entered, 0); /* the calls are numbered anew */
+    }
+    g_array_set_size(listener->entered, event->capture->calls.count);
     bool *entered = &g_array_index(listener->entered, bool, event->call);
 
-    if (mq_call(event->call)->mqi != MQ_MQI_NONE && !*entered) {
+    if (mq_call_in(event)->mqi != MQ_MQI_NONE && !*entered) {
         *entered = true;
-        mq_backlog_add(&listener->backlog, event->call, NULL);
+        mq_add_pending(&listener->pending, event, NULL);
     }
-    mq_backlog_drain(&listener->backlog, event);
+    mq_settle_pending(&listener->pending, event);
     return TAP_PACKET_REDRAW;
 }
 
 static void finish(void *tap_data)
 {
-    mq_backlog_drain(&((listener_t *)tap_data)->backlog, NULL);
+    mq_settle_pending(&((listener_t *)tap_data)->pending, NULL);
 }
 
 static mq_tap_started start(const char *argument, void *user_data _U_)
 {
     listener_t *listener = wmem_new0(wmem_epan_scope(), listener_t);
 
-    listener->backlog.settle = print_call;
+    listener->pending.settle = print_call;
     listener->entered = g_array_new(FALSE, TRUE, sizeof(bool));
-    if (!mq_listen(MQ_TAP, OPTION, argument, listener, enter_call, finish)) {
+    if (!mq_listen(MQ_TAP, OPTION, mq_filter_of(OPTION, argument), listener, enter_call, finish)) {
         MQ_FAIL_TAP();
     }
     MQ_TAP_STARTED();

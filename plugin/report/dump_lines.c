@@ -1,6 +1,5 @@
 /* -z ibmmq,dump[,FILTER]: all that pcap2mq needs to put a message on a queue again, passwords
- * included. Its filter picks messages, not frames. The lines are for that program alone, and may
- * change with it.
+ * included. Its filter picks messages, not frames.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -8,9 +7,8 @@
 #include "analysis/unit.h"
 #include "report/json.h"
 #include "report/listener.h"
+#include "report/message_filter.h"
 #include "report/reports.h"
-#include "tree/option.h"
-#include "tree/solo.h"
 
 #define OPTION "ibmmq,dump"
 
@@ -63,7 +61,8 @@ static void dump_bytes(json_dumper *json, const mq_struct_t *md, mq_field_t fiel
     mq_json_hex(json, (mq_bytes_t){copy, size});
 }
 
-static void dump_descriptor(json_dumper *json, const mq_struct_t *md, const mq_sighting_t *seen)
+static void dump_descriptor(mq_capture_t *capture, json_dumper *json, const mq_struct_t *md,
+                            const mq_sighting_t *seen)
 {
     json_dumper_set_member_name(json, "md");
     json_dumper_begin_object(json);
@@ -74,7 +73,7 @@ static void dump_descriptor(json_dumper *json, const mq_struct_t *md, const mq_s
             continue;
         }
         bytes = field == MQMD_MsgId && seen->has_msg_id         ? seen->msg_id
-                : field == MQMD_CorrelId && seen->has_correl_id ? mq_ties(seen)->correl_id
+                : field == MQMD_CorrelId && seen->has_correl_id ? mq_ties(capture, seen)->correl_id
                                                                 : bytes;
         json_dumper_set_member_name(json, mq_rows[field].name);
         if (mq_rows[field].kind == MQ_KIND_TEXT || mq_rows[field].kind == MQ_KIND_BYTES) {
@@ -103,19 +102,21 @@ static void dump_dead_letter(json_dumper *json, const mq_struct_t *dlh, const mq
     json_dumper_end_object(json);
 }
 
-static void dump_fate(json_dumper *json, const mq_event_t *event)
+static void dump_call(json_dumper *json, const mq_event_t *event)
 {
-    const mq_call_t *call = mq_call(event->call);
-    bool is_final = call->unit == MQ_NONE || mq_unit(call->unit)->outcome == MQ_UNIT_COMMITTED;
+    mq_capture_t *capture = event->capture;
+    const mq_call_t *call = mq_call_in(event);
+    bool is_final =
+        call->unit == MQ_NONE || mq_unit(capture, call->unit)->outcome == MQ_UNIT_COMMITTED;
 
     mq_json_number(json, "frame", event->pdu->number);
-    mq_json_context(json, mq_context_of_message(call));
+    mq_json_context(json, mq_context_of_message(capture, call));
     mq_json_text(json, "mqi", mq_mqi_name(call->mqi));
     mq_json_boolean(json, "is_put", mq_is_put(call));
     mq_json_boolean(json, "refused", mq_is_put(call) && mq_was_refused(call));
-    mq_json_boolean(json, "backed_out", mq_is_put(call) && mq_was_backed_out(call));
+    mq_json_boolean(json, "backed_out", mq_is_put(call) && mq_was_backed_out(capture, call));
     mq_json_boolean(json, "may_come_again", !mq_is_put(call) && (mq_is_browse(call) || !is_final));
-    mq_json_boolean(json, "has_ids", mq_sighting(call->sighting)->has_msg_id);
+    mq_json_boolean(json, "has_ids", mq_sighting(capture, call->sighting)->has_msg_id);
 }
 
 static void print_message(const mq_event_t *event)
@@ -124,14 +125,14 @@ static void print_message(const mq_event_t *event)
     const mq_struct_t *dlh = message->dead_letter;
     mq_span_t data;
     const mq_struct_t *md = descriptor_of(message, &data);
-    uint32_t seen = md == message->descriptor ? mq_call(event->call)->sighting : MQ_NONE;
+    uint32_t seen = md == message->descriptor ? mq_call_in(event)->sighting : MQ_NONE;
     json_dumper json;
 
     mq_json_begin_line(&json);
-    dump_fate(&json, event);
+    dump_call(&json, event);
     mq_json_text(&json, "flaw", flaw_of(event, md));
     if (md) {
-        dump_descriptor(&json, md, mq_sighting(seen));
+        dump_descriptor(event->capture, &json, md, mq_sighting(event->capture, seen));
         mq_json_base64(&json, "data", mq_bytes(data));
         mq_json_number(&json, "body_length", MIN(mq_left(message->body.span), mq_left(data)));
     }
@@ -207,10 +208,10 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
     const char *filter = mq_filter_of(OPTION, argument);
 
     if (*filter && dfilter_compile(filter, &listener.filter, NULL)) {
-        argument = wmem_strconcat(wmem_epan_scope(), OPTION ",frame || (", filter, "\n)", NULL);
-        mq_enable_solo_filters();
+        filter = wmem_strconcat(wmem_epan_scope(), "frame || (", filter, "\n)", NULL);
+        mq_prepare_message_filters();
     }
-    if (!mq_listen(MQ_TAP, OPTION, argument, &listener, take_event, print_totals)) {
+    if (!mq_listen(MQ_TAP, OPTION, filter, &listener, take_event, print_totals)) {
         MQ_FAIL_TAP();
     }
     print_keys();

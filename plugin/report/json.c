@@ -10,7 +10,7 @@
 #include <epan/to_str.h>
 #include <wsutil/report_message.h>
 
-#include "tree/clock.h"
+#include "capture/clock.h"
 
 #define C1_LEAD 0xC2
 #define C1_END 0xA0

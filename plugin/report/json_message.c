@@ -258,18 +258,19 @@ static void dump_faults(json_dumper *json, wmem_array_t *faults)
 
 static void dump_context(json_dumper *json, const mq_event_t *event)
 {
-    const mq_call_t *call = mq_call(event->call);
-    const mq_sighting_t *seen = mq_sighting(call->sighting);
+    mq_capture_t *capture = event->capture;
+    const mq_call_t *call = mq_call_in(event);
+    const mq_sighting_t *seen = mq_sighting(capture, call->sighting);
 
     mq_json_number(json, "frame", event->pdu->number);
     mq_json_seconds(json, "time", (int64_t)event->pdu->time, true);
     mq_json_text(json, "verb", event->verb);
     mq_json_context(json, event->context);
     mq_json_id(json, "msgid", seen->msg_id, seen->has_msg_id);
-    mq_json_id(json, "correlid", mq_ties(seen)->correl_id, seen->has_correl_id);
+    mq_json_id(json, "correlid", mq_ties(capture, seen)->correl_id, seen->has_correl_id);
     mq_json_number_if(json, "reason", call->outcome.code, call->outcome.kind == MQ_BY_REASON);
     mq_json_number_if(json, "uow", call->unit, call->unit != MQ_NONE);
-    mq_json_text(json, "outcome", mq_unit_outcome_name(call, event->pdu->first_pass));
+    mq_json_text(json, "outcome", mq_unit_outcome_name(capture, call, event->pdu->first_pass));
     mq_json_number(json, "flow", seen->flow);
     mq_json_text(json, "incomplete", mq_cause_name(event->pdu->incomplete));
 }

@@ -7,7 +7,6 @@
 #include "report/listener.h"
 #include "report/reports.h"
 #include "report/rule_check.h"
-#include "tree/option.h"
 
 #include <epan/column-utils.h>
 #include <epan/expert.h>
@@ -108,7 +107,7 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
 
     listener->filter = wmem_strdup(wmem_epan_scope(), mq_filter_of(OPTION, argument));
     if (!listen_to_experts() ||
-        !mq_listen("frame", OPTION, argument, listener, note_match, print_matches)) {
+        !mq_listen("frame", OPTION, listener->filter, listener, note_match, print_matches)) {
         MQ_FAIL_TAP();
     }
     MQ_TAP_STARTED();

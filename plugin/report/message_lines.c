@@ -6,7 +6,6 @@
 #include "report/json_message.h"
 #include "report/listener.h"
 #include "report/reports.h"
-#include "tree/option.h"
 
 #define OPTION "ibmmq,messages"
 
@@ -29,7 +28,8 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
 {
     static char listener;
 
-    if (!mq_listen(MQ_TAP, OPTION, argument, &listener, print_message, NULL)) {
+    if (!mq_listen(MQ_TAP, OPTION, mq_filter_of(OPTION, argument), &listener, print_message,
+                   NULL)) {
         MQ_FAIL_TAP();
     }
     MQ_TAP_STARTED();

@@ -1,12 +1,111 @@
-/* What happened in the whole capture. It needs the first pass to be over.
+/* What happened in a capture, as tables. Each row names the JSON key and the heading of each of its
+ * cells, so a table is described once. Text, JSON, the page and Wireshark's dialog only lay it out.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #ifndef MQ_OVERVIEW_H
 #define MQ_OVERVIEW_H
 
-#include "report/cells.h"
+#include "analysis/event.h"
 
-void mq_write_overview(mq_overview_t *overview);
+typedef enum {
+    MQ_CELL_TEXT,
+    MQ_CELL_NUMBER,
+    MQ_CELL_BOOLEAN,
+    MQ_CELL_DURATION,
+    MQ_CELL_MOMENT
+} mq_cell_kind_t;
+
+typedef struct {
+    const char *key;     /* NULL if it is only for people */
+    const char *heading; /* NULL if it is only for programs */
+    mq_cell_kind_t kind;
+    const char *text; /* NULL if it is not known */
+    int64_t number;   /* times are in nanoseconds, and negative if they are not known */
+} mq_cell_t;
+
+/* clang-format off */
+#define MQ_TEXT(key, heading, value) {key, heading, MQ_CELL_TEXT, value, 0}
+#define MQ_NUMBER(key, heading, value) {key, heading, MQ_CELL_NUMBER, NULL, (int64_t)(value)}
+#define MQ_BOOLEAN(key, heading, value) {key, heading, MQ_CELL_BOOLEAN, NULL, value}
+#define MQ_DURATION(key, heading, value) {key, heading, MQ_CELL_DURATION, NULL, (int64_t)(value)}
+#define MQ_MOMENT(key, heading, value) {key, heading, MQ_CELL_MOMENT, NULL, (int64_t)(value)}
+/* clang-format on */
+
+typedef enum {
+    MQ_AS_GRID,
+    MQ_AS_SENTENCES, /* each row has a "text", a "frame" and a "filter" */
+    MQ_AS_CHART,
+} mq_layout_t;
+
+typedef struct {
+    const char *key;
+    const char *title;
+    mq_layout_t layout;
+    bool is_trouble; /* a row in it means that something is wrong */
+    unsigned column_count;
+    unsigned row_count;
+    wmem_array_t *cells; /* row after row */
+} mq_table_t;
+
+/* The part of a capture that a display filter has picked. */
+typedef struct {
+    GArray *frames;        /* of bool, by number */
+    GArray *conversations; /* the same */
+    int64_t events;
+} mq_selection_t;
+
+#define MQ_MOST_TABLES 16
+
+typedef struct {
+    mq_capture_t *capture;
+    const mq_selection_t *selection; /* NULL for the whole capture */
+    wmem_allocator_t *pool;
+    const char *name;   /* of the file; NULL if it is not known */
+    const char *ending; /* a sentence on where the file breaks off; NULL if it is whole */
+    mq_table_t tables[MQ_MOST_TABLES];
+    unsigned table_count;
+} mq_overview_t;
+
+/* Starts a table, to which the rows that follow belong. */
+void mq_start_table(mq_overview_t *overview, const char *key, const char *title, mq_layout_t layout,
+                    bool is_trouble);
+void mq_add_row(mq_overview_t *overview, const mq_cell_t *cells, size_t size);
+#define MQ_ADD_ROW(overview, ...)                                                                  \
+    mq_add_row(overview, (const mq_cell_t[]){__VA_ARGS__}, sizeof((const mq_cell_t[]){__VA_ARGS__}))
+
+void mq_select(mq_selection_t *selection, const mq_event_t *event);
+bool mq_has_frame(const mq_overview_t *overview, uint32_t frame);
+bool mq_has_call(const mq_overview_t *overview, uint32_t call);
+bool mq_has_conversation(const mq_overview_t *overview, uint32_t conversation);
+
+const mq_table_t *mq_table_named(const mq_overview_t *overview, const char *key);
+
+static inline const mq_cell_t *mq_cells_of(const mq_table_t *table, unsigned row)
+{
+    return wmem_array_index(table->cells, row * table->column_count);
+}
+
+const mq_cell_t *mq_cell_named(const mq_table_t *table, unsigned row, const char *key);
+
+/* For people: the text has its escapes, and "-" stands for what is not known. */
+const char *mq_cell_text(wmem_allocator_t *pool, const mq_cell_t *cell);
+
+static inline const char *mq_named_text(wmem_allocator_t *pool, const mq_table_t *table,
+                                        unsigned row, const char *key)
+{
+    return mq_cell_text(pool, mq_cell_named(table, row, key));
+}
+
+static inline const char *mq_escaped(wmem_allocator_t *pool, const char *text)
+{
+    return mq_cell_text(pool, &(mq_cell_t)MQ_TEXT(NULL, NULL, text));
+}
+
+/* Whether people are shown the column: it has a heading, and some row has a value in it. */
+bool mq_is_shown(const mq_table_t *table, unsigned column);
+
+bool mq_has_trouble(const mq_overview_t *overview);
+const char *mq_verdict(const mq_overview_t *overview);
 
 #endif

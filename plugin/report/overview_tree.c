@@ -1,72 +1,69 @@
-/* The overview under Statistics, and as -z ibmmq_overview,tree.
+/* The overview under Statistics, and as -z ibmmq_overview,tree. Each row is a line.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include <epan/stats_tree.h>
-#include <epan/to_str.h>
 
-#include "report/overview.h"
+#include "internals.h"
 #include "report/reports.h"
-#include "tree/clock.h"
-#include "tree/label.h"
-
-#define NANOSECONDS_PER_MILLISECOND 1e6
-
-typedef struct {
-    mq_overview_t overview; /* first, so that it leads here */
-    stats_tree *tree;
-    const char *title;
-    int section;
-} writer_t;
+#include "report/tables.h"
 
 static bool is_written;
 
-static void start_section(mq_overview_t *overview, const char *key _U_, const char *title)
+/* The tree has no columns, so a value follows its heading: "ORDERS, put 3, backed out 1". */
+static const char *line_of(wmem_allocator_t *pool, const mq_table_t *table, unsigned row)
 {
-    writer_t *writer = (writer_t *)overview;
+    wmem_strbuf_t *line = wmem_strbuf_new(pool, "");
 
-    writer->title = title;
-    if (title) {
-        writer->section = stats_tree_create_node(writer->tree, title, 0, STAT_DT_INT, true);
+    for (unsigned i = 0; i < table->column_count; i++) {
+        const mq_cell_t *cell = &mq_cells_of(table, row)[i];
+        const char *value = mq_cell_text(pool, cell);
+        char *heading = cell->heading ? wmem_strdup(pool, cell->heading) : NULL;
+
+        if (heading == NULL || strcmp(value, "-") == 0 || strcmp(value, "0") == 0) {
+            continue;
+        }
+        if (wmem_strbuf_get_len(line) > 0) {
+            *heading = g_ascii_isupper(heading[1]) ? *heading : g_ascii_tolower(*heading);
+            wmem_strbuf_append_printf(line, ", %s ", heading);
+        }
+        wmem_strbuf_append(line, value);
+    }
+    return wmem_strbuf_get_str(line);
+}
+
+static void write_table(stats_tree *tree, wmem_allocator_t *pool, const mq_table_t *table)
+{
+    int node = stats_tree_create_node(tree, table->title, 0, STAT_DT_INT, true);
+
+    for (unsigned row = 0; row < table->row_count; row++) {
+        tick_stat_node(tree, table->title, 0, true);
+        tick_stat_node(tree,
+                       table->layout == MQ_AS_GRID ? line_of(pool, table, row)
+                                                   : mq_named_text(pool, table, row, "text"),
+                       node, false);
     }
 }
 
-static void say_cell(wmem_strbuf_t *line, wmem_allocator_t *pool, const mq_cell_t *cell)
+static void write_overview(stats_tree *tree, const mq_event_t *event)
 {
-    bool is_moment = strcmp(cell->key, "first") == 0 || strcmp(cell->key, "last") == 0;
-    nstime_t time = mq_time_between(0, (uint64_t)cell->number);
-    const char *comma = wmem_strbuf_get_len(line) ? ", " : "";
+    mq_overview_t overview = {.capture = event->capture};
 
-    if (cell->kind == MQ_CELL_TEXT && cell->text) {
-        wmem_strbuf_append_printf(line, "%s%s", comma, mq_printable(pool, cell->text));
-    } else if (cell->kind == MQ_CELL_NUMBER && cell->number != 0) {
-        wmem_strbuf_append_printf(line, "%s%s %" PRId64, comma, cell->key, cell->number);
-    } else if (cell->kind == MQ_CELL_BOOLEAN && cell->number) {
-        wmem_strbuf_append_printf(line, "%s%s", comma, cell->key);
-    } else if (is_moment) {
-        wmem_strbuf_append_printf(line, "%s%s %s", comma, cell->key,
-                                  abs_time_to_str(pool, &time, ABSOLUTE_TIME_UTC, true));
-    } else if (cell->kind == MQ_CELL_SECONDS && cell->number >= 0) {
-        wmem_strbuf_append_printf(line, "%s%s %.1f ms", comma, cell->key,
-                                  (double)cell->number / NANOSECONDS_PER_MILLISECOND);
-    }
-}
-
-/* A finding's text says it all, and has its escapes. */
-static void add_row(mq_overview_t *overview, const mq_cell_t *cells)
-{
-    const writer_t *writer = (writer_t *)overview;
-    bool is_finding = strcmp(cells->key, "text") == 0;
-    wmem_strbuf_t *line = wmem_strbuf_new(overview->pool, is_finding ? cells->text : "");
-
-    if (writer->title == NULL) {
+    if (event->pdu->first_pass) {
+        tick_stat_node(tree, "The overview needs the whole capture: give tshark -2", 0, false);
         return;
     }
-    for (const mq_cell_t *cell = cells; cell->key && !is_finding; cell++) {
-        say_cell(line, overview->pool, cell);
+    if (mq_has_filter(tree)) {
+        tick_stat_node(tree, "This is the whole capture. For a part, use -z ibmmq,overview,FILTER",
+                       0, false);
     }
-    tick_stat_node(writer->tree, writer->title, 0, true);
-    tick_stat_node(writer->tree, wmem_strbuf_get_str(line), writer->section, false);
+    mq_fill_overview(&overview);
+    for (unsigned i = 0; i < overview.table_count; i++) {
+        if (overview.tables[i].layout != MQ_AS_CHART) {
+            write_table(tree, overview.pool, &overview.tables[i]);
+        }
+    }
+    wmem_destroy_allocator(overview.pool);
 }
 
 static void start_tree(stats_tree *tree _U_)
@@ -76,21 +73,14 @@ static void start_tree(stats_tree *tree _U_)
 
 /* The records are complete by the time that a later pass meets its first segment. */
 static tap_packet_status write_once(stats_tree *tree, packet_info *pinfo _U_,
-                                    epan_dissect_t *edt _U_, const void *record,
+                                    epan_dissect_t *edt _U_, const void *event,
                                     tap_flags_t flags _U_)
 {
-    writer_t writer = {{NULL, start_section, add_row}, tree, NULL, 0};
-
     if (is_written) {
         return TAP_PACKET_DONT_REDRAW;
     }
     is_written = true;
-    if (((const mq_event_t *)record)->pdu->first_pass) {
-        start_section(&writer.overview, NULL,
-                      "The overview needs the whole capture: give tshark -2");
-    } else {
-        mq_write_overview(&writer.overview);
-    }
+    write_overview(tree, event);
     return TAP_PACKET_REDRAW;
 }
 

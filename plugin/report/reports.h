@@ -19,7 +19,7 @@ void mq_register_message_lines(void);
 void mq_register_call_lines(void);
 void mq_register_dump_lines(void);
 void mq_register_matches(void);
-void mq_register_overview_line(void);
+void mq_register_overview_lines(void);
 void mq_register_overview_tree(void);
 
 #endif

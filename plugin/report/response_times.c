@@ -5,8 +5,8 @@
 #include <epan/srt_table.h>
 
 #include "analysis/timing.h"
+#include "capture/clock.h"
 #include "report/reports.h"
-#include "tree/clock.h"
 
 static void start_table(struct register_srt *srt _U_, GArray *tables)
 {
@@ -24,7 +24,7 @@ static tap_packet_status count_call(void *tap_data, packet_info *pinfo, epan_dis
                                     const void *record, tap_flags_t flags _U_)
 {
     const mq_event_t *event = record;
-    nstime_t asked = mq_time_between(0, mq_call(event->answered)->time);
+    nstime_t asked = mq_time_between(0, mq_call(event->capture, event->answered)->time);
     srt_stat_table *table = g_array_index(((srt_data_t *)tap_data)->srt_array, srt_stat_table *, 0);
     int row = mq_timing_row(event);
 

@@ -5,9 +5,9 @@
 #include "report/rule_check.h"
 
 #include "analysis/call.h"
+#include "preferences.h"
 #include "tree/names.h"
 #include "tree/pdu.h"
-#include "tree/preferences.h"
 #include "tree/registry.h"
 
 #define COMPARISON "\\b((?:ibm)?mq[\\w.]*)(?:\\s*(===?|eq\\b|!==?|ne\\b)\\s*\"?([\\w ]*\\w))?"

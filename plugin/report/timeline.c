@@ -19,15 +19,16 @@ typedef struct {
     } intervals[INTERVALS];
 } timeline_t;
 
-static timeline_t empty_timeline(void)
+static timeline_t empty_timeline(const mq_overview_t *overview)
 {
+    mq_capture_t *capture = overview->capture;
     timeline_t timeline = {.start = UINT64_MAX};
     uint64_t end = 0;
 
-    for (uint32_t number = 1; number < mq_calls.count; number++) {
-        const mq_call_t *call = mq_call(number);
+    for (uint32_t number = 1; number < capture->calls.count; number++) {
+        const mq_call_t *call = mq_call(capture, number);
 
-        if (call->frame || call->reply_frame) {
+        if ((call->frame || call->reply_frame) && mq_has_call(overview, number)) {
             timeline.start = MIN(timeline.start, call->frame ? call->time : call->reply_time);
             end = MAX(end, MAX(call->time, call->reply_time));
         }
@@ -46,34 +47,38 @@ static size_t interval_of(const timeline_t *timeline, uint64_t time)
 
 void mq_write_timeline(mq_overview_t *overview)
 {
-    timeline_t timeline = empty_timeline();
+    mq_capture_t *capture = overview->capture;
+    timeline_t timeline = empty_timeline(overview);
 
-    overview->start_section(overview, "timeline", NULL);
+    mq_start_table(overview, "timeline", "Timeline", MQ_AS_CHART, false);
     if (timeline.width == 0) {
         return;
     }
-    for (uint32_t number = 1; number < mq_sightings.count; number++) {
-        timeline.intervals[interval_of(&timeline, mq_time_of(mq_sighting(number)))].messages++;
+    for (uint32_t number = 1; number < capture->sightings.count; number++) {
+        timeline
+            .intervals[interval_of(&timeline, mq_time_of(capture, mq_sighting(capture, number)))]
+            .messages += mq_has_call(overview, mq_sighting(capture, number)->call);
     }
-    for (uint32_t number = 1; number < mq_incidents.count; number++) {
-        const mq_incident_t *incident = mq_incident(number);
+    for (uint32_t number = 1; number < capture->incidents.count; number++) {
+        const mq_incident_t *incident = mq_incident(capture, number);
 
         timeline.intervals[interval_of(&timeline, incident->time)].failures +=
-            incident->kind == MQ_FAILURE;
+            incident->kind == MQ_FAILURE && mq_has_call(overview, incident->call);
     }
-    for (uint32_t number = 1; number < mq_calls.count; number++) {
-        const mq_call_t *call = mq_call(number);
+    for (uint32_t number = 1; number < capture->calls.count; number++) {
+        const mq_call_t *call = mq_call(capture, number);
         int64_t *worst = &timeline.intervals[interval_of(&timeline, call->time)].worst;
 
-        if (call->mqi != MQ_MQI_NONE && mq_is_timed(call) && call->wait_interval == 0) {
+        if (call->mqi != MQ_MQI_NONE && mq_is_timed(call) && call->wait_interval == 0 &&
+            mq_has_call(overview, number)) {
             *worst = MAX(*worst, (int64_t)(call->reply_time - call->time));
         }
     }
     for (size_t i = 0; i < INTERVALS; i++) {
-        MQ_ADD_ROW(overview, MQ_SECONDS("time", timeline.start + i * timeline.width),
-                   MQ_SECONDS("length", timeline.width),
-                   MQ_NUMBER("messages", timeline.intervals[i].messages),
-                   MQ_NUMBER("failures", timeline.intervals[i].failures),
-                   MQ_SECONDS("worst", timeline.intervals[i].worst));
+        MQ_ADD_ROW(overview, MQ_MOMENT("time", NULL, timeline.start + i * timeline.width),
+                   MQ_DURATION("length", NULL, timeline.width),
+                   MQ_NUMBER("messages", NULL, timeline.intervals[i].messages),
+                   MQ_NUMBER("failures", NULL, timeline.intervals[i].failures),
+                   MQ_DURATION("worst", NULL, timeline.intervals[i].worst));
     }
 }

@@ -5,7 +5,7 @@
 #include <epan/stats_tree.h>
 
 #include "analysis/incident.h"
-#include "report/backlog.h"
+#include "report/pending.h"
 #include "report/reports.h"
 #include "tree/label.h"
 
@@ -69,16 +69,16 @@ static void count_on(const char *object, const counted_t *message)
     increase_stat_node(tree, object, parent_for(message, BYTES, object), false, message->length);
 }
 
-static void count_message(mq_backlog_t *backlog _U_, uint32_t number, void *detail)
+static void count_message(mq_capture_t *capture, uint32_t number, void *detail)
 {
-    const mq_call_t *call = mq_call(number);
+    const mq_call_t *call = mq_call(capture, number);
     const counted_t *message = detail;
 
     if (mq_was_refused(call)) {
         return;
     }
 
-    const char **objects = mq_objects_of(pool, mq_context_of_message(call));
+    const char **objects = mq_objects_of(pool, mq_context_of_message(capture, call));
 
     count_on(*objects ? *objects++ : "(unknown)", message);
     for (; *objects; objects++) {
@@ -93,11 +93,11 @@ static void count_message(mq_backlog_t *backlog _U_, uint32_t number, void *deta
     wmem_free_all(pool);
 }
 
-static mq_backlog_t backlog = {.settle = count_message};
+static mq_pending_t pending = {.settle = count_message};
 
 static void count_the_rest(void *listener _U_)
 {
-    mq_backlog_drain(&backlog, NULL);
+    mq_settle_pending(&pending, NULL);
 }
 
 static tap_packet_status ask_to_be_drawn(void *listener _U_, packet_info *pinfo _U_,
@@ -119,7 +119,7 @@ static void start_tree(stats_tree *tree)
 
 static void end_tree(stats_tree *tree _U_)
 {
-    mq_backlog_clear(&backlog);
+    mq_clear_pending(&pending);
 }
 
 /* A statistics tree is not told when the capture ends. A listener that is registered after it is
@@ -129,8 +129,8 @@ static void listen_for_the_end(void)
 {
     static bool listens;
 
-    if (!listens && !g_queue_is_empty(&backlog.waiting)) {
-        listens = register_tap_listener(MQ_TAP, &backlog, NULL, TL_IS_DISSECTOR_HELPER, NULL,
+    if (!listens && !g_queue_is_empty(&pending.waiting)) {
+        listens = register_tap_listener(MQ_TAP, &pending, NULL, TL_IS_DISSECTOR_HELPER, NULL,
                                         ask_to_be_drawn, count_the_rest, NULL) == NULL;
     }
 }
@@ -147,7 +147,7 @@ static void enter_message(stats_tree *tree, const mq_event_t *event)
         counted->dead_letter_reason = mq_int(message->dead_letter, MQDLH_Reason);
     }
     g_strlcpy(counted->format, message->next.format, sizeof counted->format);
-    mq_backlog_add(&backlog, event->call, counted);
+    mq_add_pending(&pending, event, counted);
 }
 
 /* Dead letters count with their message, unless its put is refused. */
@@ -170,7 +170,7 @@ static tap_packet_status count_event(stats_tree *tree, packet_info *pinfo _U_,
     if (mq_moves_message(event)) {
         enter_message(tree, event);
     }
-    mq_backlog_drain(&backlog, event);
+    mq_settle_pending(&pending, event);
     listen_for_the_end();
     mq_visit_incidents(event, count_incident, tree);
     return TAP_PACKET_REDRAW;

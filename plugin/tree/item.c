@@ -5,7 +5,7 @@
 #include "tree/item.h"
 
 #include "common/offsets.h"
-#include "tree/survey.h"
+#include "tree/byte_map.h"
 
 #define RUN 8
 

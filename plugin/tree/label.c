@@ -8,39 +8,19 @@
 
 #include <epan/to_str.h>
 
+#include "common/escape.h"
 #include "tree/registry.h"
 
 #define LONGEST_QUOTE 160
 #define INT64_DIGITS 20
 
-static bool is_harmless(gunichar character)
-{
-    GUnicodeType type = g_unichar_type(character);
-
-    return type != G_UNICODE_CONTROL && type != G_UNICODE_FORMAT &&
-           type != G_UNICODE_LINE_SEPARATOR && type != G_UNICODE_PARAGRAPH_SEPARATOR;
-}
-
 static const char *escaped(wmem_allocator_t *pool, const char *text)
 {
-    wmem_strbuf_t *copy = wmem_strbuf_new(pool, "");
+    char *safe = mq_escape_start(text, LONGEST_QUOTE);
+    const char *copy = wmem_strdup(pool, safe);
 
-    for (int count = 0; *text && count < LONGEST_QUOTE; count++) {
-        gunichar character = g_utf8_get_char_validated(text, -1);
-
-        if (!g_unichar_validate(character)) {
-            wmem_strbuf_append_printf(copy, "\\x%02x", (uint8_t)*text++);
-            continue;
-        }
-        if (is_harmless(character)) {
-            wmem_strbuf_append_unichar(copy, character);
-        } else {
-            wmem_strbuf_append_printf(copy, character < 0x80 ? "\\x%02x" : "\\u%04x", character);
-        }
-        text = g_utf8_next_char(text);
-    }
-    wmem_strbuf_append(copy, *text ? "..." : "");
-    return wmem_strbuf_finalize(copy);
+    g_free(safe);
+    return copy;
 }
 
 const char *mq_printable(wmem_allocator_t *pool, const char *text)
@@ -110,8 +90,9 @@ void mq_say_named(mq_line_t *line, const char *prefix, mq_field_t field, int32_t
     mq_say(line, prefix, mq_named(line->pool, field, value));
 }
 
-/* Either call replaces what lies beyond the fence. The line has its escapes, so the first of a
- * frame is spared epan's, which take as long as a tenth of its dissection. */
+/* Both calls replace what TCP has written since the column's fence. For the first line of a frame,
+ * col_set_str skips epan's escaping: the line is escaped already, and that would take a tenth of
+ * the time of its dissection. */
 static void add_to_column(const mq_line_t *line, const mq_pdu_t *pdu)
 {
     column_info *columns = pdu->pinfo->cinfo;

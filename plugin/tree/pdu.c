@@ -6,8 +6,8 @@
 
 #include <epan/proto_data.h>
 
+#include "capture/clock.h"
 #include "internals.h"
-#include "tree/clock.h"
 #include "tree/registry.h"
 
 #define ITEMS_PER_PDU 60
@@ -18,7 +18,7 @@ mq_frame_t *mq_frame(packet_info *pinfo)
 
     if (frame == NULL) {
         frame = wmem_new(pinfo->pool, mq_frame_t);
-        *frame = (mq_frame_t){.items_left = MQ_ITEMS_PER_FRAME};
+        *frame = (mq_frame_t){mq_capture_of(pinfo), .items_left = MQ_ITEMS_PER_FRAME};
         p_add_proto_data(pinfo->pool, pinfo, mq_protocol, 0, frame);
     }
     return frame;
@@ -31,6 +31,7 @@ mq_pdu_t *mq_pdu_in(mq_frame_t *frame, packet_info *pinfo, proto_tree *top)
     *pdu = (mq_pdu_t){
         .pinfo = pinfo,
         .pool = pinfo->pool,
+        .capture = frame->capture,
         .frame = frame,
         .number = pinfo->num,
         .time = mq_frame_time(pinfo),

@@ -5,7 +5,7 @@
 #ifndef MQ_PDU_H
 #define MQ_PDU_H
 
-#include "compat.h"
+#include "capture/capture.h"
 
 typedef enum {
 #define LIMIT(name, ...) MQ_LIMIT_##name,
@@ -19,14 +19,6 @@ typedef enum {
 
 /* epan allows a million; the rest is for other protocols. */
 #define MQ_ITEMS_PER_FRAME 700000
-
-typedef enum {
-    MQ_LEDGER_PACKETS,
-    MQ_LEDGER_WITHHELD_PACKETS,
-    MQ_LEDGER_PARTS,
-    MQ_LEDGER_MESSAGES,
-    MQ_LEDGER_COUNT
-} mq_ledger_id_t;
 
 /* Why something could not be read whole. Up to MQ_AT_EDGE, nothing is wrong with the capture. */
 typedef enum {
@@ -44,11 +36,13 @@ typedef enum {
 } mq_cause_t;
 
 typedef struct {
-    unsigned entries_used[MQ_LEDGER_COUNT];
+    mq_capture_t *capture;
+    /* How many records it has asked for so far, in each store that is searched by frame. */
+    uint16_t packets, withheld_packets, file_parts, standalone_messages;
     int items_left; /* keeps the tree below the size at which epan gives up on a frame */
     int lines;      /* in the Info column */
     int nesting;
-    wmem_array_t *marks; /* see solo.h */
+    wmem_array_t *marks; /* see report/message_filter.c */
     void *enclosing;     /* the message whose data another dissector is reading, or NULL */
 } mq_frame_t;
 
@@ -68,27 +62,27 @@ typedef struct {
 typedef struct {
     packet_info *pinfo;
     wmem_allocator_t *pool;
+    mq_capture_t *capture;
     mq_frame_t *frame;
-    uint32_t number;       /* of the frame */
-    uint64_t time;         /* in nanoseconds */
-    proto_tree *top;       /* where other protocols put their trees */
-    wmem_array_t *faults;  /* of mq_fault_t; NULL if none */
-    wmem_array_t *secrets; /* of mq_secret_t; NULL if none */
-    struct mq_survey *survey;
-    unsigned ordinal; /* among the marks of its frame, from 1 */
+    uint32_t number;              /* of the frame */
+    uint64_t time;                /* in nanoseconds */
+    proto_tree *top;              /* where other protocols put their trees */
+    wmem_array_t *faults;         /* of mq_fault_t; NULL if none */
+    wmem_array_t *secrets;        /* of mq_secret_t; NULL if none */
+    struct mq_byte_map *byte_map; /* NULL unless the capture is being redacted */
+    unsigned ordinal;             /* among the marks of its frame, from 1 */
     int counts[MQ_LIMIT_COUNT];
     mq_cause_t incomplete;
-    mq_cause_t partial;   /* bytes may be missing at the end, so running out is no fault */
-    mq_cause_t cut_cause; /* why the tvb has fewer bytes than it reports, if it has */
-    bool first_pass;      /* state may change */
-    bool visible;         /* the whole tree is wanted, with its labels */
-    bool on_wire;         /* not from a file */
-    bool cut_reported;    /* one note is enough */
-    bool
-        is_lossy; /* its bytes are not quite those that were sent, so none of them proves a fault */
+    mq_cause_t partial;          /* bytes may be missing at the end, so running out is no fault */
+    mq_cause_t cut_cause;        /* why the tvb has fewer bytes than it reports, if it has */
+    bool first_pass;             /* state may change */
+    bool visible;                /* the whole tree is wanted, with its labels */
+    bool on_wire;                /* not from a file */
+    bool cut_reported;           /* an expert item has said that bytes are missing */
+    bool is_lossy;               /* a dump has changed some of its bytes, so they prove no fault */
     bool has_outside_properties; /* beside the message's data, not in it */
     bool limited;                /* a limit was reached */
-    bool adrift;                 /* a structure of unknown length was met */
+    bool end_is_unknown;         /* the latest structure is newer than we know, and may be longer */
 } mq_pdu_t;
 
 mq_frame_t *mq_frame(packet_info *pinfo);

@@ -64,15 +64,15 @@ bool mq_read_grown(mq_span_t *at, mq_field_t id, mq_field_t required, mq_struct_
     return mq_read(at, id, length, structure);
 }
 
-void mq_regain_track(mq_span_t *at, int skipped)
+void mq_skip_unknown_fields(mq_span_t *at, int skipped)
 {
     mq_add_if_any(mq_take(at, skipped), MQ_undecoded);
-    at->pdu->adrift = false;
+    at->pdu->end_is_unknown = false;
 }
 
 int mq_distance_to(mq_span_t span, mq_field_t id)
 {
-    int furthest = span.pdu->adrift ? MIN(mq_left(span), MQ_MOST_GROWTH) : 0;
+    int furthest = span.pdu->end_is_unknown ? MIN(mq_left(span), MQ_MOST_GROWTH) : 0;
 
     for (int distance = 0; distance < furthest; distance += MQ_WORD) {
         if (mq_is_next(mq_from(span, distance), id)) {
@@ -123,11 +123,11 @@ static void check_identity(mq_struct_t *structure, bool named, int32_t version)
                  mq_printable(pdu->pool, mq_text(structure, MQ_STRUCID_OF(id))),
                  mq_rows[id].eye_catcher);
     } else if (!mq_plausible_version(version)) {
-        pdu->adrift = true;
+        pdu->end_is_unknown = true;
         mq_fault(structure, MQ_VERSION_OF(id), MQ_EXPERT_suspect, reason_for(id),
                  "Version is %d, not 1 to %d", version, mq_newest_version(id));
     } else if (version > mq_newest_version(id)) {
-        pdu->adrift = true;
+        pdu->end_is_unknown = true;
         mq_remark(structure, MQ_VERSION_OF(id), MQ_EXPERT_newer_version,
                   "Version %d is decoded as far as version %d goes", version,
                   mq_newest_version(id));
@@ -153,8 +153,8 @@ static bool adopt_form(mq_span_t *span, mq_field_t id)
 
 bool mq_read_versioned(mq_span_t *at, mq_field_t id, mq_struct_t *structure)
 {
-    if (at->pdu->adrift) {
-        mq_regain_track(at, mq_distance_to(*at, id));
+    if (at->pdu->end_is_unknown) {
+        mq_skip_unknown_fields(at, mq_distance_to(*at, id));
     }
     mq_span_t span = *at;
     bool named = adopt_form(&span, id);

@@ -35,7 +35,7 @@ bool mq_read_word(mq_span_t *at, mq_field_t field, int32_t *value);
 mq_span_t mq_take_stated(mq_span_t *at, const mq_struct_t *owner, mq_field_t field, int64_t length);
 
 /* Shows bytes as undecoded, having found where the unknown end of a newer structure is. */
-void mq_regain_track(mq_span_t *at, int skipped);
+void mq_skip_unknown_fields(mq_span_t *at, int skipped);
 
 /* After a newer structure, how far ahead the next one of that kind starts; else 0. */
 int mq_distance_to(mq_span_t span, mq_field_t id);

@@ -8,10 +8,9 @@
 
 #include <epan/to_str.h>
 
+#include "preferences.h"
+#include "tree/byte_map.h"
 #include "tree/expert.h"
-#include "tree/preferences.h"
-#include "tree/survey.h"
-#include "tree/units.h"
 
 static const char *plain_text(mq_span_t span, mq_secrecy_t secrecy)
 {

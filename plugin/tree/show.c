@@ -236,7 +236,7 @@ static void open_subtree(mq_struct_t *structure)
         mq_add_subtree(mq_first(structure->span, structure->length), structure->id).tree;
 }
 
-/* Expert items must not depend on the tree, and a survey must meet every byte. */
+/* Expert items must not depend on the tree, and a map for redaction needs every byte. */
 static bool needs_full_visit(const mq_struct_t *structure)
 {
     const plan_t *plan = plan_of(structure->id);
@@ -275,7 +275,7 @@ static void show_referenced_fields(mq_struct_t *structure)
 
 void mq_show(mq_struct_t *structure)
 {
-    if (structure->span.pdu->visible && structure->span.pdu->survey == NULL) {
+    if (structure->span.pdu->visible && structure->span.pdu->byte_map == NULL) {
         open_subtree(structure);
         show_every_field(structure);
     } else if (needs_full_visit(structure)) {

@@ -5,7 +5,6 @@
 #include "tree/span.h"
 
 #include "tree/registry.h"
-#include "tree/solo.h"
 
 mq_bytes_t mq_captured_bytes(tvbuff_t *tvb)
 {
@@ -19,7 +18,6 @@ mq_span_t mq_begin(mq_pdu_t *pdu, tvbuff_t *tvb)
     mq_span_t span = {.pdu = pdu, .form = mq_form(MQ_CCSID_UTF8, false)};
     proto_tree *top = pdu->top;
 
-    mq_mark_start(pdu);
     col_set_str(pdu->pinfo->cinfo, COL_PROTOCOL, "IBMMQ");
     if (top) {
         proto_item *item = proto_tree_add_item(top, mq_protocol, tvb, 0, -1, ENC_NA);
@@ -63,4 +61,32 @@ mq_decoded_t mq_span_text(mq_span_t span)
     mq_bytes_t bytes = mq_bytes(span);
 
     return mq_decode_field(span.pdu->pool, bytes.data, bytes.length, span.form);
+}
+
+int mq_count_units(mq_span_t span)
+{
+    return mq_captured(span) / mq_unit_of(span.form);
+}
+
+int mq_low_byte_of(mq_span_t span)
+{
+    mq_bytes_t bytes = mq_bytes(span);
+    int unit = mq_unit_of(span.form);
+
+    return unit == 2 && mq_is_little_utf16(bytes.data, bytes.length, span.form) ? 0 : unit - 1;
+}
+
+char mq_character_at(mq_span_t span, int index)
+{
+    int unit = mq_unit_of(span.form);
+    const uint8_t *bytes = mq_bytes(span).data + (size_t)index * unit;
+    int low = mq_low_byte_of(span);
+    char character = mq_as_ascii(bytes[low], span.form);
+
+    for (int i = 0; i < unit; i++) {
+        if (bytes[i] != 0 && (i != low || character == '\0')) {
+            return '?';
+        }
+    }
+    return character;
 }

@@ -10,7 +10,7 @@
 
 #include "common/identify.h"
 #include "common/offsets.h"
-#include "tree/charset.h"
+#include "text/charset.h"
 #include "tree/pdu.h"
 
 /* A tvb, asked once for what every read needs. */
@@ -122,5 +122,11 @@ static inline int32_t mq_word(mq_span_t span, int offset)
 
 /* The span as the text of a padded field. */
 mq_decoded_t mq_span_text(mq_span_t span);
+
+/* For code that must know where a character lies in the bytes: the number of captured code units,
+ * which byte of a unit holds an ASCII character, and the unit at an index ('?' unless ASCII). */
+int mq_count_units(mq_span_t span);
+int mq_low_byte_of(mq_span_t span);
+char mq_character_at(mq_span_t span, int index);
 
 #endif

@@ -2,7 +2,7 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "channel/calls/connect.h"
+#include "channel/calls/readers.h"
 
 #include "channel/calls/handshake.h"
 #include "channel/calls/outcome.h"
@@ -36,8 +36,8 @@ static void read_connect_options(mq_segment_t *segment)
     }
     int spare = mq_left(*at) - mq_place(MQRECONNECT).size;
 
-    if (at->pdu->adrift) {
-        mq_regain_track(at, spare);
+    if (at->pdu->end_is_unknown) {
+        mq_skip_unknown_fields(at, spare);
     } else if (spare > 0 && (options.length + spare == mq_place(MQFCNO).size ||
                              options.length + spare == mq_place(MQFCNO_BalanceApplType).offset)) {
         mq_add(mq_first(mq_rest(&options), spare), MQFCNO_Spare);

@@ -3,14 +3,14 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "channel/calls/consumer.h"
+#include "channel/calls/readers.h"
 
+#include "capture/clock.h"
 #include "channel/calls/call_data.h"
 #include "channel/calls/handles.h"
 #include "channel/calls/outcome.h"
 #include "channel/calls/pairing.h"
 #include "message/descriptor.h"
-#include "tree/clock.h"
 #include "tree/show.h"
 
 #define TOKEN_SIZE 16
@@ -48,7 +48,7 @@ static void read_selection(mq_segment_t *segment, const mq_struct_t *request)
 static uint32_t open_get(const mq_segment_t *segment, mq_handle_t *handle)
 {
     if (mq_may_have_missed_call(handle->losses_at_get, segment->connection->losses)) {
-        mq_call(handle->get)->awaits_reply = false;
+        mq_call(segment->capture, handle->get)->awaits_reply = false;
         handle->get = MQ_NONE;
     }
     return handle->get;
@@ -63,10 +63,10 @@ static void start_get(mq_segment_t *segment, mq_handle_t *handle, const mq_struc
     call->wait_interval = options & MQGMO_WAIT ? mq_int(request, MQREQUEST_WaitInterval) : 0;
     call->wanted_ccsid = mq_has(request, MQREQUEST_CodedCharSetId)
                              ? mq_int(request, MQREQUEST_CodedCharSetId)
-                             : mq_call(handle->last_request)->wanted_ccsid;
+                             : mq_call(segment->capture, handle->last_request)->wanted_ccsid;
     call->awaits_reply = true;
     call->streams = !(segment->flags & MQTCF_CONFIRM_REQUEST);
-    mq_call(handle->get)->awaits_reply = false;
+    mq_call(segment->capture, handle->get)->awaits_reply = false;
     handle->get = handle->last_request = segment->record->call;
     handle->losses_at_get = segment->connection->losses;
 }
@@ -81,7 +81,8 @@ static void enter_request(mq_segment_t *segment, const mq_struct_t *request)
     if (handle == NULL) {
         return;
     }
-    if (flags & MQRMF_STOP && mq_call(open_get(segment, handle))->wait_interval != 0) {
+    if (flags & MQRMF_STOP &&
+        mq_call(segment->capture, open_get(segment, handle))->wait_interval != 0) {
         segment->record->call = handle->get;
     } else if (!(flags & MQRMF_STOP) || flags & MQRMF_WAITING) {
         start_get(segment, handle, request);
@@ -94,15 +95,17 @@ static void enter_request(mq_segment_t *segment, const mq_struct_t *request)
 
 static void end_get(mq_segment_t *segment, mq_handle_t *handle)
 {
+    mq_capture_t *capture = segment->capture;
     uint32_t get = open_get(segment, handle);
 
     segment->record->mqi = MQ_MQI_MQGET;
     mq_end_call(segment, get);
     handle->get = MQ_NONE;
-    if (get == MQ_NONE && mq_call(handle->last_request)->has_options &&
+    if (get == MQ_NONE && mq_call(capture, handle->last_request)->has_options &&
         !mq_may_have_missed_call(handle->losses_at_get, segment->connection->losses)) {
-        mq_set_options(segment, mq_call(handle->last_request)->options);
-        mq_call_to_fill(segment)->wanted_ccsid = mq_call(handle->last_request)->wanted_ccsid;
+        mq_set_options(segment, mq_call(capture, handle->last_request)->options);
+        mq_call_to_fill(segment)->wanted_ccsid =
+            mq_call(capture, handle->last_request)->wanted_ccsid;
     }
 }
 
@@ -180,8 +183,8 @@ void mq_read_async_message(mq_segment_t *segment)
     if (!mq_read_md(at, &md)) {
         return;
     }
-    if (at->pdu->adrift) {
-        mq_regain_track(at, (mq_left(*at) - MAX(delivered, 0)) & -MQ_WORD);
+    if (at->pdu->end_is_unknown) {
+        mq_skip_unknown_fields(at, (mq_left(*at) - MAX(delivered, 0)) & -MQ_WORD);
     }
     if (mq_int(&header, MQASYNC_Status) & MQAMS_MPH) {
         mq_read_mph(at);
@@ -199,7 +202,7 @@ void mq_read_async_message(mq_segment_t *segment)
  * the queue manager may have held one, though. */
 static void confirm_get(mq_segment_t *segment, uint32_t probe)
 {
-    segment->hobj = mq_call(probe)->hobj;
+    segment->hobj = mq_call(segment->capture, probe)->hobj;
     mq_handle_t *handle = mq_handle_of(segment);
 
     if (handle && handle->last_probe == probe) {
@@ -211,7 +214,7 @@ static void confirm_get(mq_segment_t *segment, uint32_t probe)
         if (handle->get != MQ_NONE && !lost) {
             end_get(segment, handle);
         }
-        mq_call(handle->get)->awaits_reply = false;
+        mq_call(segment->capture, handle->get)->awaits_reply = false;
         handle->get = MQ_NONE;
     }
     if (segment->record->ends_call && segment->event.outcome.kind == MQ_NO_OUTCOME) {

@@ -2,7 +2,7 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "channel/calls/credentials.h"
+#include "channel/calls/readers.h"
 
 #include <string.h>
 

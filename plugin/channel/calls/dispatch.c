@@ -77,7 +77,7 @@ static void read_call(mq_segment_t *segment)
     if (call && !segment->is_reply && gets_reply(call)) {
         mq_await_reply(segment);
     } else if (call && mq_is_put(call) && mq_has_failed(segment)) {
-        mq_withdraw_segment(segment->record->call);
+        mq_withdraw_segment(segment->capture, segment->record->call);
     }
 }
 

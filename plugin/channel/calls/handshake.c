@@ -41,8 +41,8 @@ static void note_proposal(mq_segment_t *segment, const mq_struct_t *id)
         connection->link->product = wmem_strdup(wmem_file_scope(), mq_text(id, MQID_Product));
     }
     if (connection->negotiation == MQ_NONE && mq_int(id, MQID_Capabilities1) & MQCAP1_MQI) {
-        connection->negotiation = mq_store_add(&mq_calls);
-        *mq_call(connection->negotiation) = (mq_call_t){
+        connection->negotiation = mq_new_call(segment->capture);
+        *mq_call(segment->capture, connection->negotiation) = (mq_call_t){
             .time = id->span.pdu->time, .frame = id->span.pdu->number, .mqi = MQ_MQI_MQCONN};
     }
 }

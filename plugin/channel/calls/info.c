@@ -5,8 +5,8 @@
 #include "channel/calls/info.h"
 
 #include "analysis/unit.h"
+#include "capture/clock.h"
 #include "message/summary.h"
-#include "tree/clock.h"
 
 static void say_type(mq_line_t *line, const mq_segment_t *segment)
 {
@@ -29,7 +29,8 @@ static void say_culprit(mq_line_t *line, const mq_event_t *event)
     mq_say(line, ", application ", event->context->appl);
     mq_say(line, ", user ", event->context->user);
     if (event->answered != MQ_NONE) {
-        nstime_t taken = mq_time_between(mq_call(event->answered)->time, event->pdu->time);
+        nstime_t taken =
+            mq_time_between(mq_call(event->capture, event->answered)->time, event->pdu->time);
 
         mq_say(line, ", after ", wmem_strdup_printf(line->pool, "%.3f s", nstime_to_sec(&taken)));
     }
@@ -90,10 +91,10 @@ static void say_open_mode(mq_line_t *line, int32_t options)
 /* A request says how it asks, and what ends a unit of work says what that holds. */
 static void say_manner(mq_line_t *line, const mq_event_t *event)
 {
-    const mq_call_t *call = mq_call(event->call);
+    const mq_call_t *call = mq_call_in(event);
 
     if (mq_ends_unit(call) && event->outcome.compcode != MQCC_FAILED) {
-        mq_say_unit(line, ": ", mq_unit(call->unit));
+        mq_say_unit(event->capture, line, ": ", mq_unit(event->capture, call->unit));
     } else if (!event->starts_call) {
         return;
     } else if (call->mqi == MQ_MQI_MQOPEN) {

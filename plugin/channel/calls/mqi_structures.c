@@ -117,8 +117,9 @@ static void drop_refused(mq_segment_t *segment, mq_span_t responses)
 
         wmem_strbuf_append_printf(names, "%s\n", refused ? "" : *name);
     }
-    mq_call_to_fill(segment)->accepted = mq_context_with(
-        segment->record->context, (mq_context_t){.destinations = wmem_strbuf_get_str(names)});
+    mq_call_to_fill(segment)->accepted =
+        mq_context_with(segment->capture, segment->record->context,
+                        (mq_context_t){.destinations = wmem_strbuf_get_str(names)});
 }
 
 bool mq_read_od(mq_segment_t *segment, mq_span_t *at, mq_struct_t *od, mq_extents_t *later)

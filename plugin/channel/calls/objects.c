@@ -23,8 +23,8 @@ static void read_open_attributes(mq_segment_t *segment, mq_extents_t *later)
     if (mq_is_next(*at, MQFOPA) && mq_read_versioned(at, MQFOPA, &attributes)) {
         int32_t length = mq_int(&attributes, MQFOPA_StrucLength);
 
-        if (at->pdu->adrift) {
-            mq_regain_track(at, MAX(length, attributes.length) - attributes.length);
+        if (at->pdu->end_is_unknown) {
+            mq_skip_unknown_fields(at, MAX(length, attributes.length) - attributes.length);
         }
         mq_read_policy(segment, attributes.span, &attributes, MQFOPA_PolicyOffset, later);
     }
@@ -48,10 +48,10 @@ void mq_read_open(mq_segment_t *segment)
         whole) {
         segment->detail = mq_name_of(MQOD_ObjectType, mq_int(&od, MQOD_ObjectType));
     }
-    if (at->pdu->adrift) {
+    if (at->pdu->end_is_unknown) {
         int distance = mq_distance_to(*at, MQFOPA);
 
-        mq_regain_track(at, (distance ? distance : mq_left(*at)) - MQ_WORD);
+        mq_skip_unknown_fields(at, (distance ? distance : mq_left(*at)) - MQ_WORD);
     }
     if (whole && mq_read_word(at, MQCALL_OpenOptions, &options)) {
         mq_set_options(segment, options);

@@ -4,12 +4,12 @@
  */
 #include "channel/calls/pairing.h"
 
-#include "tree/clock.h"
+#include "capture/clock.h"
 
 static uint32_t new_call(const mq_segment_t *segment, mq_mqi_t mqi)
 {
-    uint32_t number = mq_store_add(&mq_calls);
-    mq_call_t *call = mq_call(number);
+    uint32_t number = mq_new_call(segment->capture);
+    mq_call_t *call = mq_call(segment->capture, number);
 
     call->mqi = (uint8_t)mqi;
     call->hobj = segment->hobj;
@@ -79,9 +79,9 @@ static void await(mq_segment_t *segment, uint32_t call)
     }
     mq_open_call_t *place = place_for(open, key);
 
-    mq_call(place->call)->awaits_reply = false;
+    mq_call(segment->capture, place->call)->awaits_reply = false;
     *place = (mq_open_call_t){call, key, segment->losses};
-    mq_call(call)->awaits_reply = true;
+    mq_call(segment->capture, call)->awaits_reply = true;
     segment->record->exchange = call;
 }
 
@@ -118,7 +118,7 @@ static uint32_t answer(mq_segment_t *segment)
         request->call = MQ_NONE;
         segment->record->exchange = call;
         segment->record->answers = true;
-        segment->record->context = mq_call(call)->context;
+        segment->record->context = mq_call(segment->capture, call)->context;
     }
     return call;
 }
@@ -133,8 +133,8 @@ void mq_start_probe(mq_segment_t *segment)
     if (segment->connection) {
         uint32_t probe = new_call(segment, MQ_MQI_NONE);
 
-        mq_call(probe)->frame = segment->at.pdu->number;
-        mq_call(probe)->time = segment->at.pdu->time;
+        mq_call(segment->capture, probe)->frame = segment->at.pdu->number;
+        mq_call(segment->capture, probe)->time = segment->at.pdu->time;
         await(segment, probe);
     }
 }
@@ -144,8 +144,8 @@ uint32_t mq_answer_probe(mq_segment_t *segment)
     uint32_t probe = answer(segment);
 
     if (probe != MQ_NONE) {
-        mq_call(probe)->reply_frame = segment->at.pdu->number;
-        mq_call(probe)->reply_time = segment->at.pdu->time;
+        mq_call(segment->capture, probe)->reply_frame = segment->at.pdu->number;
+        mq_call(segment->capture, probe)->reply_time = segment->at.pdu->time;
     }
     return segment->record->answers ? segment->record->exchange : MQ_NONE;
 }
@@ -153,7 +153,7 @@ uint32_t mq_answer_probe(mq_segment_t *segment)
 void mq_add_pairing(mq_segment_t *segment, mq_span_t context_tree)
 {
     const mq_segment_record_t *record = segment->record;
-    const mq_call_t *exchange = mq_call(record->exchange);
+    const mq_call_t *exchange = mq_call(segment->capture, record->exchange);
 
     if (exchange->untimed || segment->record->misplaced) {
         return;

@@ -57,12 +57,12 @@ static void find_length(mq_span_t *at, bool data_follows)
             break;
         }
     }
-    mq_regain_track(at, skipped);
+    mq_skip_unknown_fields(at, skipped);
 }
 
 static bool read_length(mq_span_t *at, mq_field_t field, bool data_follows, int32_t *length)
 {
-    if (at->pdu->adrift) {
+    if (at->pdu->end_is_unknown) {
         find_length(at, data_follows);
     }
     mq_read_mph(at);

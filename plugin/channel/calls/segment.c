@@ -6,8 +6,6 @@
 
 #include <epan/to_str.h>
 
-static mq_store_t notes = {.record_size = sizeof(mq_notes_t)};
-
 void mq_set_options(const mq_segment_t *segment, int32_t options)
 {
     mq_call_t *call = mq_call_to_fill(segment);
@@ -19,27 +17,23 @@ void mq_set_options(const mq_segment_t *segment, int32_t options)
     }
 }
 
-void mq_reset_notes(void)
+const mq_notes_t *mq_notes(mq_capture_t *capture, const mq_segment_record_t *record)
 {
-    mq_store_reset(&notes);
+    return mq_stored(&capture->notes, sizeof(mq_notes_t), record->notes);
 }
 
-const mq_notes_t *mq_notes(const mq_segment_record_t *record)
+mq_notes_t *mq_notes_to_fill(mq_capture_t *capture, mq_segment_record_t *record)
 {
-    return mq_stored(&notes, record->notes);
-}
-
-mq_notes_t *mq_notes_to_fill(mq_segment_record_t *record)
-{
-    return mq_stored_to_fill(&notes, &record->notes);
+    return mq_stored_to_fill(&capture->notes, sizeof(mq_notes_t), &record->notes);
 }
 
 mq_agreement_t mq_agreement(const mq_segment_t *segment)
 {
     if (segment->connection) {
-        mq_notes_to_fill(segment->record)->agreement = segment->connection->agreement;
+        mq_notes_to_fill(segment->capture, segment->record)->agreement =
+            segment->connection->agreement;
     }
-    return mq_notes(segment->record)->agreement;
+    return mq_notes(segment->capture, segment->record)->agreement;
 }
 
 void mq_enter_conversation(mq_segment_t *segment, int32_t id)
@@ -52,15 +46,19 @@ void mq_enter_conversation(mq_segment_t *segment, int32_t id)
 
 void mq_learn(mq_segment_t *segment, mq_reach_t reach, mq_context_t names)
 {
+    mq_capture_t *capture = segment->capture;
+
     if (segment->connection == NULL) {
         return;
     }
-    segment->record->context = mq_context_with(segment->record->context, names);
+    segment->record->context = mq_context_with(capture, segment->record->context, names);
     if (reach >= MQ_FOR_CONVERSATION && segment->conversation) {
-        segment->conversation->context = mq_context_with(segment->conversation->context, names);
+        segment->conversation->context =
+            mq_context_with(capture, segment->conversation->context, names);
     }
     if (reach == MQ_FOR_CONNECTION) {
-        segment->connection->context = mq_context_with(segment->connection->context, names);
+        segment->connection->context =
+            mq_context_with(capture, segment->connection->context, names);
     }
 }
 

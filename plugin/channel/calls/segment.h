@@ -7,10 +7,10 @@
 
 #include "analysis/event.h"
 #include "channel/calls/state.h"
+#include "message/reassembly.h"
 #include "tree/expert.h"
 #include "tree/label.h"
 #include "tree/reader.h"
-#include "tree/reassembly.h"
 
 /* The traits of a segment type. */
 enum {
@@ -59,6 +59,7 @@ typedef struct {
 } mq_segment_record_t;
 
 typedef struct {
+    mq_capture_t *capture;
     mq_span_t at; /* what is still unread of the body */
     mq_struct_t tsh;
     int type;              /* of the request, for a reply too */
@@ -89,30 +90,30 @@ typedef struct {
 
 static inline const mq_context_t *mq_context_of(const mq_segment_t *segment)
 {
-    return mq_context(segment->record->context);
+    return mq_context(segment->capture, segment->record->context);
 }
 
 static inline const mq_call_t *mq_call_of(const mq_segment_t *segment)
 {
-    return mq_call(segment->record->call);
+    return mq_call(segment->capture, segment->record->call);
 }
 
 /* The same to be filled in: NULL on later passes, and if the segment belongs to no call. */
 static inline mq_call_t *mq_call_to_fill(const mq_segment_t *segment)
 {
-    return segment->connection && segment->record->call ? mq_call(segment->record->call) : NULL;
+    return segment->connection && segment->record->call
+               ? mq_call(segment->capture, segment->record->call)
+               : NULL;
 }
 
 /* Enters the options of a request in its call. */
 void mq_set_options(const mq_segment_t *segment, int32_t options);
 
-void mq_reset_notes(void);
-
 /* All zeros if there are none. */
-const mq_notes_t *mq_notes(const mq_segment_record_t *record);
+const mq_notes_t *mq_notes(mq_capture_t *capture, const mq_segment_record_t *record);
 
 /* First pass only. */
-mq_notes_t *mq_notes_to_fill(mq_segment_record_t *record);
+mq_notes_t *mq_notes_to_fill(mq_capture_t *capture, mq_segment_record_t *record);
 
 /* What had been agreed when the segment was sent. */
 mq_agreement_t mq_agreement(const mq_segment_t *segment);

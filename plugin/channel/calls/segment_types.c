@@ -4,14 +4,10 @@
  */
 #include "channel/calls/segment_types.h"
 
-#include "channel/calls/attributes.h"
-#include "channel/calls/connect.h"
-#include "channel/calls/consumer.h"
-#include "channel/calls/control.h"
-#include "channel/calls/credentials.h"
 #include "channel/calls/handshake.h"
 #include "channel/calls/objects.h"
 #include "channel/calls/put_get.h"
+#include "channel/calls/readers.h"
 #include "channel/calls/spi.h"
 #include "channel/calls/transfer.h"
 #include "channel/calls/xa.h"

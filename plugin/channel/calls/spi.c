@@ -59,8 +59,8 @@ static bool read_up_to_data(call_t *call, mq_field_t id, mq_field_t length, mq_s
         return false;
     }
     if (mq_int(&call->header, MQSPB_Version) > mq_newest_version(id)) {
-        mq_regain_track(&call->at,
-                        (mq_left(call->at) - MAX(mq_int(content, length), 0)) & -MQ_WORD);
+        mq_skip_unknown_fields(&call->at,
+                               (mq_left(call->at) - MAX(mq_int(content, length), 0)) & -MQ_WORD);
     }
     call->at.tree = call->segment->at.tree;
     return true;
@@ -136,7 +136,7 @@ static void read_opening(call_t *call)
     mq_struct_t options;
     mq_struct_t od;
 
-    call->at.pdu->adrift = mq_int(&call->header, MQSPB_Version) > mq_newest_version(MQLPOO);
+    call->at.pdu->end_is_unknown = mq_int(&call->header, MQSPB_Version) > mq_newest_version(MQLPOO);
     if (read_content(call, MQLPOO, &options) && mq_read_od(segment, &call->at, &od, NULL)) {
         mq_set_options(segment, mq_int(&options, MQLPOO_Options));
         mq_read_policy(segment, call->header.span, &options, MQLPOO_PolicyOffset, &extents);
@@ -191,7 +191,7 @@ static bool read_block(call_t *call, content_t content)
     if (call->segment->joined && length > mq_left(*at)) {
         mq_keep_sure_bytes(call->segment, at, NULL, length);
     }
-    at->pdu->adrift = false;
+    at->pdu->end_is_unknown = false;
     call->at = mq_take_stated(at, header, MQSPB_StrucLength, length);
     call->at.tree = header->span.tree;
     mq_label(header->span, mq_text(header, MQSPB_StrucId));

@@ -7,30 +7,16 @@
 #include <epan/to_str.h>
 
 #include "internals.h"
-#include "tree/maps.h"
 #include "tree/registry.h"
 
-static wmem_map_t *channels; /* "sender receiver name" -> its latest connection */
-static mq_connection_t *recent[1024];
-
-static void start_file(void)
-{
-    channels = mq_new_name_map();
-    memset(recent, 0, sizeof recent);
-}
-
-void mq_register_state(void)
-{
-    register_init_routine(start_file);
-}
-
-static mq_connection_t *find_or_add_connection(packet_info *pinfo)
+static mq_connection_t *find_or_add_connection(mq_capture_t *capture, packet_info *pinfo)
 {
     conversation_t *conversation = find_or_create_conversation(pinfo);
     mq_connection_t *connection = conversation_get_proto_data(conversation, mq_protocol);
 
     if (connection == NULL) {
         connection = wmem_new0(wmem_file_scope(), mq_connection_t);
+        connection->capture = capture;
         connection->of_epan = conversation;
         connection->link = wmem_new0(wmem_file_scope(), mq_link_t);
         connection->conversations = mq_new_number_map();
@@ -50,8 +36,9 @@ int mq_side_of(const mq_connection_t *connection, const packet_info *pinfo)
             !addresses_equal(&pinfo->src, &connection->addresses[0]));
 }
 
-/* TCP has just stamped the packet's stream with this frame. Under a read filter other streams may
- * have the same stamp, so the ends are compared too. */
+/* Whether the packet is of this connection. TCP has just set the last frame of the packet's own
+ * conversation to this one. A read filter gives several frames one number, so the addresses and
+ * ports are compared too. */
 static bool carries(const mq_connection_t *connection, const packet_info *pinfo)
 {
     int side = mq_side_of(connection, pinfo);
@@ -63,16 +50,18 @@ static bool carries(const mq_connection_t *connection, const packet_info *pinfo)
            addresses_equal(&pinfo->dst, &connection->addresses[!side]);
 }
 
-mq_connection_t *mq_connection_of(packet_info *pinfo)
+mq_connection_t *mq_connection_of(mq_capture_t *capture, packet_info *pinfo)
 {
-    mq_connection_t **slot = &recent[(pinfo->srcport ^ pinfo->destport) % G_N_ELEMENTS(recent)];
+    mq_connection_t **slot =
+        &capture->recent_connections[(pinfo->srcport ^ pinfo->destport) %
+                                     G_N_ELEMENTS(capture->recent_connections)];
 
     if (PINFO_FD_VISITED(pinfo)) {
         return NULL;
     }
     /* epan's search costs a tenth of a segment's dissection, so a recent one is tried first. */
     if (*slot == NULL || !carries(*slot, pinfo)) {
-        *slot = find_or_add_connection(pinfo);
+        *slot = find_or_add_connection(capture, pinfo);
     }
     return *slot;
 }
@@ -93,7 +82,8 @@ mq_conversation_t *mq_conversation(mq_connection_t *connection, int32_t id)
         conversation = wmem_new0(wmem_file_scope(), mq_conversation_t);
         conversation->handles = mq_new_number_map();
         conversation->context = mq_context_with(
-            connection->context, (mq_context_t){.conversation = mq_new_conversation()});
+            connection->capture, connection->context,
+            (mq_context_t){.conversation = ++connection->capture->conversation_count});
         wmem_map_insert(connection->conversations, GINT_TO_POINTER(id), conversation);
     }
     return conversation;
@@ -115,5 +105,5 @@ const mq_connection_t *mq_take_over_channel(mq_connection_t *connection, int sen
     char *key = wmem_strjoin(scope, " ", address_to_str(scope, &connection->addresses[sender]),
                              address_to_str(scope, &connection->addresses[!sender]), name, NULL);
 
-    return wmem_map_insert(channels, key, connection);
+    return wmem_map_insert(connection->capture->channels, key, connection);
 }

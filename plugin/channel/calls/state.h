@@ -58,7 +58,8 @@ typedef struct {
     bool protects_passwords;
 } mq_agreement_t;
 
-typedef struct {
+typedef struct mq_connection {
+    mq_capture_t *capture;
     const struct conversation *of_epan;
     struct mq_stream *stream; /* how far its bytes have been read */
     address addresses[2];     /* of its two sides */
@@ -80,10 +81,8 @@ typedef struct {
     uint32_t losses_at_sequence;
 } mq_connection_t;
 
-void mq_register_state(void);
-
 /* NULL on later passes. */
-mq_connection_t *mq_connection_of(packet_info *pinfo);
+mq_connection_t *mq_connection_of(mq_capture_t *capture, packet_info *pinfo);
 
 /* The same, but NULL if none has been made for the packet's ends. */
 mq_connection_t *mq_known_connection(packet_info *pinfo);

@@ -65,10 +65,10 @@ static void check_sequence(mq_segment_t *segment, const mq_struct_t *msh)
         connection->batch_start = connection->batch_start ? connection->batch_start : sequence;
         connection->next_sequence = sequence > 0 && sequence < INT32_MAX ? sequence + 1 : 0;
         if (missed != 0) {
-            mq_notes_to_fill(segment->record)->expected_sequence = missed;
+            mq_notes_to_fill(segment->capture, segment->record)->expected_sequence = missed;
         }
     }
-    missed = mq_notes(segment->record)->expected_sequence;
+    missed = mq_notes(segment->capture, segment->record)->expected_sequence;
     if (missed != 0) {
         mq_remark(msh, MQMSH_SequenceNumber, MQ_EXPERT_sequence_gap,
                   "The sequence number is %d, but %d was next", sequence, missed);

@@ -8,7 +8,7 @@
 #include "channel/stream/header_compression.h"
 #include "codecs/expand.h"
 
-#include "tree/survey.h"
+#include "tree/byte_map.h"
 
 #define PLAIN_TSH_SIZE 28
 
@@ -49,7 +49,7 @@ static bool give_up(expansion_t *expansion, mq_span_t rest, const char *why)
 static void note_stretch(const expansion_t *expansion, mq_span_t wire, int start,
                          bool is_compressed, int technique)
 {
-    mq_packing_t *packing = wire.pdu->survey ? &wire.pdu->survey->packing : NULL;
+    mq_packing_t *packing = wire.pdu->byte_map ? &wire.pdu->byte_map->packing : NULL;
 
     if (packing && packing->stretch_count < MQ_MOST_STRETCHES) {
         packing->stretches[packing->stretch_count++] =
@@ -205,8 +205,8 @@ void mq_expand(mq_segment_t *segment)
     }
     mq_bytes_t plain = {expansion.plain.data, expansion.plain.length};
 
-    if (pdu->survey) {
-        pdu->survey->plain = plain;
+    if (pdu->byte_map) {
+        pdu->byte_map->plain = plain;
     }
     segment->at = plain.length > 0 ? mq_span_derived(rest, plain, "Expanded MQ segment")
                                    : mq_from(rest, mq_left(rest));

@@ -6,8 +6,9 @@
 
 #include "analysis/publish.h"
 #include "channel/stream/tsh.h"
+#include "preferences.h"
+#include "tree/byte_map.h"
 #include "tree/label.h"
-#include "tree/preferences.h"
 #include "tree/show.h"
 
 static const char *show_strays(mq_span_t root)
@@ -54,7 +55,7 @@ static void keep_header_in_copy(const mq_packet_t *packet, const mq_notes_t *not
 {
     if (notes->kept.frames && mq_match_tsh(mq_bytes(root), MQ_TSH_EXPECTED) == MQ_MATCH_MAYBE) {
         mq_note_use(root, mq_info(MQTSH_SegmentLength));
-        mq_redact(root, NULL, packet->anchor);
+        mq_end_observed(root, NULL, packet->anchor);
     }
 }
 
@@ -65,7 +66,7 @@ void mq_dissect_damage(const mq_packet_t *packet, mq_segment_record_t *record, m
     if (packet->connection) {
         record->context = packet->connection->context;
     }
-    mq_mark_incomplete(root.pdu, mq_notes(record)->cause);
+    mq_mark_incomplete(root.pdu, mq_notes(packet->capture, record)->cause);
     const char *text =
         record->piece == MQ_PIECE_GAP ? show_gap(root, record->length) : show_strays(root);
     mq_add_incomplete(root);
@@ -74,5 +75,5 @@ void mq_dissect_damage(const mq_packet_t *packet, mq_segment_record_t *record, m
         mq_say(&line, "", text);
         mq_line_end(&line, root);
     }
-    keep_header_in_copy(packet, mq_notes(record), root);
+    keep_header_in_copy(packet, mq_notes(packet->capture, record), root);
 }

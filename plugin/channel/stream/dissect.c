@@ -50,7 +50,8 @@ static void classify(mq_segment_t *segment)
 /* An unfinished call has the header of its first segment, and the context found there. */
 static void take_up_unfinished(mq_segment_t *segment)
 {
-    const mq_split_call_t *call = (const mq_split_call_t *)mq_notes(segment->record)->part.run;
+    const mq_split_call_t *call =
+        (const mq_split_call_t *)mq_notes(segment->capture, segment->record)->part.run;
 
     if (segment->connection) {
         segment->record->context = call->context;
@@ -124,9 +125,10 @@ static void dissect_segment(const mq_packet_t *packet, int side, mq_segment_reco
                             mq_span_t root)
 {
     mq_span_t context_tree = mq_add_subtree(mq_nowhere(root), MQCONTEXT);
-    mq_segment_t segment = {.at = root,
+    mq_segment_t segment = {.capture = root.pdu->capture,
+                            .at = root,
                             .tsh = mq_view_tsh(root),
-                            .event.pdu = root.pdu,
+                            .event = {root.pdu->capture, root.pdu},
                             .connection = packet->connection,
                             .side = side,
                             .record = record};
@@ -157,8 +159,8 @@ static void dissect_segment(const mq_packet_t *packet, int side, mq_segment_reco
     publish(&segment, context_tree, root);
     mq_sum_up(&segment, root);
     mq_add_stock_fields(&segment, root, body);
-    mq_redact(root, segment.event.message,
-              record->piece == MQ_PIECE_SEGMENT ? packet->anchor : (mq_anchor_t){0});
+    mq_end_observed(root, segment.event.message,
+                    record->piece == MQ_PIECE_SEGMENT ? packet->anchor : (mq_anchor_t){0});
 }
 
 static tvbuff_t *bytes_of(const mq_packet_t *packet, const mq_segment_record_t *record,
@@ -199,11 +201,11 @@ void mq_dissect_piece(const mq_packet_t *packet, int side, mq_segment_record_t *
     if (record->piece == MQ_PIECE_GAP && record->length == 0) {
         return;
     }
-    const mq_notes_t *notes = mq_notes(record);
+    const mq_notes_t *notes = mq_notes(packet->capture, record);
     tvbuff_t *tvb = bytes_of(packet, record, &notes->kept);
 
     mq_pdu_t *pdu = mq_pdu_in(packet->shared, packet->pinfo, packet->tree);
-    mq_span_t root = mq_begin(mq_surveyed(pdu), tvb);
+    mq_span_t root = mq_begin_observed(pdu, tvb);
 
     root.pdu->on_wire = true;
     root.pdu->number = packet->frame;

@@ -22,12 +22,13 @@
 /* Searching costs all traffic time, and MQ has a header within one segment's length. */
 #define SEARCHED_BYTES 32768
 
-typedef struct {
+#define FIRST_NUMBERS 1021
+
+typedef struct mq_first_number {
     uint32_t ports;
     uint32_t sequence;
 } first_number_t;
 
-static first_number_t first_numbers[1021];
 static dissector_handle_t stream_handle;
 static dissector_handle_t tcp_handle;
 static dissector_handle_t port_handle;
@@ -50,7 +51,7 @@ static int take_packet(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
     }
     mq_packet_t packet = mq_next_packet(tvb, pinfo, tree, false);
 
-    packet.connection = mq_connection_of(pinfo);
+    packet.connection = mq_connection_of(packet.capture, pinfo);
     if (packet.connection == NULL) {
         mq_show_pieces(&packet);
     } else {
@@ -90,7 +91,7 @@ void mq_claim_encrypted(packet_info *pinfo)
 {
     if (!PINFO_FD_VISITED(pinfo)) {
         claim(pinfo, encrypted_handle);
-        mq_stream_of(mq_connection_of(pinfo))->is_encrypted = true;
+        mq_stream_of(mq_connection_of(mq_capture_of(pinfo), pinfo))->is_encrypted = true;
     }
 }
 
@@ -106,7 +107,8 @@ static bool waits_for_more(tvbuff_t *tvb, packet_info *pinfo, mq_match_t match)
     return true;
 }
 
-/* It is still ours to explain, or stock would take the stream. Text that starts with TSH is not. */
+/* A header with a wrong length is claimed too, so that the fault is shown and stock does not take
+ * the stream. Off our ports, text that happens to start with "TSH" is left alone. */
 static bool starts_with_damaged_header(mq_bytes_t bytes, bool on_port)
 {
     return mq_has_tsh_eye_catcher(bytes) &&
@@ -132,7 +134,8 @@ static bool try_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *t
     return waits_for_more(tvb, pinfo, match);
 }
 
-/* HTTP would keep the stream for itself, so it is only lent the request and its answer. */
+/* A tunnel through an HTTP proxy. HTTP dissects the CONNECT and its answer, but the stream stays
+ * ours: HTTP would not hand it back when MQ starts. */
 static int dissect_proxied(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *tcp)
 {
     if (!try_tcp(tvb, pinfo, tree, tcp, true, false)) {
@@ -146,23 +149,29 @@ static int dissect_on_port(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, 
     if (tvb_strneql(tvb, 0, "CONNECT ", strlen("CONNECT ")) == 0) {
         claim(pinfo, proxy_handle);
         if (!PINFO_FD_VISITED(pinfo)) {
-            mq_stream_of(mq_connection_of(pinfo))->is_tunnelled = true;
+            mq_stream_of(mq_connection_of(mq_capture_of(pinfo), pinfo))->is_tunnelled = true;
         }
         return dissect_proxied(tvb, pinfo, tree, tcp);
     }
     return try_tcp(tvb, pinfo, tree, tcp, true, true) ? (int)tvb_captured_length(tvb) : 0;
 }
 
-/* With absolute sequence numbers, the first one of each direction is remembered by its ports. If
- * two streams share a place, they are only searched for longer. */
+/* With absolute sequence numbers, the first one of each direction is remembered by its ports. Two
+ * streams that get the same entry replace each other's, and so are searched for longer. */
 static bool is_near_start(const packet_info *pinfo, uint32_t sequence)
 {
     uint32_t ports = pinfo->srcport << 16 | pinfo->destport;
-    first_number_t *first = &first_numbers[ports % G_N_ELEMENTS(first_numbers)];
+    mq_capture_t *capture = mq_capture_of(pinfo);
 
-    if (mq_numbers_are_relative()) {
+    if (capture->numbers_are_relative) {
         return sequence <= SEARCHED_BYTES;
     }
+    if (capture->first_numbers == NULL) {
+        capture->first_numbers =
+            wmem_alloc0_array(wmem_file_scope(), first_number_t, FIRST_NUMBERS);
+    }
+    first_number_t *first = &capture->first_numbers[ports % FIRST_NUMBERS];
+
     if (first->ports != ports || sequence - first->sequence > INT32_MAX) {
         *first = (first_number_t){ports, sequence};
     }
@@ -176,7 +185,7 @@ static mq_ws_bool guess_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
 
     /* Stock takes any text that starts with TSH, and epan would then ask it first for good. */
     return try_tcp(tvb, pinfo, tree, data, false, search) ||
-           (mq_tempts_stock(mq_captured_bytes(tvb)) && leave_as_data(tvb, pinfo, tree));
+           (mq_matches_stock_heuristic(mq_captured_bytes(tvb)) && leave_as_data(tvb, pinfo, tree));
 }
 
 static mq_ws_bool guess_tls(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
@@ -192,14 +201,9 @@ static mq_ws_bool guess_tls(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
         *mq_tls_application(data) = stream_handle;
     }
     if (!PINFO_FD_VISITED(pinfo)) {
-        mq_stream_of(mq_connection_of(pinfo))->is_encrypted = true;
+        mq_stream_of(mq_connection_of(mq_capture_of(pinfo), pinfo))->is_encrypted = true;
     }
     return take_packet(tvb, pinfo, tree, NULL) > 0;
-}
-
-static void start_file(void)
-{
-    memset(first_numbers, 0, sizeof first_numbers);
 }
 
 void mq_register_framing(void)
@@ -209,10 +213,6 @@ void mq_register_framing(void)
     port_handle = create_dissector_handle(dissect_on_port, mq_protocol);
     proxy_handle = create_dissector_handle(dissect_proxied, mq_inner_protocol);
     encrypted_handle = create_dissector_handle(mq_dissect_encrypted, mq_inner_protocol);
-    register_init_routine(start_file);
-    mq_register_pieces();
-    mq_register_sequence();
-    mq_register_streams();
 }
 
 void mq_attach_framing(void)

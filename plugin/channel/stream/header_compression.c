@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "common/identify.h"
-#include "tree/survey.h"
+#include "tree/byte_map.h"
 
 #define LONGEST_STRUCTURE MQ_LONGEST_MD
 
@@ -34,11 +34,11 @@ static int length_of(const uint8_t *bytes, int left, mq_field_t id)
 static void undo(const mq_segment_t *segment, uint8_t *plain, int offset, int length,
                  uint8_t *previous)
 {
-    mq_survey_t *survey = segment->at.pdu->survey;
+    mq_byte_map_t *byte_map = segment->at.pdu->byte_map;
     uint8_t *bytes = plain + offset;
 
-    if (survey && length > 0) {
-        survey->packing.deltas[survey->packing.delta_count++] =
+    if (byte_map && length > 0) {
+        byte_map->packing.deltas[byte_map->packing.delta_count++] =
             (mq_delta_t){offset, length, previous};
     }
     for (int i = MQ_IDENTITY_SIZE; i < length; i++) {
@@ -81,10 +81,10 @@ bool mq_undo_history(const mq_segment_t *segment, uint8_t *headers, int start, i
 
         if (length_of(md, left, MQMD) > 0) {
             if (segment->connection) {
-                mq_notes_to_fill(segment->record)->plain_headers =
+                mq_notes_to_fill(segment->capture, segment->record)->plain_headers =
                     undo_all(segment, headers, offset, left);
             }
-            const uint8_t *plain = mq_notes(segment->record)->plain_headers;
+            const uint8_t *plain = mq_notes(segment->capture, segment->record)->plain_headers;
 
             if (plain) {
                 memcpy(md, plain, (size_t)MIN(left, 2 * LONGEST_STRUCTURE));

@@ -99,7 +99,7 @@ static void find_context(mq_segment_t *segment)
     segment->hobj = mq_word(segment->at, mq_place(is_call ? MQAPI_Hobj : MQASYNC_Hobj).offset);
     mq_use_handle(segment);
     if (segment->is_reply && mq_anticipated_call(segment) != MQ_NONE) {
-        segment->record->context = mq_call(mq_anticipated_call(segment))->context;
+        segment->record->context = mq_call(segment->capture, mq_anticipated_call(segment))->context;
     }
     if (segment->type == MQTST_SPI) {
         segment->record->mqi = (uint8_t)mq_mqi_of_spi(mq_word(segment->at, mq_place(MQAPI).size));
@@ -141,7 +141,7 @@ static void find_call(mq_segment_t *segment)
 {
     mq_tsh_summary_t tsh = mq_peek_at_tsh(mq_bytes(segment->tsh.span));
     mq_split_key_t key = key_of(tsh, segment->side);
-    mq_notes_t *notes = mq_notes_to_fill(segment->record);
+    mq_notes_t *notes = mq_notes_to_fill(segment->capture, segment->record);
     mq_split_call_t *call =
         tsh.flags & MQTCF_FIRST ? start_call(segment, key) : find(segment->connection, key);
 
@@ -187,7 +187,7 @@ static mq_span_t take_part(mq_segment_t *segment, int32_t *index)
     if (segment->type == MQTST_ASYNC_MESSAGE) {
         return take_delivered(segment, index);
     }
-    if (mq_notes(segment->record)->repeats_msh) {
+    if (mq_notes(segment->capture, segment->record)->repeats_msh) {
         mq_read_all(&segment->at, MQMSH, &msh);
     }
     return mq_take(&segment->at, mq_left(segment->at));
@@ -203,7 +203,7 @@ static bool may_be_spliced(const mq_segment_t *segment, const mq_split_call_t *c
 static void add_part(mq_segment_t *segment, const mq_packet_t *packet, mq_span_t part,
                      int32_t index)
 {
-    mq_notes_t *notes = mq_notes_to_fill(segment->record);
+    mq_notes_t *notes = mq_notes_to_fill(segment->capture, segment->record);
     mq_split_call_t *call = (mq_split_call_t *)notes->part.run;
     uint32_t lost = segment->losses.sides[segment->side] - call->losses.sides[segment->side];
     bool is_last = segment->flags & MQTCF_LAST;
@@ -244,12 +244,13 @@ bool mq_gather(mq_segment_t *segment, const mq_packet_t *packet)
         find_call(segment);
     }
     mq_span_t part = take_part(segment, &index);
-    const mq_split_call_t *call = (const mq_split_call_t *)mq_notes(segment->record)->part.run;
+    const mq_split_call_t *call =
+        (const mq_split_call_t *)mq_notes(segment->capture, segment->record)->part.run;
 
     if (segment->connection && call) {
         add_part(segment, packet, part, index);
     }
-    segment->joined = mq_show_part(&part, &mq_notes(segment->record)->part);
+    segment->joined = mq_show_part(&part, &mq_notes(segment->capture, segment->record)->part);
     segment->is_part = !segment->joined;
     if (segment->joined && call) {
         mq_add_leftover(segment->at);

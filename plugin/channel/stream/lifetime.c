@@ -5,11 +5,17 @@
 #include "channel/stream/lifetime.h"
 
 #include "analysis/publish.h"
+#include "capture/clock.h"
 #include "channel/stream/ordering.h"
 #include "channel/stream/pieces.h"
-#include "tree/clock.h"
 
-static GPtrArray *streams;
+static void free_held_packets(void *data)
+{
+    mq_stream_t *stream = data;
+
+    g_queue_clear_full(&stream->directions[0].held, g_free);
+    g_queue_clear_full(&stream->directions[1].held, g_free);
+}
 
 mq_stream_t *mq_stream_of(mq_connection_t *connection)
 {
@@ -18,12 +24,13 @@ mq_stream_t *mq_stream_of(mq_connection_t *connection)
         connection->stream->connection = connection;
         connection->stream->tcp =
             conversation_get_proto_data(connection->of_epan, proto_get_id_by_filter_name("tcp"));
-        g_ptr_array_add(streams, connection->stream);
+        g_ptr_array_set_free_func(connection->capture->streams, free_held_packets);
+        g_ptr_array_add(connection->capture->streams, connection->stream);
     }
     return connection->stream;
 }
 
-/* Packets without data show whether the last ones with data were lost. */
+/* If TCP's own numbers have got further than the bytes that we read, the last packets were lost. */
 static void complete_link(const mq_stream_t *stream)
 {
     mq_link_t *link = stream->connection->link;
@@ -45,14 +52,15 @@ static void complete_link(const mq_stream_t *stream)
     }
 }
 
-/* Nothing more will come. What was waiting is dissected unseen, for later passes to show. */
-static void end_first_pass(void)
+/* Held packets and unfinished segments have no frame being dissected now. They are dissected in a
+ * packet that is not shown, so that later passes find their records. */
+void mq_finish_streams(mq_capture_t *capture)
 {
     uint64_t end_of_capture = 0;
     wmem_allocator_t *pool = wmem_allocator_new(WMEM_ALLOCATOR_BLOCK);
 
-    for (unsigned i = 0; streams && i < streams->len; i++) {
-        mq_stream_t *stream = streams->pdata[i];
+    for (unsigned i = 0; i < capture->streams->len; i++) {
+        mq_stream_t *stream = capture->streams->pdata[i];
         mq_packet_t now = {.pinfo = mq_new_unseen_packet(pool, NULL),
                            .tvb = tvb_new_real_data((const uint8_t *)"", 0, 0)};
 
@@ -68,30 +76,5 @@ static void end_first_pass(void)
         wmem_free_all(pool);
     }
     wmem_destroy_allocator(pool);
-    mq_conclude(end_of_capture);
-}
-
-static void free_stream(void *data)
-{
-    mq_stream_t *stream = data;
-
-    g_queue_clear_full(&stream->directions[0].held, g_free);
-    g_queue_clear_full(&stream->directions[1].held, g_free);
-}
-
-static void start_file(void)
-{
-    streams = g_ptr_array_new_with_free_func(free_stream);
-}
-
-static void end_file(void)
-{
-    g_clear_pointer(&streams, g_ptr_array_unref);
-}
-
-void mq_register_streams(void)
-{
-    register_init_routine(start_file);
-    register_cleanup_routine(end_file);
-    register_postseq_cleanup_routine(end_first_pass);
+    mq_conclude(capture, end_of_capture);
 }

@@ -7,7 +7,8 @@
 
 #include "channel/stream/stream.h"
 
-void mq_register_streams(void);
+/* When no more packets will come: shows what was still waiting, and concludes the analysis. */
+void mq_finish_streams(mq_capture_t *capture);
 
 /* The stream of a connection, made if it is new. */
 mq_stream_t *mq_stream_of(mq_connection_t *connection);

@@ -4,7 +4,7 @@
  */
 #include "channel/stream/ordering.h"
 
-#include "tree/preferences.h"
+#include "preferences.h"
 
 /* A gap is given up once so many packets wait behind it and the peer has acknowledged it, or once
  * they hold more than any TCP window. */

@@ -6,19 +6,20 @@
 #define MQ_PACKET_H
 
 #include "channel/calls/segment.h"
-#include "redaction/plan.h"
-#include "tree/ledger.h"
+#include "message/observer.h"
 
 /* What is kept of a packet: the pieces that it shows. */
 typedef struct {
-    mq_entry_t entry;
+    mq_frame_key_t key;
     uint32_t first_piece;
 } mq_packet_record_t;
 
 typedef struct {
+    mq_capture_t *capture;
+
     /* Where it is dissected. For a packet that was held back, that is a later frame. */
     packet_info *pinfo;
-    mq_frame_t *shared; /* by all that is dissected there */
+    mq_frame_t *shared; /* the state of that frame */
     proto_tree *tree;
 
     tvbuff_t *tvb;
@@ -31,7 +32,7 @@ typedef struct {
     mq_anchor_t anchor;  /* of the segment that is being cut from it; none under TLS */
     int side;
     bool is_of_tcp;
-    bool withheld; /* by TCP, so later passes do not get its bytes either */
+    bool withheld; /* TCP hands it to no dissector, so its bytes are kept for later passes */
 } mq_packet_t;
 
 /* An earlier packet, to be dissected where a current one is. */

@@ -4,65 +4,50 @@
  */
 #include "channel/stream/pieces.h"
 
+#include "capture/clock.h"
 #include "channel/stream/dissect.h"
 #include "channel/stream/joining.h"
-#include "tree/clock.h"
-
-static mq_store_t pieces = {.record_size = sizeof(mq_segment_record_t)};
-static mq_ledger_t packets[] = {
-    {MQ_LEDGER_PACKETS, {.record_size = sizeof(mq_packet_record_t)}},
-    {MQ_LEDGER_WITHHELD_PACKETS, {.record_size = sizeof(mq_packet_record_t)}},
-};
-
-static void start_file(void)
-{
-    mq_reset_notes();
-    mq_store_reset(&pieces);
-    mq_store_reset(&packets[0].store);
-    mq_store_reset(&packets[1].store);
-}
-
-void mq_register_pieces(void)
-{
-    register_init_routine(start_file);
-}
 
 mq_packet_t mq_next_packet(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool withheld)
 {
-    mq_ledger_t *ledger = &packets[withheld];
     mq_frame_t *frame = mq_frame(pinfo);
 
+    mq_store_t *store = withheld ? &frame->capture->withheld_packets : &frame->capture->packets;
+    uint16_t ordinal = withheld ? frame->withheld_packets++ : frame->packets++;
+
     return (mq_packet_t){
+        .capture = frame->capture,
         .pinfo = pinfo,
         .shared = frame,
         .tree = tree,
         .tvb = tvb,
-        .record = mq_stored(&ledger->store, mq_ledger_next(ledger, pinfo, frame)),
+        .record = mq_stored_for_frame(store, sizeof(mq_packet_record_t), pinfo, ordinal),
         .time = mq_frame_time(pinfo),
         .frame = pinfo->num,
         .withheld = withheld,
     };
 }
 
-static mq_segment_record_t *piece_at(uint32_t number)
+static mq_segment_record_t *piece_at(mq_capture_t *capture, uint32_t number)
 {
-    return mq_stored(&pieces, number);
+    return mq_stored(&capture->pieces, sizeof(mq_segment_record_t), number);
 }
 
 static mq_segment_record_t *append(mq_packet_t *packet, mq_piece_t piece, mq_cause_t cause)
 {
-    uint32_t *link =
-        packet->last_piece ? &piece_at(packet->last_piece)->next : &packet->record->first_piece;
+    mq_capture_t *capture = packet->capture;
+    uint32_t *link = packet->last_piece ? &piece_at(capture, packet->last_piece)->next
+                                        : &packet->record->first_piece;
 
     while (*link != MQ_NONE) {
-        link = &piece_at(*link)->next;
+        link = &piece_at(capture, *link)->next;
     }
-    *link = packet->last_piece = mq_store_add(&pieces);
-    mq_segment_record_t *record = piece_at(*link);
+    *link = packet->last_piece = mq_store_add(&capture->pieces, sizeof(mq_segment_record_t));
+    mq_segment_record_t *record = piece_at(capture, *link);
 
     record->piece = (uint8_t)piece;
     if (cause != MQ_WHOLE) {
-        mq_notes_to_fill(record)->cause = cause;
+        mq_notes_to_fill(capture, record)->cause = cause;
     }
     return record;
 }
@@ -72,13 +57,13 @@ static void emit_unfinished(mq_packet_t *packet, mq_split_call_t *call)
     mq_segment_record_t *record = append(packet, MQ_PIECE_UNFINISHED, MQ_WHOLE);
 
     record->misplaced = true;
-    mq_notes_to_fill(record)->kept = call->tsh;
-    mq_notes_to_fill(record)->part.run = &call->run;
+    mq_notes_to_fill(packet->capture, record)->kept = call->tsh;
+    mq_notes_to_fill(packet->capture, record)->part.run = &call->run;
     call->run.joined_in = packet->frame;
     mq_dissect_piece(packet, call->side, record);
 }
 
-/* A call that will never be finished is shown before the segment that proves it. */
+/* A new segment can show that an earlier call has lost its last parts. That call is shown first. */
 static void end_interrupted_calls(mq_packet_t *packet, int side, mq_bytes_t segment)
 {
     for (mq_split_call_t *call;
@@ -95,7 +80,7 @@ void mq_emit_kept(mq_packet_t *packet, int side, mq_piece_t piece, mq_kept_t byt
     }
     mq_segment_record_t *record = append(packet, piece, cause);
 
-    mq_notes_to_fill(record)->kept = bytes;
+    mq_notes_to_fill(packet->capture, record)->kept = bytes;
     record->misplaced = cause == MQ_LOST || cause == MQ_AT_EDGE;
     mq_dissect_piece(packet, side, record);
 }
@@ -142,7 +127,8 @@ void mq_emit_unfinished_calls(mq_connection_t *connection, const mq_packet_t *un
 
 void mq_show_pieces(const mq_packet_t *packet)
 {
-    for (uint32_t number = packet->record->first_piece; number; number = piece_at(number)->next) {
-        mq_dissect_piece(packet, 0, piece_at(number));
+    for (uint32_t number = packet->record->first_piece; number;
+         number = piece_at(packet->capture, number)->next) {
+        mq_dissect_piece(packet, 0, piece_at(packet->capture, number));
     }
 }

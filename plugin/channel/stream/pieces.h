@@ -8,8 +8,6 @@
 
 #include "channel/stream/packet.h"
 
-void mq_register_pieces(void);
-
 /* A packet of this frame, with a new record on the first pass and the same one ever after. */
 mq_packet_t mq_next_packet(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, bool withheld);
 

@@ -9,7 +9,7 @@
 #include "channel/stream/ordering.h"
 #include "channel/stream/pieces.h"
 #include "channel/stream/tls.h"
-#include "tree/preferences.h"
+#include "preferences.h"
 
 enum { SEQUENCE, ACKNOWLEDGEMENT, FLAGS, LENGTH, PAYLOAD, FIELDS };
 

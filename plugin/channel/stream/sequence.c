@@ -7,13 +7,11 @@
 #include "channel/stream/pieces.h"
 #include "channel/stream/tsh.h"
 
-/* A loss of so many bytes could hide anything. */
+/* Counted as lost where the order of calls is not known: so many bytes could hold any call. */
 #define ANY_CALL_SIZE 1000003
 
 /* Numbers that are further apart belong to different connections. */
 #define FURTHEST_STEP (1 << 30)
-
-static bool relative_numbers;
 
 static mq_segment_record_t *declare_gap(mq_packet_t *packet, int side, uint32_t end)
 {
@@ -126,7 +124,7 @@ bool mq_is_due(const mq_stream_t *stream, int side, mq_tcp_numbers_t numbers, in
            (!numbers.acknowledges || (other->started ? acknowledged <= 1 : !other->held.length));
 }
 
-/* Only from its very start is it known where both directions begin. */
+/* Where both directions start is known only if the SYN or the first segment was captured. */
 void mq_find_start(mq_stream_t *stream, const mq_packet_t *packet, mq_tcp_numbers_t numbers)
 {
     mq_direction_t *own = &stream->directions[packet->side];
@@ -136,27 +134,12 @@ void mq_find_start(mq_stream_t *stream, const mq_packet_t *packet, mq_tcp_number
     other->flow = mq_tcp_flow(stream->tcp, false);
     stream->tcp_counts_raw =
         mq_tcp_counts_raw(own->flow, numbers.sequence + tvb_reported_length(packet->tvb));
-    if (relative_numbers && mq_tcp_flags(stream->tcp).syn && !stream->is_tunnelled) {
+    if (packet->capture->numbers_are_relative && mq_tcp_flags(stream->tcp).syn &&
+        !stream->is_tunnelled) {
         start_direction(own, 1);
         start_direction(other, 1);
     } else if (numbers.acknowledges && mq_is_first_proposal(mq_captured_bytes(packet->tvb))) {
         start_direction(own, numbers.sequence);
         start_direction(other, numbers.acknowledgement);
     }
-}
-
-bool mq_numbers_are_relative(void)
-{
-    return relative_numbers;
-}
-
-static void start_file(void)
-{
-    relative_numbers = mq_tcp_preference("analyze_sequence_numbers") &&
-                       mq_tcp_preference("relative_sequence_numbers");
-}
-
-void mq_register_sequence(void)
-{
-    register_init_routine(start_file);
 }

@@ -18,11 +18,6 @@ static inline int32_t mq_distance(uint32_t from, uint32_t to)
     return (int32_t)(to - from);
 }
 
-void mq_register_sequence(void);
-
-/* Whether TCP's numbers count from the start of the stream. */
-bool mq_numbers_are_relative(void);
-
 /* For each packet until a direction has started. */
 void mq_find_start(mq_stream_t *stream, const mq_packet_t *packet, mq_tcp_numbers_t numbers);
 

@@ -11,18 +11,19 @@
 
 #include "channel/stream/tsh.h"
 #include "internals.h"
-#include "tree/preferences.h"
+#include "preferences.h"
 #include "tree/secret.h"
 
 /* Stock makes several items for each PCF parameter, which takes 16 bytes or more. */
 #define ITEMS_PER_SEGMENT 150
 #define ITEMS_PER_PARAMETER 8
 
-/* Of stock's ways in, this one takes a single segment and leaves the conversation alone. */
+/* This heuristic of stock's dissects one segment, and does not claim the conversation. */
 #define ENTRY_POINT "mq_http"
 
-/* No call has message data, and so no secret, in so many bytes of its first segment. */
-#define HARMLESS_START 380
+/* The first segment of every call starts with at least so many bytes of structures. Message data,
+ * which may hold a password, comes after them. */
+#define STRUCTURES_SIZE 380
 
 static const heur_dtbl_entry_t *stock;
 static pref_t *reassembly;
@@ -84,7 +85,7 @@ static tvbuff_t *start_of_part(const mq_segment_t *segment, mq_span_t root)
 {
     bool has_structures = segment->flags & MQTCF_FIRST && !segment->was_compressed;
     mq_bytes_t start =
-        mq_bytes(mq_first(root, segment->tsh.length + (has_structures ? HARMLESS_START : 0)));
+        mq_bytes(mq_first(root, segment->tsh.length + (has_structures ? STRUCTURES_SIZE : 0)));
 
     return tvb_new_child_real_data(root.source->tvb, start.data, (unsigned)start.length,
                                    mq_left(root));

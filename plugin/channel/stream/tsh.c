@@ -49,7 +49,7 @@ bool mq_has_tsh_eye_catcher(mq_bytes_t bytes)
     return bytes.length >= LENGTH_END && starts_like_eye_catcher(bytes);
 }
 
-bool mq_tempts_stock(mq_bytes_t bytes)
+bool mq_matches_stock_heuristic(mq_bytes_t bytes)
 {
     return bytes.length > STEM_SIZE && mq_spelling(bytes.data, STEM, STEM_SIZE) != MQ_NOT_SPELLED;
 }

@@ -28,7 +28,7 @@ uint32_t mq_segment_length(mq_bytes_t bytes);
 bool mq_has_tsh_eye_catcher(mq_bytes_t bytes);
 
 /* Whether stock's heuristic, which looks at three letters, would take the bytes. */
-bool mq_tempts_stock(mq_bytes_t bytes);
+bool mq_matches_stock_heuristic(mq_bytes_t bytes);
 
 /* Whether the bytes start with the segment that opens a connection. */
 bool mq_is_first_proposal(mq_bytes_t bytes);

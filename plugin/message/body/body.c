@@ -199,7 +199,7 @@ static void hand_on(const mq_message_t *message, body_t *body, bool is_trade)
     bool is_markup = strcmp(kind, MQ_KIND_OF_XML) == 0 || strcmp(kind, MQ_KIND_OF_JSON) == 0;
 
     if (body->record->is_shown || mq_captured(body->span) == 0 ||
-        !(is_markup || is_trade || mq_has_takers())) {
+        !(is_markup || is_trade || mq_has_takers(message->data.pdu->capture))) {
         return;
     }
     mq_span_t span = body->span;

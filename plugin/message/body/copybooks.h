@@ -6,7 +6,7 @@
 #define MQ_COPYBOOKS_H
 
 #include "message/cobol/data_item.h"
-#include "tree/preferences.h"
+#include "preferences.h"
 
 void mq_register_copybooks(module_t *module);
 

@@ -23,25 +23,25 @@ static mq_routes_t routes = {
     .target_about = "The name it is registered under",
 };
 static heur_dissector_list_t heuristics;
-static bool has_heuristics;
 
-static void note_heuristic(const char *table _U_, struct heur_dtbl_entry *entry _U_,
-                           void *unused _U_)
+static void note_heuristic(const char *table _U_, struct heur_dtbl_entry *entry _U_, void *owner)
 {
-    has_heuristics = true;
+    ((mq_capture_t *)owner)->body_heuristics = MQ_PRESENT;
 }
 
-static void start_file(void)
+static bool has_heuristics(mq_capture_t *capture)
 {
-    has_heuristics = false;
-    heur_dissector_table_foreach("ibmmq", note_heuristic, NULL);
+    if (capture->body_heuristics == MQ_NOT_LOOKED_UP) {
+        capture->body_heuristics = MQ_ABSENT;
+        heur_dissector_table_foreach("ibmmq", note_heuristic, capture);
+    }
+    return capture->body_heuristics == MQ_PRESENT;
 }
 
 void mq_register_handoff(module_t *module)
 {
     heuristics = register_heur_dissector_list("ibmmq", mq_protocol);
     mq_register_routes(module, &routes);
-    register_init_routine(start_file);
 }
 
 /* Without a handle, tries the heuristic list. */
@@ -87,7 +87,7 @@ int mq_call_foreign(dissector_handle_t handle, mq_span_t data)
     uint16_t can_desegment = pinfo->can_desegment;
     bool writable = col_get_writable(pinfo->cinfo, -1);
 
-    if (mq_is_unseen_packet(pinfo) || data.pdu->survey) {
+    if (mq_is_unseen_packet(pinfo) || data.pdu->byte_map) {
         return 0;
     }
     /* A body may be sent on to a dissector that comes back to ours. */
@@ -107,9 +107,9 @@ int mq_call_foreign(dissector_handle_t handle, mq_span_t data)
     return taken;
 }
 
-bool mq_has_takers(void)
+bool mq_has_takers(mq_capture_t *capture)
 {
-    return has_heuristics || routes.count > 0;
+    return has_heuristics(capture) || routes.count > 0;
 }
 
 bool mq_offer_body(const mq_message_t *message, mq_span_t body)

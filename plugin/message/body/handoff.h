@@ -6,7 +6,7 @@
 #define MQ_HANDOFF_H
 
 #include "message/message.h"
-#include "tree/preferences.h"
+#include "preferences.h"
 
 void mq_register_handoff(module_t *module);
 
@@ -14,7 +14,7 @@ void mq_register_handoff(module_t *module);
 int mq_call_foreign(dissector_handle_t handle, mq_span_t data);
 
 /* Whether the preference table or the heuristic list has any entry. */
-bool mq_has_takers(void);
+bool mq_has_takers(mq_capture_t *capture);
 
 /* Offers a body to the preference table, then to the heuristic list. */
 bool mq_offer_body(const mq_message_t *message, mq_span_t body);

@@ -5,7 +5,7 @@
 #ifndef MQ_ROUTES_H
 #define MQ_ROUTES_H
 
-#include "tree/preferences.h"
+#include "preferences.h"
 
 typedef struct {
     char *queue;

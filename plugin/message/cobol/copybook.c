@@ -85,7 +85,7 @@ static bool read_item(builder_t *builder, int level, const char *name)
     if (!mq_read_clauses(parser, item)) {
         return false;
     }
-    /* Records are readings of the same bytes anyway. */
+    /* Every record starts at the first byte of the data, so REDEFINES on a record adds nothing. */
     item->redefines &= item->parent != NULL;
     return !item->redefines || check_redefines(parser, item);
 }

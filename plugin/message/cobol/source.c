@@ -9,7 +9,7 @@
 #include <glib/gstdio.h>
 
 #include "common/identify.h"
-#include "tree/charset.h"
+#include "text/charset.h"
 
 #define LARGEST_FILE (4 << 20)
 #define CARD_WIDTH 80

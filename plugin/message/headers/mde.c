@@ -2,7 +2,7 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "message/headers/mde.h"
+#include "message/headers/variable_parts.h"
 
 #include "message/descriptor.h"
 #include "tree/show.h"

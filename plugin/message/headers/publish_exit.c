@@ -7,9 +7,9 @@
 
 #include "common/identify.h"
 #include "message/chain.h"
+#include "preferences.h"
 #include "tree/expert.h"
 #include "tree/label.h"
-#include "tree/preferences.h"
 #include "tree/reader.h"
 #include "tree/show.h"
 

@@ -2,7 +2,7 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "message/headers/rfh2.h"
+#include "message/headers/variable_parts.h"
 
 #include "common/identify.h"
 #include "message/properties/folder.h"

@@ -2,7 +2,7 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "message/headers/rmh.h"
+#include "message/headers/variable_parts.h"
 
 #include "tree/expert.h"
 #include "tree/extents.h"

@@ -9,23 +9,8 @@
 #include "message/identifiers.h"
 #include "message/pcf/pcf_fields.h"
 #include "message/pcf/pcf_list.h"
-#include "tree/maps.h"
 
 #define ARROW " \xE2\x86\x92 "
-
-static wmem_map_t *befores; /* CorrelId and object -> parameter id -> its value as text */
-static wmem_map_t *results; /* the number of a message -> its words */
-
-static void start_file(void)
-{
-    befores = mq_new_name_map();
-    results = mq_new_number_map();
-}
-
-void mq_register_changes(void)
-{
-    register_init_routine(start_file);
-}
 
 static const char *keyword_of(const mq_parameter_t *parameter)
 {
@@ -102,6 +87,7 @@ static const char *differences(wmem_allocator_t *pool, wmem_map_t *before, mq_pc
 /* With a CorrelId, the first event may be kept for each time that the second is seen. */
 static void learn(const mq_message_t *message, bool is_before)
 {
+    mq_capture_t *capture = message->data.pdu->capture;
     wmem_allocator_t *pool = message->pcf->span.pdu->pool;
     mq_pcf_list_t list = mq_parameters_of(message, 0);
     const uint8_t *id = message->descriptor ? mq_raw(message->descriptor, MQMD_CorrelId) : NULL;
@@ -110,15 +96,16 @@ static void learn(const mq_message_t *message, bool is_before)
                                      mq_pcf_object(list), NULL);
 
     if (is_before) {
-        wmem_map_insert(befores, wmem_strdup(wmem_file_scope(), key), keep(list));
+        wmem_map_insert(capture->before_changes, wmem_strdup(wmem_file_scope(), key), keep(list));
         return;
     }
-    wmem_map_t *before = has_id ? wmem_map_lookup(befores, key) : wmem_map_remove(befores, key);
+    wmem_map_t *before = has_id ? wmem_map_lookup(capture->before_changes, key)
+                                : wmem_map_remove(capture->before_changes, key);
 
     if (before) {
         const char *words = differences(pool, before, list);
 
-        wmem_map_insert(results, GUINT_TO_POINTER(message->origin.number),
+        wmem_map_insert(capture->change_texts, GUINT_TO_POINTER(message->origin.number),
                         (void *)(words ? words : "altered, with no difference"));
     }
 }
@@ -130,7 +117,8 @@ const char *mq_describe_change(const mq_message_t *message, bool lacks_parameter
     if (message->pcf->span.pdu->first_pass && message->origin.number != 0 && !lacks_parameters) {
         learn(message, is_before);
     }
-    const char *words = wmem_map_lookup(results, GUINT_TO_POINTER(message->origin.number));
+    const char *words = wmem_map_lookup(message->data.pdu->capture->change_texts,
+                                        GUINT_TO_POINTER(message->origin.number));
 
     return words       ? words
            : is_before ? "as it was before a change"

@@ -7,8 +7,6 @@
 
 #include "message/message.h"
 
-void mq_register_changes(void);
-
 /* For the second, the attributes that differ: "MAXDEPTH 5000 → 100". */
 const char *mq_describe_change(const mq_message_t *message, bool lacks_parameters);
 

@@ -6,8 +6,8 @@
 
 #include <epan/to_str.h>
 
+#include "capture/clock.h"
 #include "message/pcf/pcf_fields.h"
-#include "tree/clock.h"
 
 #define OBJECT_TYPES 13
 

@@ -7,10 +7,10 @@
 #include "message/mqsc.h"
 #include "message/pcf/pcf_fields.h"
 #include "message/pcf/pcf_labels.h"
+#include "tree/byte_map.h"
 #include "tree/label.h"
 #include "tree/secret.h"
 #include "tree/show.h"
-#include "tree/survey.h"
 
 static bool is_secret(int32_t id)
 {

@@ -5,7 +5,7 @@
 #ifndef MQ_USER_FIELDS_H
 #define MQ_USER_FIELDS_H
 
-#include "tree/preferences.h"
+#include "preferences.h"
 #include "tree/span.h"
 
 void mq_register_user_fields(module_t *module);

@@ -1,0 +1,61 @@
+/* Keeps records in blocks, and finds those of a frame by binary search.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#include "capture/store.h"
+
+#include "internals.h"
+
+#define LARGEST_RECORD 512
+
+/* Record 0 stands alone until a second is added, so that an unused store takes no block. */
+mq_store_t mq_new_store(void)
+{
+    uint8_t *none = wmem_alloc0(wmem_file_scope(), LARGEST_RECORD);
+
+    return (mq_store_t){wmem_memdup(wmem_file_scope(), &none, sizeof none), 1, 1};
+}
+
+uint32_t mq_store_add(mq_store_t *store, size_t size)
+{
+    uint32_t block = store->count / MQ_STORE_BLOCK;
+
+    if (block == store->block_room) {
+        store->block_room *= 2;
+        store->blocks =
+            wmem_realloc(wmem_file_scope(), store->blocks, store->block_room * sizeof(uint8_t *));
+    }
+    if (store->count % MQ_STORE_BLOCK == 0 || store->count == 1) {
+        DISSECTOR_ASSERT(size <= LARGEST_RECORD);
+        store->blocks[block] = wmem_alloc0(wmem_file_scope(), MQ_STORE_BLOCK * size);
+    }
+    return store->count++;
+}
+
+/* Counts back from the frame's last record, as frames that a read filter dropped come before. */
+static uint32_t find(const mq_store_t *store, size_t size, mq_frame_key_t wanted)
+{
+    uint32_t low = 0;
+
+    for (uint32_t high = store->count; high - low > 1;) {
+        uint32_t middle = low + (high - low) / 2;
+        const mq_frame_key_t *key = mq_stored(store, size, middle);
+
+        *(key->frame <= wanted.frame ? &low : &high) = middle;
+    }
+    const mq_frame_key_t *last = mq_stored(store, size, low);
+    bool found = last->frame == wanted.frame && last->position == wanted.position &&
+                 wanted.ordinal <= last->ordinal;
+
+    return found ? low - (last->ordinal - wanted.ordinal) : MQ_NONE;
+}
+
+void *mq_stored_for_frame(mq_store_t *store, size_t size, packet_info *pinfo, uint16_t ordinal)
+{
+    mq_frame_key_t key = {pinfo->num, ordinal, (uint16_t)(mq_file_offset(pinfo) % UINT16_MAX)};
+
+    if (PINFO_FD_VISITED(pinfo)) {
+        return mq_stored(store, size, find(store, size, key));
+    }
+    return memcpy(mq_stored(store, size, mq_store_add(store, size)), &key, sizeof key);
+}
