@@ -22,10 +22,10 @@ include(cmake/compiler.cmake)
 add_compile_definitions(MQ_VERSION="${PROJECT_VERSION}")
 include_directories(. plugin)
 
-# What the plugin and mq2pcap share. It needs nothing from Wireshark.
+# What the plugin and the commands share. It needs nothing from Wireshark.
 file(GLOB shared_sources CONFIGURE_DEPENDS common/*.c fields/schema.c)
 add_library(ibmmq_shared OBJECT ${shared_sources})
-target_link_libraries(ibmmq_shared PUBLIC ibmmq::glib)
+target_link_libraries(ibmmq_shared PUBLIC ibmmq::glib ICU::uc ICU::data ${platform_libraries})
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS fields/*.c plugin/*.c)
 list(REMOVE_ITEM plugin_sources ${shared_sources})
@@ -40,32 +40,27 @@ set_target_properties(ibmmq PROPERTIES
   PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY "$<1:plugins/${plugin_release_folder}/epan>")
 
-file(GLOB support_sources CONFIGURE_DEPENDS tools/support/*.c)
-add_library(tool_support STATIC ${support_sources})
-target_link_libraries(tool_support PUBLIC ibmmq::glib)
+# The commands are one program. The fuzzer uses its parts with a main of its own.
+file(GLOB tool_sources CONFIGURE_DEPENDS tools/*/*.c)
+list(FILTER tool_sources EXCLUDE REGEX "/tools/windows/[^/]*$")
+add_library(ibmmq_tool_parts OBJECT ${tool_sources})
+target_link_libraries(ibmmq_tool_parts PUBLIC ibmmq_shared ibmmq::captures)
 
-# The fuzzer has a main of its own.
-foreach(tool mq2pcap mqredact)
-  file(GLOB sources CONFIGURE_DEPENDS tools/${tool}/*.c)
-  list(FILTER sources EXCLUDE REGEX "main\\.c$")
-  add_library(${tool}_parts OBJECT ${sources})
-  target_link_libraries(${tool}_parts PUBLIC tool_support)
-  add_executable(${tool} tools/${tool}/main.c)
-  target_link_libraries(${tool} PRIVATE ${tool}_parts)
-  set_target_properties(${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:bin>")
-endforeach()
-target_link_libraries(mq2pcap_parts PUBLIC ZLIB::ZLIB)
-target_link_libraries(mq2pcap PRIVATE ibmmq_shared)
-
-# The tools in Python, laid out as they are when installed.
-set(python_tools mqcheck mqreport pcap2mq)
-foreach(tool ${python_tools})
-  configure_file(tools/launcher.py bin/${tool} COPYONLY)
-endforeach()
-file(GLOB python_modules CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/tools"
-  tools/ibmmq_tools/*.*)
-foreach(module ${python_modules})
-  configure_file(tools/${module} share/ibmmq/${module} COPYONLY)
+if(WIN32)
+  add_library(ibmmq-tools MODULE tools/main.c)
+  set_target_properties(ibmmq-tools PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "$<1:bin>")
+  add_executable(mqreport tools/windows/launcher.c)
+  target_compile_definitions(mqreport PRIVATE MQ_WIRESHARK_RELEASE="${WIRESHARK_RELEASE}")
+  target_link_libraries(ibmmq-tools PRIVATE ibmmq_tool_parts ibmmq_shared)
+else()
+  add_executable(mqreport tools/main.c)
+  target_link_libraries(mqreport PRIVATE ibmmq_tool_parts ibmmq_shared)
+endif()
+set_target_properties(mqreport PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:bin>")
+foreach(name mq2pcap mqcheck mqredact pcap2mq)
+  add_custom_command(TARGET mqreport POST_BUILD WORKING_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+    COMMAND "${CMAKE_COMMAND}" -E $<IF:$<BOOL:${WIN32}>,copy,create_symlink>
+            $<TARGET_FILE_NAME:mqreport> ${name}${CMAKE_EXECUTABLE_SUFFIX})
 endforeach()
 
 include(cmake/install.cmake)

@@ -1,5 +1,5 @@
-# Finds what the project links against. Defines the targets ibmmq::wireshark, ibmmq::glib and
-# ibmmq::codecs; WIRESHARK_RELEASE, such as 4.0; WIRESHARK_PREFIX; and WIRESHARK_PLUGIN_FOLDER, where
+# Finds what the project links against. Defines the targets ibmmq::wireshark, ibmmq::glib,
+# ibmmq::codecs and ibmmq::captures; WIRESHARK_RELEASE, such as 4.0; WIRESHARK_PREFIX; and WIRESHARK_PLUGIN_FOLDER, where
 # this Wireshark loads plugins of that release from. pkg-config helps where there is one.
 
 find_package(PkgConfig QUIET)
@@ -21,6 +21,13 @@ add_library(ibmmq::codecs INTERFACE IMPORTED)
 target_include_directories(ibmmq::codecs INTERFACE "${LZ4_INCLUDE_DIR}")
 target_link_libraries(ibmmq::codecs INTERFACE "${LZ4_LIBRARY}" ZLIB::ZLIB ICU::uc ICU::data)
 
+find_library(PCAP_LIBRARY pcap REQUIRED)
+find_path(PCAP_INCLUDE_DIR pcap/pcap.h REQUIRED)
+add_library(ibmmq::captures INTERFACE IMPORTED)
+target_include_directories(ibmmq::captures INTERFACE "${PCAP_INCLUDE_DIR}")
+target_link_libraries(ibmmq::captures INTERFACE "${PCAP_LIBRARY}" ZLIB::ZLIB wiretap wsutil
+  $<$<BOOL:${WIN32}>:ws2_32>)
+
 # Debian 12 has no CMake package for Wireshark.
 add_library(ibmmq::wireshark INTERFACE IMPORTED)
 find_package(Wireshark CONFIG QUIET)
@@ -32,6 +39,8 @@ if(Wireshark_FOUND)
 elseif(PKG_CONFIG_FOUND)
   pkg_check_modules(WIRESHARK REQUIRED IMPORTED_TARGET wireshark>=4.0)
   target_link_libraries(ibmmq::wireshark INTERFACE PkgConfig::WIRESHARK)
+  target_include_directories(ibmmq::captures INTERFACE ${WIRESHARK_INCLUDE_DIRS})
+  target_link_directories(ibmmq::captures INTERFACE ${WIRESHARK_LIBRARY_DIRS})
   set(wireshark_version "${WIRESHARK_VERSION}")
   pkg_get_variable(WIRESHARK_PLUGIN_FOLDER wireshark plugindir)
 else()

@@ -30,7 +30,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "tshark (>= ${WIRESHARK_RELEASE}), tshark (<< ${major}.${next_minor}), python3 (>= 3.9)")
+  "tshark (>= ${WIRESHARK_RELEASE}), tshark (<< ${major}.${next_minor})")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS wireshark)
 set(CPACK_INSTALL_SCRIPTS "${PROJECT_SOURCE_DIR}/cmake/packaging.cmake")
 include(CPack)

@@ -11,7 +11,6 @@
 
 #define MQ_NO_CHARACTER 0xFFFD
 #define MQ_BYTE_VALUES 256
-#define MQ_FIRST_TRAIL_BYTE 0x40
 #define MQ_UTF8_MARK "\xEF\xBB\xBF"
 
 /* Mixed EBCDIC has these around its double-byte characters. */
@@ -28,25 +27,22 @@ typedef enum {
     MQ_FAMILY_EBCDIC_MIXED,
 } mq_family_t;
 
-/* A code that IBM's client reads otherwise than ICU does. */
+/* Codes that follow each other, and that IBM's client reads otherwise than ICU does. */
 typedef struct {
-    uint32_t code;
-    uint16_t character;
+    uint32_t first;
+    uint32_t count;
+    const uint16_t *characters;
 } mq_correction_t;
 
 typedef struct {
     const uint16_t *ccsids; /* ended by 0 */
     mq_family_t family;
+    const char *icu; /* the name of its converter; NULL for UTF-8 */
     enum { MQ_ORDER_OF_ENCODING, MQ_ALWAYS_BIG, MQ_ALWAYS_LITTLE } order;
-    const uint16_t *singles;        /* the character of each byte */
-    const uint16_t *const *doubles; /* for each lead byte, those of its trail bytes */
-    const char *icu;                /* the converter of a set that has no tables here */
-    const mq_correction_t *corrections;
+    const mq_correction_t *corrections; /* in the order of their codes */
+    size_t correction_count;
     bool starts_shifted; /* it is the double-byte half of its converter */
 } mq_code_page_t;
-
-extern const mq_code_page_t mq_code_pages[];
-extern const size_t mq_code_page_count;
 
 /* NULL if the CCSID is unknown. */
 const mq_code_page_t *mq_code_page(int32_t ccsid);
@@ -55,6 +51,15 @@ static inline bool mq_is_ebcdic_family(mq_family_t family)
 {
     return family == MQ_FAMILY_EBCDIC || family == MQ_FAMILY_EBCDIC_MIXED;
 }
+
+/* What IBM's client reads a code as, where ICU has found that character or none. */
+uint32_t mq_corrected(const mq_code_page_t *page, uint32_t code, uint32_t found);
+
+/* The character of each byte in a single-byte set. NULL for other sets, and if ICU lacks it. */
+const uint16_t *mq_single_bytes(const mq_code_page_t *page);
+
+/* "UTF-8", "UTF-16LE" or the like, if the bytes start with a byte-order mark; else NULL. */
+const char *mq_marked_encoding(const uint8_t *bytes, size_t length);
 
 /* These convert in place between Latin-1 and a CCSID that has the same characters. */
 void mq_to_latin1(int32_t ccsid, uint8_t *bytes, size_t length);

@@ -15,7 +15,7 @@
 static void examine_bytes(mq_charset_t *charset)
 {
     charset->keeps_ascii = true;
-    charset->total = charset->converter == NULL;
+    charset->total = charset->singles != NULL;
     for (int value = 0; value < MQ_BYTE_VALUES; value++) {
         char text[MQ_MOST_UTF8_PER_BYTE + MQ_LONGEST_UTF8] = "";
         mq_decoded_t out =
@@ -26,27 +26,37 @@ static void examine_bytes(mq_charset_t *charset)
     }
 }
 
+/* The converter stops at an invalid byte, so that its place can be told. */
+static UConverter *open_converter(const char *name)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    UConverter *converter = ucnv_open(name, &status);
+
+    ucnv_setToUCallBack(converter, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &status);
+    return converter;
+}
+
 /* NULL if the CCSID is unknown, or if this system's ICU lacks the set. */
 static mq_charset_t *open_charset(int32_t ccsid)
 {
     const mq_code_page_t *page = mq_code_page(ccsid);
-    UErrorCode status = U_ZERO_ERROR;
-    UConverter *converter = page && page->icu ? ucnv_open(page->icu, &status) : NULL;
 
-    if (page == NULL || U_FAILURE(status)) {
+    if (page == NULL) {
         return NULL;
     }
-    mq_charset_t *charset = wmem_new(wmem_epan_scope(), mq_charset_t);
+    mq_charset_t charset = {
+        page, ccsid, page->family, false, page->icu == NULL, mq_single_bytes(page), {NULL}};
 
-    *charset =
-        (mq_charset_t){page, ccsid, page->family, false, page->family == MQ_FAMILY_UTF8, converter};
-    if (converter) {
-        ucnv_setToUCallBack(converter, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &status);
+    if (page->icu && !charset.singles &&
+        (charset.converters[0] = open_converter(page->icu)) == NULL) {
+        return NULL;
     }
-    if (converter || page->singles) {
-        examine_bytes(charset);
+    if (page->family == MQ_FAMILY_UTF16) {
+        charset.converters[1] = open_converter("UTF-16LE");
+    } else if (page->icu) {
+        examine_bytes(&charset);
     }
-    return charset;
+    return wmem_memdup(wmem_epan_scope(), &charset, sizeof charset);
 }
 
 static mq_charset_t *find_charset(int32_t ccsid)
@@ -125,10 +135,10 @@ bool mq_keeps_ascii(mq_form_t form)
 
 char mq_as_ascii(uint8_t byte, mq_form_t form)
 {
-    const gunichar2 *characters = form.charset->page->singles;
+    const gunichar2 *characters = form.charset->singles;
 
     if (characters == NULL && mq_is_ebcdic(form)) {
-        characters = stand_in(true)->page->singles;
+        characters = stand_in(true)->singles;
     }
     gunichar2 character = characters ? characters[byte] : byte;
 

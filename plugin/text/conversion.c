@@ -1,4 +1,4 @@
-/* Converts with tables, and with ICU for most multibyte sets.
+/* Converts with ICU, and checks UTF-8 with GLib.
  *
  * epan's own conversions lack most of these sets, and do not tell where a byte is invalid.
  *
@@ -10,8 +10,6 @@
 #include <unicode/ucnv.h>
 
 #include "common/integers.h"
-
-#define EBCDIC_NEW_LINE 0x85
 
 /* The output of a conversion, in a buffer that is large enough for any input of its length. */
 typedef struct {
@@ -36,35 +34,36 @@ static void put_invalid(output_t *out, int offset)
     }
 }
 
-static void put_or_refuse(output_t *out, gunichar character, int offset)
+static void convert_single_bytes(output_t *out, const uint8_t *bytes, int length,
+                                 const uint16_t *characters)
 {
-    if (character == MQ_NO_CHARACTER) {
-        put_invalid(out, offset);
-    } else {
-        put_character(out, character);
+    for (int i = 0; i < length; i++) {
+        if (characters[bytes[i]] == MQ_NO_CHARACTER) {
+            put_invalid(out, i);
+        } else {
+            put_character(out, characters[bytes[i]]);
+        }
     }
 }
 
-static gunichar corrected(const mq_code_page_t *page, const char *start, const char *end,
-                          gunichar character)
+/* Returns whether IBM's client reads the bytes otherwise than ICU has. */
+static bool correct(const mq_code_page_t *page, const char *start, const char *end,
+                    gunichar *character)
 {
-    bool shifts = page->family == MQ_FAMILY_EBCDIC_MIXED;
+    gunichar found = *character;
     uint32_t code = 0;
 
     for (; start < end; start++) {
-        if (!shifts || (*start != MQ_SHIFT_OUT && *start != MQ_SHIFT_IN)) {
+        if (page->family != MQ_FAMILY_EBCDIC_MIXED ||
+            (*start != MQ_SHIFT_OUT && *start != MQ_SHIFT_IN)) {
             code = code << CHAR_BIT | (uint8_t)*start;
         }
     }
-    for (const mq_correction_t *row = page->corrections; row && row->code; row++) {
-        if (row->code == code) {
-            return row->character;
-        }
-    }
-    return shifts && character == EBCDIC_NEW_LINE ? '\n' : character;
+    *character = mq_corrected(page, code, found);
+    return *character != found;
 }
 
-static void start_converter(const mq_charset_t *charset)
+static void start_converter(UConverter *converter, const mq_code_page_t *page)
 {
     static const char shift_out[] = {MQ_SHIFT_OUT};
     const char *in = shift_out;
@@ -72,57 +71,42 @@ static void start_converter(const mq_charset_t *charset)
     UChar *out = &unused;
     UErrorCode status = U_ZERO_ERROR;
 
-    ucnv_resetToUnicode(charset->converter);
-    if (charset->page->starts_shifted) {
-        ucnv_toUnicode(charset->converter, &out, out + 1, &in, in + 1, NULL, false, &status);
+    ucnv_resetToUnicode(converter);
+    if (page->starts_shifted) {
+        ucnv_toUnicode(converter, &out, out + 1, &in, in + 1, NULL, false, &status);
     }
 }
 
-static void convert_with_icu(output_t *out, const uint8_t *bytes, int length,
-                             const mq_charset_t *charset)
+/* A byte that ICU refuses may start a pair that only the corrections have. */
+static void convert_with_icu(output_t *out, const uint8_t *bytes, int length, mq_form_t form)
 {
-    const char *in = (const char *)bytes;
-    const char *end = in + length;
+    const mq_code_page_t *page = form.charset->page;
+    bool is_utf16 = page->family == MQ_FAMILY_UTF16;
+    UConverter *converter =
+        form.charset->converters[is_utf16 && mq_is_little_utf16(bytes, length, form)];
+    const char *in = (const char *)bytes + mq_mark_length(bytes, length, form);
+    const char *end = (const char *)bytes + length;
     const char *full = out->next + (size_t)length * MQ_MOST_UTF8_PER_BYTE;
 
-    start_converter(charset);
+    start_converter(converter, page);
     while (out->next < full) {
         UErrorCode status = U_ZERO_ERROR;
         const char *start = in;
-        UChar32 found = ucnv_getNextUChar(charset->converter, &in, end, &status);
+        gunichar character = (gunichar)ucnv_getNextUChar(converter, &in, end, &status);
 
         if (status == U_INDEX_OUTOFBOUNDS_ERROR || (U_FAILURE(status) && in == start)) {
             break;
         }
-        gunichar character =
-            corrected(charset->page, start, in, U_FAILURE(status) ? MQ_NO_CHARACTER : found);
-
-        put_or_refuse(out, character, MIN((int)(start - (const char *)bytes), length - 1));
-    }
-}
-
-static void convert_with_tables(output_t *out, const uint8_t *bytes, int length,
-                                const mq_code_page_t *page)
-{
-    for (int i = 0; i < length; i++) {
-        const uint16_t *row = page->doubles ? page->doubles[bytes[i]] : NULL;
-
-        if (row && i + 1 < length && bytes[i + 1] >= MQ_FIRST_TRAIL_BYTE) {
-            put_or_refuse(out, row[bytes[i + 1] - MQ_FIRST_TRAIL_BYTE], i);
-            i++;
+        character = U_FAILURE(status) ? MQ_NO_CHARACTER : character;
+        if (correct(page, start, in, &character) || U_SUCCESS(status)) {
+            put_character(out, character);
+        } else if (in == start + 1 && in < end && *start &&
+                   correct(page, start, in + 1, &character)) {
+            put_character(out, character);
+            in++;
         } else {
-            put_or_refuse(out, page->singles[bytes[i]], i);
+            put_invalid(out, MIN((int)(start - (const char *)bytes), length - 1));
         }
-    }
-}
-
-static void convert_legacy(output_t *out, const uint8_t *bytes, int length,
-                           const mq_charset_t *charset)
-{
-    if (charset->converter) {
-        convert_with_icu(out, bytes, length, charset);
-    } else {
-        convert_with_tables(out, bytes, length, charset->page);
     }
 }
 
@@ -170,39 +154,16 @@ bool mq_is_little_utf16(const uint8_t *bytes, int length, mq_form_t form)
                : form.charset->page->order == MQ_ALWAYS_LITTLE;
 }
 
-static void convert_utf16(output_t *out, const uint8_t *bytes, int length, mq_form_t form)
-{
-    int i = mq_mark_length(bytes, length, form);
-    bool little_endian = mq_is_little_utf16(bytes, length, form);
-
-    for (; i + 2 <= length; i += 2) {
-        gunichar unit = utf16_unit(bytes + i, little_endian);
-        gunichar next = i + 4 <= length ? utf16_unit(bytes + i + 2, little_endian) : 0;
-
-        if ((unit & 0xF800) != 0xD800) {
-            put_character(out, unit);
-        } else if ((unit & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-            put_character(out, 0x10000 + ((unit & 0x3FF) << 10 | (next & 0x3FF)));
-            i += 2;
-        } else {
-            put_invalid(out, i);
-        }
-    }
-    if (i < length) {
-        put_invalid(out, i);
-    }
-}
-
 mq_decoded_t mq_convert(char *text, const uint8_t *bytes, int length, mq_form_t form)
 {
     output_t out = {text, MQ_ALL_VALID};
 
     if (form.charset->family == MQ_FAMILY_UTF8) {
         convert_utf8(&out, bytes, length);
-    } else if (form.charset->family == MQ_FAMILY_UTF16) {
-        convert_utf16(&out, bytes, length, form);
+    } else if (form.charset->singles) {
+        convert_single_bytes(&out, bytes, length, form.charset->singles);
     } else {
-        convert_legacy(&out, bytes, length, form.charset);
+        convert_with_icu(&out, bytes, length, form);
     }
     return (mq_decoded_t){text, (int)(out.next - text), out.invalid_at};
 }

@@ -16,8 +16,9 @@ typedef struct {
     int32_t ccsid;
     mq_family_t family;
     bool total;
-    bool keeps_ascii; /* ASCII text needs no conversion */
-    struct UConverter *converter;
+    bool keeps_ascii;                 /* ASCII text needs no conversion */
+    const uint16_t *singles;          /* NULL unless it is a single-byte set */
+    struct UConverter *converters[2]; /* for the others; the second is for little-endian UTF-16 */
 } mq_charset_t;
 
 /* How integers and text are stored. */

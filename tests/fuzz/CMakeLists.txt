@@ -10,5 +10,5 @@ endforeach()
 target_sources(fuzz_redaction PRIVATE channel.c)
 
 add_executable(fuzz_files files.c)
-target_link_libraries(fuzz_files PRIVATE mq2pcap_parts ibmmq_shared)
+target_link_libraries(fuzz_files PRIVATE ibmmq_tool_parts ibmmq_shared)
 target_link_options(fuzz_files PRIVATE -fsanitize=fuzzer)

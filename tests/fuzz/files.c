@@ -8,16 +8,17 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static job_t job = {.delimiter = DEFAULT_DELIMITER,
-                        .property_delimiter = DEFAULT_PROPERTY_DELIMITER,
-                        .input_name = "input"};
-    FILE *file = size > 0 ? fmemopen((void *)data, size, "rb") : NULL;
+    static job_t job = {JOB_DEFAULTS, .input_name = "input"};
+    FILE *file = tmpfile();
 
     if (job.writer == NULL) {
         mq_places_init();
         capture_start(&job, fopen("/dev/null", "wb"));
     }
     if (file) {
+        fwrite(data, 1, size, file);
+        fflush(file);
+        fseek(file, 0, SEEK_SET);
         job.format = size % 2 ? "MQSTR" : NULL;
         read_file(&job, file);
         fclose(file);

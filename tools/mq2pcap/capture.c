@@ -7,17 +7,20 @@
 
 #include <string.h>
 
+#include <pcap/pcap.h>
+
+#include "common/exported_pdu.h"
 #include "common/identify.h"
 #include "fields.h"
 #include "fields/constants.h"
-#include "tools/support/pcap_format.h"
 
 #define FORMAT_VERSION 1
+#define LARGEST_PACKET 262144
 #define LISTING_END "</map>"
 
 typedef struct {
-    FILE *file;
-    pcap_record_t record;
+    pcap_dumper_t *dumper; /* NULL if the header could not be written */
+    struct pcap_pkthdr record;
     size_t header_end;
     bool is_first;
     int32_t flags;
@@ -34,10 +37,18 @@ static void set_text(capture_t *capture, mq_field_t field, const char *text)
     store_text(capture->packet + MESSAGE_TAGS_SIZE, field, text);
 }
 
-static pcap_record_t record_of(int64_t time, size_t captured, size_t length)
+static struct pcap_pkthdr record_of(int64_t time, size_t captured, size_t length)
 {
-    return (pcap_record_t){(uint32_t)(time / G_USEC_PER_SEC), (uint32_t)(time % G_USEC_PER_SEC),
-                           (uint32_t)captured, (uint32_t)length};
+    return (struct pcap_pkthdr){.ts = {(long)(time / G_USEC_PER_SEC), (int)(time % G_USEC_PER_SEC)},
+                                .caplen = (uint32_t)captured,
+                                .len = (uint32_t)length};
+}
+
+static void dump(const capture_t *capture, const struct pcap_pkthdr *record, const uint8_t *bytes)
+{
+    if (capture->dumper) {
+        pcap_dump((uint8_t *)capture->dumper, record, bytes);
+    }
 }
 
 static void write_packet(capture_t *capture, bool is_last)
@@ -45,23 +56,22 @@ static void write_packet(capture_t *capture, bool is_last)
     set_number(capture, MQFILE_Flags,
                capture->flags | (capture->is_first ? MQFILEF_FIRST : 0) |
                    (is_last ? MQFILEF_LAST : 0));
-    capture->record.length = capture->record.captured;
-    fwrite(&capture->record, sizeof capture->record, 1, capture->file);
-    fwrite(capture->packet, 1, capture->record.captured, capture->file);
-    capture->record.captured = (uint32_t)capture->header_end;
+    capture->record.len = capture->record.caplen;
+    dump(capture, &capture->record, capture->packet);
+    capture->record.caplen = (uint32_t)capture->header_end;
     capture->is_first = false;
 }
 
 static void append(capture_t *capture, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
-        if (capture->record.captured == LARGEST_PACKET) {
+        if (capture->record.caplen == LARGEST_PACKET) {
             write_packet(capture, false);
         }
-        size_t size = MIN(length - done, LARGEST_PACKET - capture->record.captured);
+        size_t size = MIN(length - done, LARGEST_PACKET - capture->record.caplen);
 
-        memcpy(capture->packet + capture->record.captured, (const uint8_t *)bytes + done, size);
-        capture->record.captured += (uint32_t)size;
+        memcpy(capture->packet + capture->record.caplen, (const uint8_t *)bytes + done, size);
+        capture->record.caplen += (uint32_t)size;
         done += size;
     }
 }
@@ -98,21 +108,21 @@ static void write_ip(job_t *job, int64_t time, const uint8_t *packet, size_t cap
                      size_t length)
 {
     const capture_t *capture = job->writer;
-    pcap_record_t record = record_of(time, IP_TAGS_SIZE + captured, IP_TAGS_SIZE + length);
+    struct pcap_pkthdr record = record_of(time, IP_TAGS_SIZE + captured, IP_TAGS_SIZE + length);
+    uint8_t *bytes = memcpy(g_malloc(record.caplen), IP_TAGS, IP_TAGS_SIZE);
 
-    fwrite(&record, sizeof record, 1, capture->file);
-    fwrite(IP_TAGS, 1, IP_TAGS_SIZE, capture->file);
-    fwrite(packet, 1, captured, capture->file);
+    memcpy(bytes + IP_TAGS_SIZE, packet, captured);
+    dump(capture, &record, bytes);
+    g_free(bytes);
 }
 
 void capture_start(job_t *job, FILE *file)
 {
-    static const pcap_header_t header = {
-        PCAP_MAGIC, 2, 4, {0}, LARGEST_PACKET, LINKTYPE_WIRESHARK_UPPER_PDU};
+    pcap_t *format = pcap_open_dead(DLT_WIRESHARK_UPPER_PDU, LARGEST_PACKET);
     capture_t *capture = g_new0(capture_t, 1);
 
-    fwrite(&header, sizeof header, 1, file);
-    capture->file = file;
+    capture->dumper = pcap_dump_fopen(format, file);
+    pcap_close(format);
     capture->header_end = MESSAGE_TAGS_SIZE + mq_place(MQFILE).size;
     memcpy(capture->packet, MESSAGE_TAGS, MESSAGE_TAGS_SIZE);
     set_text(capture, MQFILE_StrucId, "");
@@ -123,7 +133,12 @@ void capture_start(job_t *job, FILE *file)
     job->write_ip = write_ip;
 }
 
-void capture_end(job_t *job)
+/* Closing the dumper would close the file, which is the caller's. */
+bool capture_end(job_t *job)
 {
+    pcap_dumper_t *dumper = ((capture_t *)job->writer)->dumper;
+
     g_clear_pointer(&job->writer, g_free);
+    g_clear_pointer(&job->connections, g_hash_table_destroy);
+    return dumper && pcap_dump_flush(dumper) == 0 && !ferror(pcap_dump_file(dumper));
 }

@@ -12,6 +12,7 @@
 /* Makes the job write to the file. */
 void capture_start(job_t *job, FILE *file);
 
-void capture_end(job_t *job);
+/* False if anything could not be written. */
+bool capture_end(job_t *job);
 
 #endif

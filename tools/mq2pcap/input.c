@@ -8,113 +8,93 @@
 #include "tools/support/terminal.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
+#include <unicode/ucnv.h>
+#include <unicode/ustring.h>
 #include <zlib.h>
 
-#define GZIP_MAGIC "\x1F\x8B\x08"
-#define GZIP_WINDOW (MAX_WBITS + 16)
+#define INPUT_EBCDIC_NAME "EBCDIC"
+#define BYTES_PER_MB 1000000
 #define PAGER_PROMPT "--More--"
 #define CHUNK 65536
 #define SAMPLE 4096
 #define NO_BREAK_SPACE "\xC2\xA0"
 #define LONGEST_LINE ((size_t)LONGEST_DATA * 4)
 
-typedef struct unpacker {
-    z_stream stream;
-    bool is_between_members;
-    uint8_t packed[CHUNK];
-} unpacker_t;
-
-static void report_problem(const input_t *input, const char *cause)
-{
-    if (!input->job->is_quiet) {
-        job_error(input->job, 0, "%s", cause);
-    }
-}
-
+/* With --format, gzip data is the body. Otherwise zlib unpacks it, and passes other bytes on. */
 void input_open(input_t *input, job_t *job, FILE *file)
 {
-    *input = (input_t){job, file, g_byte_array_sized_new(CHUNK), .pending = g_byte_array_new(),
+    *input = (input_t){job, file, g_byte_array_sized_new(CHUNK), .ended = file == NULL,
                        .line = g_string_new(NULL)};
+    input->unpacker = file && !job->format ? gzdopen(dup(fileno(file)), "rb") : NULL;
 }
 
 void input_close(input_t *input)
 {
     g_byte_array_unref(input->buffer);
-    g_byte_array_unref(input->pending);
     g_string_free(input->line, TRUE);
-    if (input->unpacker) {
-        inflateEnd(&input->unpacker->stream);
-        g_free(input->unpacker);
-    }
-    if (input->converter) {
-        g_iconv_close(input->converter);
-    }
+    g_clear_pointer(&input->unpacker, gzclose);
+    g_clear_pointer(&input->converter, ucnv_close);
 }
 
-static void convert_pending(input_t *input)
+/* The converter keeps a character that the bytes end in, until the rest of it comes. */
+static void append_converted(input_t *input, const uint8_t *bytes, size_t length)
 {
-    char *in = (char *)input->pending->data;
-    size_t left = input->pending->len;
-    size_t room = left * 2;
+    UErrorCode status = U_ZERO_ERROR;
+    UChar *units = g_new(UChar, length + 2);
+    UChar *end = units;
+    const char *in = (const char *)bytes;
     guint start = input->buffer->len;
-    char *out = (char *)g_byte_array_set_size(input->buffer, start + (guint)room)->data + start;
+    int32_t size = 0;
 
-    /* Half a pair of surrogates is left out. */
-    while (left > 0 && g_iconv(input->converter, &in, &left, &out, &room) == (size_t)-1 &&
-           errno == EILSEQ && left >= 2) {
-        in += 2;
-        left -= 2;
-    }
-    g_byte_array_set_size(input->buffer, input->buffer->len - (guint)room);
-    g_byte_array_remove_range(input->pending, 0, input->pending->len - (guint)left);
+    ucnv_toUnicode(input->converter, &end, units + length + 2, &in, in + length, NULL, false,
+                   &status);
+    g_byte_array_set_size(input->buffer, start + 3 * (guint)(end - units));
+    u_strToUTF8WithSub((char *)input->buffer->data + start, 3 * (int32_t)(end - units), &size,
+                       units, (int32_t)(end - units), MQ_NO_CHARACTER, NULL, &status);
+    g_byte_array_set_size(input->buffer, start + (guint)size);
+    g_free(units);
 }
 
-static size_t unpack_chunk(input_t *input, uint8_t *chunk)
+static void check_end(const input_t *input)
 {
-    unpacker_t *unpacker = input->unpacker;
-    z_stream *stream = &unpacker->stream;
-    int status = Z_OK;
+    int status = ferror(input->file) ? Z_ERRNO : Z_OK;
+    const char *cause = g_strerror(errno);
 
-    stream->next_out = chunk;
-    stream->avail_out = CHUNK;
-    while (stream->avail_out == CHUNK && (status == Z_OK || status == Z_STREAM_END)) {
-        if (stream->avail_in == 0) {
-            stream->next_in = unpacker->packed;
-            stream->avail_in = (uInt)fread(unpacker->packed, 1, CHUNK, input->file);
-        }
-        if (stream->avail_in == 0 && unpacker->is_between_members) {
-            return 0;
-        }
-        status = inflate(stream, Z_NO_FLUSH);
-        unpacker->is_between_members = status == Z_STREAM_END && inflateReset(stream) == Z_OK;
+    if (input->unpacker) {
+        gzerror(input->unpacker, &status);
     }
-    if (stream->avail_out == CHUNK) {
-        report_problem(input, "the gzip data is damaged or cut short");
+    if (status != Z_OK) {
+        input->job->has_advice = true;
+        job_error(input->job, 0, "%s",
+                  status == Z_ERRNO ? cause : "the gzip data is damaged or cut short");
     }
-    return CHUNK - stream->avail_out;
 }
 
 static void read_chunk(input_t *input)
 {
     uint8_t chunk[CHUNK];
-    size_t length =
-        input->unpacker ? unpack_chunk(input, chunk) : fread(chunk, 1, sizeof chunk, input->file);
+    size_t length = input->unpacker ? gzfread(chunk, 1, sizeof chunk, input->unpacker)
+                                    : fread(chunk, 1, sizeof chunk, input->file);
 
     input->ended = length == 0;
     input->bytes_read += length;
-    if (input->ended && ferror(input->file)) {
-        report_problem(input, g_strerror(errno));
+    if (input->ended) {
+        check_end(input);
     }
     if (input->is_ebcdic) {
         mq_to_latin1(INPUT_EBCDIC, chunk, length);
     }
-    g_byte_array_append(input->converter ? input->pending : input->buffer, chunk, (guint)length);
     if (input->converter) {
-        convert_pending(input);
+        append_converted(input, chunk, length);
+    } else {
+        g_byte_array_append(input->buffer, chunk, (guint)length);
     }
-    show_progress(input->job->input_name, input->bytes_read, input->job->messages, "messages");
+    show_progress("%s: %" PRIu64 " MB read, %u messages", input->job->input_name,
+                  input->bytes_read / BYTES_PER_MB, input->job->messages);
 }
 
 const uint8_t *input_peek(input_t *input, size_t wanted, size_t *length)
@@ -130,103 +110,61 @@ const uint8_t *input_peek(input_t *input, size_t wanted, size_t *length)
     return input->buffer->data + input->position;
 }
 
-void input_unpack(input_t *input)
-{
-    size_t length;
-    const uint8_t *start = input_peek(input, 1, &length);
-
-    if (length < strlen(GZIP_MAGIC) || memcmp(start, GZIP_MAGIC, strlen(GZIP_MAGIC)) != 0) {
-        return;
-    }
-    if (input->job->format) {
-        job_warning(input->job, 0, "with --format, the gzip data is the body: unpack a dump first");
-        return;
-    }
-    input->unpacker = g_new0(unpacker_t, 1);
-    input->unpacker->stream.next_in = memcpy(input->unpacker->packed, start, length);
-    input->unpacker->stream.avail_in = (uInt)length;
-    inflateInit2(&input->unpacker->stream, GZIP_WINDOW);
-    g_byte_array_set_size(input->buffer, 0);
-}
-
 void input_skip(input_t *input, size_t length)
 {
     input->position += length;
 }
 
-typedef struct {
-    size_t length;
-    size_t zeros[2]; /* at even and at odd offsets */
-    size_t ascii;
-    size_t ebcdic;
-} census_t;
-
-static census_t take_census(input_t *input)
-{
-    census_t census = {0};
-    const uint8_t *bytes = input_peek(input, SAMPLE, &census.length);
-
-    census.length = MIN(census.length, SAMPLE);
-    for (size_t i = 0; i < census.length; i++) {
-        census.zeros[i % 2] += bytes[i] == 0;
-        census.ascii += bytes[i] == ' ' || g_ascii_isdigit(bytes[i]);
-        census.ebcdic += bytes[i] == mq_ebcdic(' ') ||
-                         (bytes[i] >= mq_ebcdic('0') && bytes[i] <= mq_ebcdic('9'));
-    }
-    return census;
-}
-
-/* Dumps are mostly digits and blanks, which each encoding stores in its own way. */
-static const char *encoding_of(census_t census)
-{
-    size_t most = census.length / 3;
-
-    if (census.zeros[1] > most && census.zeros[0] <= census.zeros[1] / 8) {
-        return "UTF-16LE";
-    }
-    if (census.zeros[0] > most && census.zeros[1] <= census.zeros[0] / 8) {
-        return "UTF-16BE";
-    }
-    return census.ebcdic > census.ascii * 2 ? "IBM1047" : NULL;
-}
-
+/* Text has next to no NULs. */
 bool input_is_text(input_t *input)
 {
-    census_t census = take_census(input);
+    size_t length;
+    const uint8_t *bytes = input_peek(input, SAMPLE, &length);
+    size_t zeros = 0;
 
-    return census.zeros[0] + census.zeros[1] <= census.length / 64 || encoding_of(census);
+    length = MIN(length, SAMPLE);
+    for (size_t i = 0; i < length; i++) {
+        zeros += bytes[i] == 0;
+    }
+    return zeros <= length / 64;
 }
 
-static void start_converting(input_t *input, const char *encoding)
+const char *const *input_encodings(input_t *input)
 {
-    input->is_ebcdic = g_str_has_prefix(encoding, "IBM");
-    if (input->is_ebcdic) {
-        mq_to_latin1(INPUT_EBCDIC, input->buffer->data, input->buffer->len);
-        return;
-    }
-    GIConv converter = g_iconv_open("UTF-8", encoding);
+    static const char *const unmarked[] = {"", INPUT_EBCDIC_NAME, "UTF-16LE", "UTF-16BE", NULL};
+    size_t length;
+    const uint8_t *start = input_peek(input, LOOK_AHEAD, &length);
 
-    if ((intptr_t)converter == -1) {
-        job_error(input->job, 0, "this system cannot convert from %s", encoding);
-        return;
-    }
-    input->converter = converter;
-    g_byte_array_append(input->pending, input->buffer->data, input->buffer->len);
-    g_byte_array_set_size(input->buffer, 0);
-    convert_pending(input);
+    input->marked[0] = mq_marked_encoding(start, length);
+    return input->marked[0] ? input->marked : unmarked;
 }
 
-void input_start_text(input_t *input)
+void input_start_text(input_t *input, const char *encoding)
 {
-    const char *encoding = encoding_of(take_census(input));
+    UErrorCode status = U_ZERO_ERROR;
     size_t length;
 
-    if (encoding) {
-        start_converting(input, encoding);
+    input->is_ebcdic = strcmp(encoding, INPUT_EBCDIC_NAME) == 0;
+    if (input->is_ebcdic) {
+        mq_to_latin1(INPUT_EBCDIC, input->buffer->data, input->buffer->len);
+    } else if (*encoding && strcmp(encoding, "UTF-8") != 0) {
+        GByteArray *raw = input->buffer;
+
+        input->converter = ucnv_open(encoding, &status);
+        input->buffer = g_byte_array_sized_new(CHUNK);
+        append_converted(input, raw->data, raw->len);
+        g_byte_array_unref(raw);
     }
     const uint8_t *start = input_peek(input, LOOK_AHEAD, &length);
 
     input->line_end = memchr(start, '\n', length) || !memchr(start, '\r', length) ? '\n' : '\r';
+}
+
+void input_open_probe(input_t *probe, const input_t *input, const char *encoding)
+{
+    input_open(probe, input->job, NULL);
+    g_byte_array_append(probe->buffer, input->buffer->data, input->buffer->len);
+    input_start_text(probe, encoding);
 }
 
 char *unindented(char *line)

@@ -22,11 +22,11 @@ typedef struct {
     size_t position;
     uint64_t bytes_read;
     bool ended;
-    struct unpacker *unpacker; /* NULL unless it is in gzip */
+    struct gzFile_s *unpacker; /* NULL if the bytes are taken as they are */
 
     /* For text. */
-    GIConv converter;    /* NULL if the bytes are used as they are */
-    GByteArray *pending; /* read, but not yet converted */
+    const char *marked[2];
+    struct UConverter *converter; /* NULL unless it is UTF-16 or UTF-32 */
     bool is_ebcdic;
     char line_end;
     GString *line;
@@ -36,18 +36,22 @@ typedef struct {
 void input_open(input_t *input, job_t *job, FILE *file);
 void input_close(input_t *input);
 
-/* From here on, yields what is inside, if the input is in gzip. With --format, that is the body. */
-void input_unpack(input_t *input);
-
 /* The unconsumed bytes: at least so many, unless the input ends before. */
 const uint8_t *input_peek(input_t *input, size_t wanted, size_t *length);
 void input_skip(input_t *input, size_t length);
 
-/* Whether the input is text in some encoding. */
+/* Whether what it yields is text. */
 bool input_is_text(input_t *input);
 
+/* What the input may be in, ended by NULL. A byte-order mark decides. Without one, the caller tries
+ * each until it finds the keywords of a dump. */
+const char *const *input_encodings(input_t *input);
+
 /* From here on, yields UTF-8 for UTF-16 and Latin-1 for EBCDIC. */
-void input_start_text(input_t *input);
+void input_start_text(input_t *input, const char *encoding);
+
+/* Opens a copy of the input's start as text, and leaves the input as it is. */
+void input_open_probe(input_t *probe, const input_t *input, const char *encoding);
 
 /* The next line without its end and its indentation, or NULL. The caller may change it. */
 char *input_line(input_t *input);

@@ -162,11 +162,16 @@ int64_t java_trace_start(job_t *job, FILE *file)
     int64_t time = 0;
 
     input_open(&input, job, file);
-    input_unpack(&input);
-    input_start_text(&input);
-    for (const char *line; time == 0 && input.line_number < LINES_BEFORE_A_TIME &&
-                           (line = input_line(&input)) != NULL;) {
-        time = time_of(line);
+    for (const char *const *encoding = input_encodings(&input); *encoding && time == 0;
+         encoding++) {
+        input_t probe;
+
+        input_open_probe(&probe, &input, *encoding);
+        for (const char *line; time == 0 && probe.line_number < LINES_BEFORE_A_TIME &&
+                               (line = input_line(&probe)) != NULL;) {
+            time = time_of(line);
+        }
+        input_close(&probe);
     }
     input_close(&input);
     return time;

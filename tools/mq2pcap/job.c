@@ -12,11 +12,15 @@ static void report(job_t *job, unsigned line, const char *severity, const char *
 {
     char *text = g_strdup_vprintf(format, arguments);
 
-    if (line > 0) {
-        complain("%s:%u: %s: %s", job->input_name, line, severity, text);
+    char *whole = line > 0 ? g_strdup_printf("%s:%u: %s: %s", job->input_name, line, severity, text)
+                           : g_strdup_printf("%s: %s: %s", job->input_name, severity, text);
+
+    if (job->held) {
+        g_ptr_array_add(job->held, g_steal_pointer(&whole));
     } else {
-        complain("%s: %s: %s", job->input_name, severity, text);
+        complain("%s", whole);
     }
+    g_free(whole);
     g_free(text);
 }
 

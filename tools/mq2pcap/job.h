@@ -31,11 +31,14 @@ struct job {
     unsigned messages;
     unsigned packets;
     unsigned errors;
-    bool is_quiet; /* it only looks, and another will report */
+    GPtrArray *held; /* if it is not NULL, complaints are collected here and not printed */
+    bool has_advice; /* they say more than that the format is not known */
 };
 
 #define DEFAULT_DELIMITER "#@#@#"
 #define DEFAULT_PROPERTY_DELIMITER "$%$%$"
+#define JOB_DEFAULTS                                                                               \
+    .delimiter = DEFAULT_DELIMITER, .property_delimiter = DEFAULT_PROPERTY_DELIMITER
 
 /* Grows with whatever an input yields. */
 static inline unsigned job_results(const job_t *job)

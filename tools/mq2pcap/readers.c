@@ -12,6 +12,9 @@
 #include "qload.h"
 #include "spellings.h"
 
+#define ZIP_MAGIC "PK\x03\x04"
+#define GZIP_MAGIC "\x1F\x8B\x08"
+
 typedef void (*reader_t)(input_t *input);
 
 /* amqsbcg's output has hex dumps in it, so those count only if nothing else is found. */
@@ -39,44 +42,59 @@ static reader_t text_reader(input_t *input)
     return reader;
 }
 
+static bool starts_with(const uint8_t *bytes, size_t length, const char *magic)
+{
+    return length >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0;
+}
+
 static const char *why_unknown(const uint8_t *bytes, size_t length)
 {
-    static const char *const signatures[][2] = {
-        {"PK\x03\x04", "this is a zip archive: unpack it first"},
-        {"\xD4\xC3\xB2\xA1", "this is a capture already: open it in Wireshark"},
-        {"\x0A\x0D\x0D\x0A", "this is a capture already: open it in Wireshark"},
-    };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++) {
-        size_t size = strlen(signatures[i][0]);
-
-        if (length >= size && memcmp(bytes, signatures[i][0], size) == 0) {
-            return signatures[i][1];
-        }
+    if (starts_with(bytes, length, ZIP_MAGIC)) {
+        return "this is a zip archive: unpack it first";
+    }
+    if (starts_with(bytes, length, "\xD4\xC3\xB2\xA1") || starts_with(bytes, length, "\n\r\r\n")) {
+        return "this is a capture already: open it in Wireshark";
     }
     return length == 0 ? "the file is empty"
                        : "this is no output of dmpmqmsg, amqsbcg or RFHUtil, no hex dump, and "
                          "starts with no MQ structure; for bare message data, give --format";
 }
 
-/* Looks at a copy of the start, so that the input itself stays as it is for the binary reader. */
-static reader_t probe_text(const input_t *input)
-{
-    input_t probe;
+typedef struct {
+    reader_t reader;      /* NULL if no reader knows the start */
+    const char *encoding; /* NULL if it is no text */
+} choice_t;
 
-    input_open(&probe, input->job, NULL);
-    probe.ended = true;
-    g_byte_array_append(probe.buffer, input->buffer->data, input->buffer->len);
-    input_start_text(&probe);
-    reader_t reader = input->job->spelling ? NULL : text_reader(&probe);
+static reader_t reader_for(input_t *probe, bool is_whole)
+{
+    reader_t reader = probe->job->spelling ? NULL : text_reader(probe);
 
     /* A long dump is read line by line, to spare memory. */
-    if ((reader == NULL || (reader == read_hex_dump && input->ended)) && looks_spelled(&probe)) {
-        reader = read_spelled;
-    }
+    return (reader == NULL || (reader == read_hex_dump && is_whole)) && looks_spelled(probe)
+               ? read_spelled
+               : reader;
+}
 
-    input_close(&probe);
-    return reader;
+/* If no reader knows it in any encoding, the encoding is the first that gives lines. */
+static choice_t choose_reader(input_t *input)
+{
+    choice_t choice = {NULL, NULL};
+
+    for (const char *const *encoding = input_encodings(input); *encoding && !choice.reader;
+         encoding++) {
+        input_t probe;
+
+        input_open_probe(&probe, input, *encoding);
+        if (input_is_text(&probe)) {
+            bool has_lines = memchr(probe.buffer->data, probe.line_end, probe.buffer->len) != NULL;
+
+            choice.reader = reader_for(&probe, input->ended);
+            choice.encoding =
+                choice.reader || (has_lines && !choice.encoding) ? *encoding : choice.encoding;
+        }
+        input_close(&probe);
+    }
+    return choice;
 }
 
 static void read_input(input_t *input)
@@ -87,22 +105,26 @@ static void read_input(input_t *input)
     const uint8_t *start = input_peek(input, LOOK_AHEAD, &length);
     bool is_binary =
         g_strcmp0(job->spelling, "raw") == 0 || starts_binary_record(job, start, length);
-    bool is_text = !is_binary && input_is_text(input);
-    reader_t reader = is_text ? probe_text(input) : NULL;
+    choice_t text = is_binary ? (choice_t){NULL, NULL} : choose_reader(input);
 
+    job->has_advice |=
+        is_binary || text.reader || length == 0 || starts_with(start, length, ZIP_MAGIC);
+    if (job->format && starts_with(start, length, GZIP_MAGIC)) {
+        job_warning(job, 0, "with --format, the gzip data is the body: unpack a dump first");
+    }
     if (job->errors > errors) {
         return;
     }
-    if (job->spelling && !is_binary && reader == NULL) {
+    if (job->spelling && !is_binary && text.reader == NULL) {
         job_error(job, 0, "this cannot be read as %s", job->spelling);
-    } else if (is_binary || (reader == NULL && job->format)) {
+    } else if (is_binary || (text.reader == NULL && job->format)) {
         read_binary(input);
-    } else if (reader || (is_text && !input->ended)) {
+    } else if (text.reader || (text.encoding && !input->ended)) {
         /* A trace or an FDC may go on for long before its first dump. */
-        input_start_text(input);
-        (reader ? reader : read_hex_dump)(input);
+        input_start_text(input, text.encoding);
+        (text.reader ? text.reader : read_hex_dump)(input);
     } else {
-        job_error(job, is_text && length > 0, "%s", why_unknown(start, length));
+        job_error(job, input_is_text(input) && length > 0, "%s", why_unknown(start, length));
     }
 }
 
@@ -111,7 +133,6 @@ void read_file(job_t *job, FILE *file)
     input_t input;
 
     input_open(&input, job, file);
-    input_unpack(&input);
     read_input(&input);
     input_close(&input);
 }

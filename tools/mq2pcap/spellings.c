@@ -1,5 +1,5 @@
 /* Each spelling is tried in turn. A reading counts if it starts with an MQ structure; or, for bare
- *  * data, if it takes the whole text and that cannot well be the body itself.
+ * data, if it takes the whole text and that cannot well be the body itself.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

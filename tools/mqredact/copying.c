@@ -13,19 +13,12 @@
 #include "tls.h"
 #include "tools/support/terminal.h"
 
-#define LINE_PIECE 65536
-
 typedef struct {
     copying_t *copying;
     uint64_t other_packets;
     uint64_t other_bytes; /* of TCP */
     uint64_t unread_bytes;
 } tally_t;
-
-static bool read_with(void *reader, FILE *frames)
-{
-    return read_frames(reader, frames);
-}
 
 static size_t captured_payload(const frame_t *frame, const layers_t *layers)
 {
@@ -45,34 +38,25 @@ static void place_frame(void *context, const frame_t *frame)
     }
 }
 
-bool find_streams(copying_t *copying)
+static bool has_had_room(const copying_t *copying)
 {
-    frame_reader_t reader = {place_frame, copying, NULL, "reading", 0};
-
-    copying->has_failed = !open_streams();
-    return !copying->has_failed && run_tshark_for_frames(&copying->tshark, read_with, &reader) &&
-           !copying->has_failed;
+    if (copying->has_failed) {
+        complain("the folder for temporary files has no room");
+    }
+    return !copying->has_failed;
 }
 
-static bool read_line(FILE *input, GString *line)
+bool find_streams(copying_t *copying)
 {
-    static char piece[LINE_PIECE];
-
-    g_string_truncate(line, 0);
-    while (fgets(piece, sizeof piece, input)) {
-        if (g_string_append(line, piece)->len > 0 && line->str[line->len - 1] == '\n') {
-            g_strchomp(line->str);
-            return true;
-        }
-    }
-    return false;
+    copying->has_failed = !open_streams();
+    return has_had_room(copying) && read_frames(&copying->frames, place_frame, copying, NULL) &&
+           has_had_room(copying);
 }
 
 static void take_bytes(copying_t *copying, char *text)
 {
-    static uint64_t total;
-    static unsigned segments;
-    place_t place = place_of((uint32_t)g_ascii_strtoull(text, &text, 10));
+    uint32_t frame = (uint32_t)g_ascii_strtoull(text, &text, 10);
+    place_t place = place_of(frame);
     int64_t position = place.end - g_ascii_strtoll(text, &text, 10);
     size_t size = 0;
 
@@ -82,7 +66,7 @@ static void take_bytes(copying_t *copying, char *text)
         copying->has_failed |= !add_safe_bytes(place.stream, position, bytes, size, true);
         copying->has_mq = true;
     }
-    show_progress("dissecting", total += size, ++segments, "segments");
+    show_progress("dissecting: %u packets", frame);
 }
 
 static void add_words(GString *list, const char *words)
@@ -90,34 +74,36 @@ static void add_words(GString *list, const char *words)
     g_string_append_printf(list, "\n  %s", words);
 }
 
-static bool read_plan(void *context, FILE *plan)
+static void take_line(void *context, char *line)
 {
     copying_t *copying = context;
-    GString *line = g_string_new(NULL);
-    bool has_ended = false;
+    char *rest = line + strcspn(line, " ");
 
-    while (read_line(plan, line)) {
-        char *rest = line->str + strcspn(line->str, " ");
-
-        has_ended |= strcmp(line->str, MQ_PLAN_END) == 0;
-        if (g_str_has_prefix(line->str, MQ_PLAN_BYTES)) {
-            take_bytes(copying, rest);
-        } else if (g_str_has_prefix(line->str, MQ_PLAN_OVERWRITTEN)) {
-            add_words(copying->overwritten, rest + 1);
-        } else if (g_str_has_prefix(line->str, MQ_PLAN_BLANKED)) {
-            add_words(copying->blanked, rest + 1);
-        } else if (g_str_has_prefix(line->str, MQ_PLAN_WARNING)) {
-            complain("warning:%s", rest);
-        }
+    copying->has_plan |= strcmp(line, MQ_PLAN_END) == 0;
+    if (g_str_has_prefix(line, MQ_PLAN_BYTES)) {
+        take_bytes(copying, rest);
+    } else if (g_str_has_prefix(line, MQ_PLAN_OVERWRITTEN)) {
+        add_words(copying->overwritten, rest + 1);
+    } else if (g_str_has_prefix(line, MQ_PLAN_BLANKED)) {
+        add_words(copying->blanked, rest + 1);
+    } else if (g_str_has_prefix(line, MQ_PLAN_WARNING)) {
+        complain("warning:%s", rest);
     }
-    g_string_free(line, TRUE);
-    return has_ended && !copying->has_failed;
 }
 
-bool ask_the_plugin(copying_t *copying)
+/* The two settings keep each segment where its packets are. */
+bool ask_the_plugin(copying_t *copying, const arguments_t *arguments, const char *option)
 {
-    return run_tshark(&copying->tshark, (const char *const *)copying->plan_arguments, read_plan,
-                      copying);
+    const char *options[] = {option, "-oibmmq.repair_tcp:TRUE",
+                             "-otcp.reassemble_out_of_order:FALSE", NULL};
+    char *error = run_tshark(arguments, copying->frames.source, options, take_line, copying);
+    bool is_done = error == NULL && copying->has_plan;
+
+    if (!is_done) {
+        complain("%s", error ? error : "tshark did not read the capture to its end");
+    }
+    g_free(error);
+    return is_done && has_had_room(copying);
 }
 
 static void rebuild_frame(void *context, const frame_t *frame)
@@ -146,16 +132,16 @@ static void add_count(GString *list, const char *what, uint64_t count)
     }
 }
 
-bool write_copy(copying_t *copying, FILE *output)
+bool write_copy(copying_t *copying, output_t *output)
 {
     tally_t tally = {.copying = copying};
-    frame_reader_t reader = {rebuild_frame, &tally, output, "writing", 0};
-    bool is_written = run_tshark_for_frames(&copying->tshark, read_with, &reader);
+    bool is_written = read_frames(&copying->frames, rebuild_frame, &tally, output);
 
     add_count(copying->blanked, "bytes of MQ connections in no readable segment",
               tally.unread_bytes);
     add_count(copying->blanked, "bytes of TLS and of other TCP connections", tally.other_bytes);
     add_count(copying->blanked, "packets that are not plain TCP", tally.other_packets);
-    add_count(copying->blanked, "comments, secrets and other extras of pcapng", reader.dropped);
-    return is_written && !copying->has_failed;
+    add_count(copying->blanked, "comments, and records that are no packets",
+              copying->frames.dropped);
+    return is_written && has_had_room(copying);
 }

@@ -5,23 +5,24 @@
 #ifndef MQ_COPYING_H
 #define MQ_COPYING_H
 
-#include "tshark.h"
+#include "frames.h"
+#include "tools/captures/tshark.h"
 
 typedef struct {
-    tshark_t tshark;
-    char **plan_arguments; /* for tshark */
+    frames_t frames;
     bool renames;
 
     GString *overwritten; /* what to tell the user */
     GString *blanked;
     uint64_t packets;
     bool has_mq;
+    bool has_plan;   /* the plugin has reached its last line */
     bool has_failed; /* to use the scratch file */
 } copying_t;
 
-/* Each returns false if it could not do its job. */
+/* Each complains and returns false if it could not do its job. */
 bool find_streams(copying_t *copying);
-bool ask_the_plugin(copying_t *copying);
-bool write_copy(copying_t *copying, FILE *output);
+bool ask_the_plugin(copying_t *copying, const arguments_t *arguments, const char *option);
+bool write_copy(copying_t *copying, output_t *output);
 
 #endif

@@ -1,185 +1,130 @@
-/* Of a pcapng, only link types, the resolution of times, and packets are passed on.
+/* A pcap stays one, and all other formats become pcapng. The copy gets interfaces of its own,
+ * because those of the original carry names and comments.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+
 #include "frames.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "tools/support/pcap_format.h"
+#include "tools/captures/reader.h"
 #include "tools/support/terminal.h"
 
-#define LARGEST_BLOCK (256 << 20)
-#define WORD 4
-#define PADDED(length) (((length) + WORD - 1) / WORD * WORD)
+#include <wiretap/wtap_opttypes.h>
 
-enum {
-    SECTION_BLOCK = 0x0A0D0D0A,
-    INTERFACE_BLOCK = 1,
-    PACKET_BLOCK = 6,
-    JOURNAL_BLOCK = 9,
-    CUSTOM_BLOCK = 0xBAD,
-    PRIVATE_CUSTOM_BLOCK = 0x40000BAD,
-};
-enum { TIME_RESOLUTION = 9, TIME_OFFSET = 14 };
-
-/* The fixed parts of blocks, after their type and length. */
-enum { SECTION_SIZE = 16, INTERFACE_SIZE = 8 };
+#define NANOSECOND_DIGITS 9
 
 typedef struct {
-    uint32_t interface;
-    uint32_t time[2];
-    uint32_t captured;
-    uint32_t length;
-} packet_block_t;
+    uint32_t number; /* in its section of the original */
+    int encapsulation;
+} interface_t;
 
-typedef struct {
-    frame_reader_t *reader;
-    FILE *input;
-    GByteArray *in;
-    GByteArray *out;
-    GArray *link_types; /* of uint32_t, by interface */
-    uint32_t frames;
-    uint64_t bytes;
-} job_t;
-
-static bool read_body(job_t *job, uint32_t size)
+static uint32_t interface_of(frames_t *frames, const wtap_rec *record)
 {
-    show_progress(job->reader->activity, job->bytes += size, job->frames, "packets");
-    g_byte_array_set_size(job->out, 0);
-    return size <= LARGEST_BLOCK &&
-           fread(g_byte_array_set_size(job->in, size + 1)->data, 1, size, job->input) == size;
-}
+    const wtap_packet_header *header = &record->rec_header.packet_header;
+    interface_t wanted = {record->presence_flags & WTAP_HAS_INTERFACE_ID ? header->interface_id : 0,
+                          header->pkt_encap};
 
-static void put(const job_t *job, const void *bytes, size_t size)
-{
-    if (job->reader->output) {
-        fwrite(bytes, 1, size, job->reader->output);
-    }
-}
-
-/* Appends the copy of a packet to what is to be written. */
-static void visit(job_t *job, frame_t frame, uint32_t room)
-{
-    unsigned start = job->out->len;
-
-    frame.number = ++job->frames;
-    frame.copy = g_byte_array_set_size(job->out, start + room)->data + start;
-    memset(frame.copy, 0, room);
-    job->reader->visit(job->reader->context, &frame);
-}
-
-static bool read_pcap(job_t *job, pcap_header_t header)
-{
-    pcap_record_t record;
-
-    if (fread((uint8_t *)&header + WORD, sizeof header - WORD, 1, job->input) != 1) {
-        return false;
-    }
-    put(job, &header, sizeof header);
-    while (fread(&record, sizeof record, 1, job->input) == 1) {
-        if (!read_body(job, record.captured)) {
-            return false;
-        }
-        g_byte_array_append(job->out, (const uint8_t *)&record, sizeof record);
-        visit(job,
-              (frame_t){0, header.link_type & UINT16_MAX, job->in->data, record.captured,
-                        record.length, NULL},
-              record.captured);
-        put(job, job->out->data, job->out->len);
-    }
-    return true;
-}
-
-static void copy_interface(job_t *job, uint32_t size)
-{
-    uint16_t option[2];
-
-    memcpy(option, job->in->data, sizeof option);
-    g_array_append_vals(job->link_types, &(uint32_t){option[0]}, 1);
-    g_byte_array_append(job->out, job->in->data, INTERFACE_SIZE);
-    for (uint32_t at = INTERFACE_SIZE; at + sizeof option <= size; at += WORD + PADDED(option[1])) {
-        memcpy(option, job->in->data + at, sizeof option);
-        bool is_of_time = (option[0] == TIME_RESOLUTION && option[1] == 1) ||
-                          (option[0] == TIME_OFFSET && option[1] == sizeof(int64_t));
-
-        if (is_of_time && at + WORD + PADDED(option[1]) <= size) {
-            g_byte_array_append(job->out, job->in->data + at, WORD + PADDED(option[1]));
+    for (uint32_t i = 0; i < frames->interfaces->len; i++) {
+        if (memcmp(&g_array_index(frames->interfaces, interface_t, i), &wanted, sizeof wanted) ==
+            0) {
+            return i;
         }
     }
-    g_byte_array_append(job->out, (const uint8_t[WORD]){0}, WORD);
+    return g_array_append_val(frames->interfaces, wanted)->len - 1;
 }
 
-static bool copy_packet(job_t *job, uint32_t size)
+static GArray *describe_interfaces(const frames_t *frames)
 {
-    packet_block_t block;
+    GArray *blocks = g_array_new(FALSE, FALSE, sizeof(wtap_block_t));
 
-    memcpy(&block, job->in->data, sizeof block);
-    if (block.interface >= job->link_types->len || block.captured > size - sizeof block) {
-        return false;
+    for (unsigned i = 0; i < frames->interfaces->len; i++) {
+        wtap_block_t block = wtap_block_create(WTAP_BLOCK_IF_ID_AND_INFO);
+        wtapng_if_descr_mandatory_t *facts = wtap_block_get_mandatory_data(block);
+
+        facts->wtap_encap = g_array_index(frames->interfaces, interface_t, i).encapsulation;
+        facts->time_units_per_second = 1000000000;
+        facts->tsprecision = WTAP_TSPREC_NSEC;
+        facts->snap_len = WTAP_MAX_PACKET_SIZE_STANDARD;
+        wtap_block_add_uint8_option(block, OPT_IDB_TSRESOL, NANOSECOND_DIGITS);
+        g_array_append_val(blocks, block);
     }
-    job->reader->dropped += PADDED(block.captured) < size - (uint32_t)sizeof block;
-    g_byte_array_append(job->out, job->in->data, sizeof block);
-    visit(job,
-          (frame_t){0, g_array_index(job->link_types, uint32_t, block.interface),
-                    job->in->data + sizeof block, block.captured, block.length, NULL},
-          PADDED(block.captured));
-    return true;
+    return blocks;
 }
 
-static bool copy_block(job_t *job, uint32_t type, uint32_t size)
+static wtap_dumper *start_copy(const frames_t *frames, wtap *original, FILE *file, int *error)
 {
-    if (type == SECTION_BLOCK && size >= SECTION_SIZE) {
-        g_array_set_size(job->link_types, 0);
-        g_byte_array_append(job->out, job->in->data, SECTION_SIZE);
-    } else if (type == INTERFACE_BLOCK && size >= INTERFACE_SIZE) {
-        copy_interface(job, size);
-    } else if (type == PACKET_BLOCK) {
-        return size >= sizeof(packet_block_t) && copy_packet(job, size);
-    } else {
-        /* tshark numbers these like packets. */
-        job->frames +=
-            type == JOURNAL_BLOCK || type == CUSTOM_BLOCK || type == PRIVATE_CUSTOM_BLOCK;
-        job->reader->dropped++;
+    int type = wtap_file_type_subtype(original);
+    bool is_pcap =
+        type == wtap_pcap_file_type_subtype() || type == wtap_pcap_nsec_file_type_subtype();
+    wtapng_iface_descriptions_t interfaces = {describe_interfaces(frames)};
+    wtap_dump_params settings = {.encap = is_pcap                   ? wtap_file_encap(original)
+                                          : frames->interfaces->len ? WTAP_ENCAP_PER_PACKET
+                                                                    : WTAP_ENCAP_ETHERNET,
+                                 .snaplen = (int)wtap_snapshot_length(original),
+                                 .tsprec = is_pcap ? wtap_file_tsprec(original) : WTAP_TSPREC_NSEC,
+                                 .idb_inf = &interfaces};
+    char *details = NULL;
+    wtap_dumper *dumper =
+        wtap_dump_fdopen(dup(fileno(file)), is_pcap ? type : wtap_pcapng_file_type_subtype(), 0,
+                         &settings, error, &details);
+
+    wtap_block_array_free(interfaces.interface_data);
+    g_free(details);
+    return dumper;
+}
+
+/* Of the record, only its time and its lengths stay. */
+static void strip(frames_t *frames, wtap_rec *record)
+{
+    wtap_packet_header *header = &record->rec_header.packet_header;
+
+    header->interface_id = interface_of(frames, record);
+    memset(&header->pseudo_header, 0, sizeof header->pseudo_header);
+    frames->dropped += wtap_block_count_option(record->block, OPT_COMMENT);
+    g_clear_pointer(&record->block, wtap_block_unref);
+    record->presence_flags = WTAP_HAS_TS | WTAP_HAS_CAP_LEN | WTAP_HAS_INTERFACE_ID;
+}
+
+bool read_frames(frames_t *frames, void (*visit)(void *context, const frame_t *frame),
+                 void *context, output_t *output)
+{
+    GByteArray *copy = g_byte_array_new();
+    reader_t reader;
+    int error = reader_open(&reader, frames->source->path, false) ? 0 : EIO;
+    wtap_dumper *dumper =
+        output && !error ? start_copy(frames, reader.file, output->file, &error) : NULL;
+
+    frames->dropped = 0;
+    frames->interfaces =
+        output ? frames->interfaces : g_array_new(FALSE, FALSE, sizeof(interface_t));
+    for (const uint8_t *data; !error && (data = reader_next(&reader)) != NULL;) {
+        const wtap_packet_header *header = &reader.record.rec_header.packet_header;
+
+        if (reader.record.rec_type != REC_TYPE_PACKET) {
+            frames->dropped++;
+            continue;
+        }
+        memset(g_byte_array_set_size(copy, header->caplen + 1)->data, 0, header->caplen);
+        visit(context, &(frame_t){reader.frames, header->pkt_encap, data, header->caplen,
+                                  header->len, copy->data});
+        strip(frames, &reader.record);
+        if (dumper) {
+            reader_dump(&reader, dumper, copy->data, &error);
+        }
+        show_progress("%s: %u packets", output ? "writing" : "reading", reader.frames);
     }
-    return true;
-}
-
-static bool read_pcapng(job_t *job)
-{
-    uint32_t type = SECTION_BLOCK;
-    uint32_t length;
-
-    do {
-        if (fread(&length, WORD, 1, job->input) != 1 || length < 3 * WORD ||
-            !read_body(job, length - 2 * WORD) || !copy_block(job, type, length - 3 * WORD)) {
-            return false;
-        }
-        length = job->out->len + 3 * WORD;
-        if (job->out->len > 0) {
-            put(job, (uint32_t[]){type, length}, 2 * sizeof(uint32_t));
-            put(job, job->out->data, job->out->len);
-            put(job, &length, WORD);
-        }
-    } while (fread(&type, WORD, 1, job->input) == 1);
-    return true;
-}
-
-bool read_frames(frame_reader_t *reader, FILE *input)
-{
-    job_t job = {reader,
-                 input,
-                 g_byte_array_new(),
-                 g_byte_array_new(),
-                 g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                 0,
-                 0};
-    pcap_header_t header = {0};
-    bool is_whole = fread(&header.magic, WORD, 1, input) == 1 &&
-                    (header.magic == SECTION_BLOCK ? read_pcapng(&job) : read_pcap(&job, header));
-
-    g_byte_array_unref(job.in);
-    g_byte_array_unref(job.out);
-    g_array_unref(job.link_types);
-    return is_whole;
+    if (dumper) {
+        wtap_dump_close(dumper, NULL, error ? &(int){0} : &error, &(char *){NULL});
+    }
+    if (error) {
+        complain("%s: error: %s", output ? output->name : frames->source->name,
+                 wtap_strerror(error));
+    }
+    reader_close(&reader);
+    g_byte_array_unref(copy);
+    return error == 0;
 }

@@ -1,16 +1,15 @@
-/* Reads the pcap or pcapng that tshark writes, and writes it again with nothing but its packets.
- * tshark reads every format, and compressed files too.
+/* Reads the packets of a capture, and writes a capture with nothing but their copies.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#ifndef MQ_FRAMES_H
-#define MQ_FRAMES_H
+#ifndef TOOL_FRAMES_H
+#define TOOL_FRAMES_H
 
-#include "tools/support/platform.h"
+#include "tools/captures/source.h"
 
 typedef struct {
     uint32_t number;
-    uint32_t link_type;
+    int encapsulation; /* of wiretap */
     const uint8_t *data;
     uint32_t captured;
     uint32_t length;
@@ -18,14 +17,13 @@ typedef struct {
 } frame_t;
 
 typedef struct {
-    void (*visit)(void *context, const frame_t *frame);
-    void *context;
-    FILE *output;         /* may be NULL */
-    const char *activity; /* for the progress line */
-    uint64_t dropped;     /* blocks that are no packets, and comments and other options */
-} frame_reader_t;
+    const source_t *source;
+    GArray *interfaces; /* the first reading finds them */
+    uint64_t dropped;   /* records that are no packets, and comments */
+} frames_t;
 
-/* False unless the input was such a file, to its end. */
-bool read_frames(frame_reader_t *reader, FILE *input);
+/* Visits each whole packet. The first reading has no output. False if that could not be written. */
+bool read_frames(frames_t *frames, void (*visit)(void *context, const frame_t *frame),
+                 void *context, output_t *output);
 
 #endif

@@ -6,7 +6,9 @@
 
 #include <string.h>
 
-#include "tools/support/pcap_format.h"
+#include <wiretap/wtap.h>
+
+#include "common/exported_pdu.h"
 
 #define VLAN_TAG_SIZE 4
 #define MOST_VLAN_TAGS 3
@@ -15,7 +17,7 @@
 enum { TYPE_IPV4 = 0x0800, TYPE_IPV6 = 0x86DD, TYPE_VLAN = 0x8100, TYPE_OUTER_VLAN = 0x88A8 };
 
 typedef struct {
-    uint32_t link_type;
+    int encapsulation;
     uint32_t size;
     uint32_t type; /* where the EtherType is */
     uint32_t macs;
@@ -23,14 +25,11 @@ typedef struct {
 } link_t;
 
 static const link_t links[] = {
-    {0, 4, ABSENT, 0, 0},   /* BSD loopback, which Npcap uses too */
-    {1, 14, 12, 0, 12},     /* Ethernet */
-    {101, 0, ABSENT, 0, 0}, /* raw IP */
-    {108, 4, ABSENT, 0, 0}, /* OpenBSD loopback */
-    {113, 16, 14, 6, 8},    /* Linux cooked */
-    {228, 0, ABSENT, 0, 0}, /* IPv4 */
-    {229, 0, ABSENT, 0, 0}, /* IPv6 */
-    {276, 20, 0, 12, 8},    /* Linux cooked, version 2 */
+    {WTAP_ENCAP_NULL, 4, ABSENT, 0, 0}, /* BSD's loopback, which Npcap uses too */
+    {WTAP_ENCAP_LOOP, 4, ABSENT, 0, 0},    {WTAP_ENCAP_ETHERNET, 14, 12, 0, 12},
+    {WTAP_ENCAP_SLL, 16, 14, 6, 8},        {WTAP_ENCAP_SLL2, 20, 0, 12, 8},
+    {WTAP_ENCAP_RAW_IP, 0, ABSENT, 0, 0},  {WTAP_ENCAP_RAW_IP4, 0, ABSENT, 0, 0},
+    {WTAP_ENCAP_RAW_IP6, 0, ABSENT, 0, 0},
 };
 
 static bool has(const frame_t *frame, uint32_t offset, size_t size)
@@ -40,7 +39,7 @@ static bool has(const frame_t *frame, uint32_t offset, size_t size)
 
 static bool starts_with(const frame_t *frame, const char *tags, size_t size)
 {
-    return frame->link_type == LINKTYPE_WIRESHARK_UPPER_PDU && has(frame, 0, size) &&
+    return frame->encapsulation == WTAP_ENCAP_WIRESHARK_UPPER_PDU && has(frame, 0, size) &&
            memcmp(frame->data, tags, size) == 0;
 }
 
@@ -49,7 +48,7 @@ static bool find_link(const frame_t *frame, layers_t *layers)
 {
     const link_t *link = links;
 
-    while (link < links + G_N_ELEMENTS(links) && link->link_type != frame->link_type) {
+    while (link < links + G_N_ELEMENTS(links) && link->encapsulation != frame->encapsulation) {
         link++;
     }
     if (link == links + G_N_ELEMENTS(links) || !has(frame, 0, link->size)) {

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#include "tools/support/interruption.h"
+
 #define SYN 0x02
 
 typedef struct {
@@ -27,7 +29,7 @@ bool open_streams(void)
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     all = g_ptr_array_new();
     places = g_array_new(FALSE, TRUE, sizeof(place_t));
-    scratch = open_scratch_file();
+    scratch = open_scratch_file(NULL);
     return scratch != NULL;
 }
 

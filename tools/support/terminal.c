@@ -1,36 +1,37 @@
-/* Messages and progress.
+/* Messages and progress. Any thread may call these.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+
 #include "tools/support/terminal.h"
 
-#include <inttypes.h>
+#include "common/escape.h"
 
 #define PROGRESS_INTERVAL (G_USEC_PER_SEC / 2)
-#define BYTES_PER_MB 1000000
 
+static GMutex lock;
 static bool progress_is_on_screen;
+
+G_GNUC_PRINTF(2, 0) static void print(bool is_progress, const char *format, va_list arguments)
+{
+    char *text = g_strdup_vprintf(format, arguments);
+    char *harmless = mq_escape(text);
+
+    clear_progress();
+    g_mutex_lock(&lock);
+    fprintf(stderr, "%s: %s%s", g_get_prgname(), harmless, is_progress ? "" : "\n");
+    progress_is_on_screen = is_progress;
+    g_mutex_unlock(&lock);
+    g_free(harmless);
+    g_free(text);
+}
 
 void clear_progress(void)
 {
-    if (progress_is_on_screen) {
-        fputs("\r\033[K", stderr);
-        progress_is_on_screen = false;
-    }
-}
-
-static void print_harmless(const char *text)
-{
-    char *valid = g_utf8_make_valid(text, -1);
-
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        if (g_unichar_isprint(g_utf8_get_char(at))) {
-            fwrite(at, 1, (size_t)(g_utf8_next_char(at) - at), stderr);
-        } else {
-            fputc('?', stderr);
-        }
-    }
-    g_free(valid);
+    g_mutex_lock(&lock);
+    fputs(progress_is_on_screen ? "\r\033[K" : "", stderr);
+    progress_is_on_screen = false;
+    g_mutex_unlock(&lock);
 }
 
 void complain(const char *format, ...)
@@ -38,29 +39,24 @@ void complain(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    char *text = g_strdup_vprintf(format, arguments);
-
+    print(false, format, arguments);
     va_end(arguments);
-    clear_progress();
-    fprintf(stderr, "%s: ", g_get_prgname());
-    print_harmless(text);
-    fputc('\n', stderr);
-    g_free(text);
 }
 
-void show_progress(const char *what, uint64_t bytes, unsigned count, const char *things)
+void show_progress(const char *format, ...)
 {
     static int64_t next;
     int64_t now = g_get_monotonic_time();
+    va_list arguments;
 
-    if (now <= next) {
-        return;
+    g_mutex_lock(&lock);
+    bool is_due = next > 0 && now > next;
+
+    next = now > next ? now + PROGRESS_INTERVAL : next;
+    g_mutex_unlock(&lock);
+    if (is_due && is_terminal(stderr)) {
+        va_start(arguments, format);
+        print(true, format, arguments);
+        va_end(arguments);
     }
-    if (next > 0 && is_terminal(stderr)) {
-        clear_progress();
-        print_harmless(what);
-        fprintf(stderr, ": %" PRIu64 " MB read, %u %s", bytes / BYTES_PER_MB, count, things);
-        progress_is_on_screen = true;
-    }
-    next = now + PROGRESS_INTERVAL;
 }

@@ -20,30 +20,28 @@
 #define NEXT_LINE 0x85
 #define NO_BREAK_SPACE 0xA0
 
-static size_t count_of(const uint8_t *bytes, size_t size, uint8_t wanted)
+/* A byte-order mark decides. Without one, the right reading is the first that has COBOL in it. */
+static mq_decoded_t decode(wmem_allocator_t *pool, const uint8_t *bytes, int size)
 {
-    size_t count = 0;
+    const char *mark = mq_marked_encoding(bytes, (size_t)size);
+    bool is_utf8 = g_utf8_validate((const char *)bytes, size, NULL);
+    const mq_form_t forms[] = {mq_form(is_utf8 ? MQ_CCSID_UTF8 : CCSID_LATIN1, false),
+                               mq_form(CCSID_US_EBCDIC, false), mq_form(MQ_CCSID_UTF16, true),
+                               mq_form(MQ_CCSID_UTF16, false)};
 
-    for (size_t i = 0; i < size; i++) {
-        count += bytes[i] == wanted;
+    if (g_strcmp0(mark, "UTF-8") == 0) {
+        return mq_decode(pool, bytes + strlen(MQ_UTF8_MARK), size - (int)strlen(MQ_UTF8_MARK),
+                         mq_form(MQ_CCSID_UTF8, false));
     }
-    return count;
-}
+    for (size_t i = mark ? 2 : 0; i < G_N_ELEMENTS(forms); i++) {
+        mq_decoded_t text = mq_decode(pool, bytes, size, forms[i]);
 
-/* Source code is mostly blanks, which gives its character set away. */
-static mq_form_t form_of(const uint8_t *bytes, size_t size)
-{
-    mq_form_t wide = mq_form(MQ_CCSID_UTF16, size > 1 && bytes[1] == 0);
-
-    if (mq_mark_length(bytes, (int)size, wide) > 0 || count_of(bytes, size, 0) > size / 3) {
-        return wide;
+        if (mark || g_regex_match_simple("(\\d|COPY|PIC)\\s+\\S", text.text,
+                                         G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+            return text;
+        }
     }
-    if (count_of(bytes, size, mq_ebcdic(' ')) > count_of(bytes, size, ' ')) {
-        return mq_form(CCSID_US_EBCDIC, false);
-    }
-    bool is_utf8 = g_utf8_validate((const char *)bytes, (gssize)size, NULL);
-
-    return mq_form(is_utf8 ? MQ_CCSID_UTF8 : CCSID_LATIN1, false);
+    return mq_decode(pool, bytes, size, *forms);
 }
 
 static bool ends_line(gunichar character)
@@ -102,10 +100,7 @@ char **mq_read_source(mq_loader_t *loader, const char *path)
     } else if (!g_file_get_contents(path, &content, &size, NULL)) {
         mq_refuse(loader, file, "it cannot be read");
     } else {
-        const uint8_t *bytes = (const uint8_t *)content;
-        mq_form_t form = form_of(bytes, size);
-        int mark = mq_family(form) == MQ_FAMILY_UTF8 ? mq_mark_length(bytes, (int)size, form) : 0;
-        mq_decoded_t text = mq_decode(loader->pool, bytes + mark, (int)size - mark, form);
+        mq_decoded_t text = decode(loader->pool, (const uint8_t *)content, (int)size);
 
         g_free(content);
         return split(loader->pool, text.text, text.text + text.length);

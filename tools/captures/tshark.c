@@ -1,0 +1,118 @@
+/* Starts tshark, reads its lines, and keeps what it complains of.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "tools/captures/tshark.h"
+
+#include <string.h>
+
+#include "tools/support/interruption.h"
+
+#define LINE_PIECE 65536
+#define LONGEST_CAUSE 1024
+
+static bool read_line(FILE *input, GString *line)
+{
+    char piece[LINE_PIECE];
+
+    g_string_truncate(line, 0);
+    while (fgets(piece, sizeof piece, input)) {
+        if (g_string_append(line, piece)->len > 0 && line->str[line->len - 1] == '\n') {
+            break;
+        }
+    }
+    g_strchomp(line->str);
+    return line->len > 0;
+}
+
+/* Without its usual warning to root, and the marks under a wrong filter. */
+static char *cause_in(FILE *errors)
+{
+    GString *cause = g_string_new(NULL);
+    GString *line = g_string_new(NULL);
+
+    seek_to(errors, 0);
+    while (cause->len < LONGEST_CAUSE && read_line(errors, line)) {
+        const char *text = g_strchug(line->str);
+
+        if (text[strspn(text, "^~ ")] && !strstr(text, "Running as user")) {
+            g_string_append_printf(
+                cause, "%s%s", cause->len ? " " : "",
+                text + (g_str_has_prefix(text, "tshark: ") ? strlen("tshark: ") : 0));
+        }
+    }
+    if (strstr(cause->str, "ibmmq.repair_tcp") || strstr(cause->str, "-z argument \"ibmmq")) {
+        g_string_assign(cause, "tshark has not loaded the ibmmq plugin; as root it loads only "
+                               "plugins that are installed system-wide");
+    }
+    g_string_free(line, TRUE);
+    return g_string_free(cause->len ? cause : g_string_assign(cause, "tshark failed"), FALSE);
+}
+
+static void add_each(GPtrArray *words, const char *option, const char *const *values)
+{
+    for (; *values; values++) {
+        g_ptr_array_add(words, g_strconcat(option, *values, NULL));
+    }
+}
+
+static bool names_keys(char **words)
+{
+    while (*words && !strstr(*words, "tls.keylog_file")) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+/* tshark stops at the first preference that it lacks, so ours tells that the plugin is missing. */
+static GPtrArray *command_line(const arguments_t *arguments, const source_t *source,
+                               const char *const *options)
+{
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+
+    g_ptr_array_add(words, arguments->tshark ? g_strdup(arguments->tshark) : find_tshark());
+    add_each(words, "",
+             (const char *[]){"-n", "-2", "-q", "-r", source->path, "-oibmmq.repair_tcp:TRUE",
+                              "-ogui.column.format:\"Info\",\"%i\"", NULL});
+    if (source->ending) {
+        g_ptr_array_add(words, g_strdup_printf("-c%u", source->frames));
+    }
+    /* TLS needs its records in order, and gets them from TCP, not from the plugin. */
+    if (arguments->key_log || names_keys(arguments->preferences) || names_keys(arguments->passed)) {
+        g_ptr_array_add(words, g_strdup("-otcp.reassemble_out_of_order:TRUE"));
+    }
+    add_each(words, "-o", (const char *const *)arguments->preferences);
+    add_each(words, "-otls.keylog_file:", (const char *[]){arguments->key_log, NULL});
+    add_each(words, "-d", (const char *const *)arguments->decodings);
+    add_each(words, "", (const char *const *)arguments->passed);
+    add_each(words, "", options);
+    g_ptr_array_add(words, NULL);
+    return words;
+}
+
+char *run_tshark(const arguments_t *arguments, const source_t *source, const char *const *options,
+                 line_reader_t read, void *context)
+{
+    GPtrArray *words = command_line(arguments, source, options);
+    GString *line = g_string_new(NULL);
+    FILE *errors = open_scratch_file(NULL);
+    GError *error = NULL;
+    char *cause;
+    child_t child;
+
+    if (errors && start_watched_child(&child, (const char *const *)words->pdata, errors, &error)) {
+        while (read_line(child.output, line)) {
+            read(context, line->str);
+        }
+        cause = end_watched_child(&child) ? NULL : cause_in(errors);
+    } else {
+        cause = g_strdup_printf("cannot run %s: %s", (const char *)words->pdata[0],
+                                error ? error->message : "no temporary file could be made");
+    }
+    g_clear_error(&error);
+    g_clear_pointer(&errors, fclose);
+    g_string_free(line, TRUE);
+    g_ptr_array_unref(words);
+    return cause;
+}

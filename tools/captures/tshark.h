@@ -1,0 +1,21 @@
+/* The one way in which the commands run tshark.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef TOOL_TSHARK_H
+#define TOOL_TSHARK_H
+
+#include "tools/captures/source.h"
+#include "tools/support/command.h"
+
+#define NO_TRAFFIC "it holds no MQ traffic (under TLS, give --keylog)"
+
+/* The line has no line end, and may be changed. */
+typedef void (*line_reader_t)(void *context, char *line);
+
+/* Runs tshark in two passes, with the user's options and then these, which end with NULL. Its lines
+ * are handed over as they come. Returns NULL, or what went wrong, for g_free. */
+char *run_tshark(const arguments_t *arguments, const source_t *source, const char *const *options,
+                 line_reader_t read, void *context);
+
+#endif

@@ -1,0 +1,220 @@
+/* mqcheck: a gate for CI, which checks captures against display filters.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/escape.h"
+#include "tools/captures/record.h"
+#include "tools/captures/tshark.h"
+#include "tools/mqcheck/result.h"
+
+#define OPTION "-zibmmq,match,"
+#define FAULTS "ibmmq.fault.reason"
+#define MQ_TRAFFIC "ibmmq.tsh || ibmmq.file"
+#define UNREAD "ibmmq.unread"
+#define UNREAD_SHOWN 5
+
+static const arguments_t *given;
+static char **forbidden;
+static char **required;
+static gboolean allows_incomplete;
+static char *junit_path;
+static GArray *rules;
+
+static char *frames_text(record_t report, int most)
+{
+    GString *text = g_string_new(NULL);
+    int shown = 0;
+
+    for (record_t frame;
+         shown < most && (frame = item_of(member_of(report, "frames"), shown)).token; shown++) {
+        char *info = mq_escape(text_in(frame, "info"));
+        char *experts = mq_escape(text_in(frame, "experts"));
+
+        g_string_append_printf(text, "frame %s: %s", text_in(frame, "frame"), info);
+        g_string_append_printf(text, *experts ? " (%s)\n" : "%s\n", experts);
+        g_free(info);
+        g_free(experts);
+    }
+    if (number_in(report, "matches") > shown) {
+        g_string_append_printf(text, "and %" PRId64 " more\n",
+                               number_in(report, "matches") - shown);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* One run of tshark. Besides the rules, it asks whether there is MQ traffic, and what is unread. */
+typedef struct {
+    result_t *results;
+    unsigned count;
+    bool has_traffic;
+    char *unread;
+} run_t;
+
+static void take_line(void *context, char *line)
+{
+    run_t *run = context;
+    record_t report = parse_record(line);
+    const char *filter = text_in(report, "filter");
+
+    run->has_traffic |= g_strcmp0(filter, MQ_TRAFFIC) == 0 && number_in(report, "matches") > 0;
+    if (g_strcmp0(filter, UNREAD) == 0 && run->unread == NULL) {
+        run->unread = frames_text(report, UNREAD_SHOWN);
+    }
+    for (result_t *result = run->results; result < run->results + run->count; result++) {
+        if (g_strcmp0(filter, result->rule.filter) == 0 && result->evidence == NULL) {
+            result->matches = number_in(report, "matches");
+            result->evidence = frames_text(report, INT_MAX);
+            result->warning =
+                text_in(report, "warning") ? mq_escape(text_in(report, "warning")) : NULL;
+        }
+    }
+    g_free(report.token);
+}
+
+static char *ask_tshark(const source_t *source, run_t *run)
+{
+    char **options = g_new0(char *, run->count + 3);
+
+    options[0] = g_strdup(OPTION MQ_TRAFFIC);
+    options[1] = g_strdup(OPTION UNREAD);
+    for (unsigned i = 0; i < run->count; i++) {
+        options[i + 2] = g_strconcat(OPTION, run->results[i].rule.filter, NULL);
+    }
+    char *error = run_tshark(given, source, (const char *const *)options, take_line, run);
+    const char *unread = run->unread ? run->unread : "";
+
+    g_strfreev(options);
+    return error || run->has_traffic ? error
+                                     : g_strdup_printf(NO_TRAFFIC "%s%.*s", *unread ? "; " : "",
+                                                       (int)strcspn(unread, "\n"), unread);
+}
+
+static void conclude(result_t *result, const source_t *source, const run_t *run, const char *error)
+{
+    if (error || result->evidence == NULL || run->unread == NULL) {
+        result->error = mq_escape(error ? error : "tshark did not report on this rule");
+    } else if (!result->rule.is_required && result->matches == 0 &&
+               (*run->unread || source->ending || source->has_errors)) {
+        const char *rest =
+            source->has_errors ? "Some messages of the file are damaged." : source->ending;
+
+        result->unread = g_strconcat(run->unread, rest ? rest : "", rest ? "\n" : "", NULL);
+    }
+}
+
+/* A wrong filter stops the whole run, so the rules are then judged one by one. */
+/* NOLINTNEXTLINE(misc-no-recursion): the inner calls have one rule, and go no deeper */
+static void judge(const source_t *source, result_t *results, unsigned count)
+{
+    int64_t start = g_get_monotonic_time();
+    run_t run = {results, count, false, NULL};
+    char *error = source->error ? g_strdup(source->error) : ask_tshark(source, &run);
+    double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+
+    for (result_t *result = results; result < results + count; result++) {
+        if (count > 1 && error && strstr(error, "-z ibmmq,match")) {
+            judge(source, result, 1);
+        } else {
+            conclude(result, source, &run, error);
+            result->seconds = seconds / count;
+        }
+    }
+    g_free(run.unread);
+    g_free(error);
+}
+
+static void check_capture(const char *name, void *result)
+{
+    suite_t *suite = result;
+    source_t source;
+
+    *suite =
+        (suite_t){mq_escape(name), g_new0(result_t, rules->len), rules->len, !allows_incomplete};
+    for (unsigned i = 0; i < rules->len; i++) {
+        suite->results[i].rule = g_array_index(rules, rule_t, i);
+    }
+    source_open(&source, name);
+    judge(&source, suite->results, suite->count);
+    source_close(&source);
+}
+
+static bool add_rules(char **filters, bool is_required)
+{
+    for (; filters && *filters; filters++) {
+        g_array_append_vals(rules, &(rule_t){*filters, is_required}, 1);
+        if (!check_filter(*filters)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A broken rule says more than an undecided one, but less than an error. */
+static int status_of(const suite_t *suites, unsigned count)
+{
+    bool has_error = false;
+    bool has_broken = false;
+    bool has_undecided = false;
+
+    for (const suite_t *suite = suites; suite < suites + count; suite++) {
+        for (unsigned i = 0; i < suite->count; i++) {
+            has_error |= suite->results[i].error != NULL;
+            has_broken |= is_broken(&suite->results[i]);
+            has_undecided |= is_undecided(suite, &suite->results[i]);
+        }
+    }
+    return has_broken && !has_error ? EXIT_SOMETHING_WRONG
+           : has_undecided          ? EXIT_CANNOT_RUN
+                                    : EXIT_SUCCESS;
+}
+
+static int run(const arguments_t *arguments)
+{
+    unsigned count = g_strv_length(arguments->inputs);
+    output_t text;
+    output_t junit;
+
+    given = arguments;
+    rules = g_array_new(FALSE, FALSE, sizeof(rule_t));
+    if (!add_rules(forbidden || required ? forbidden : (char *[]){FAULTS, NULL}, false) ||
+        !add_rules(required, true) || !output_open_text(&text, arguments->output, false) ||
+        (junit_path && !output_open_text(&junit, junit_path, false))) {
+        return EXIT_CANNOT_RUN;
+    }
+    const suite_t *suites = for_each_input(arguments->inputs, sizeof *suites, check_capture);
+
+    for (unsigned i = 0; i < count; i++) {
+        print_suite(&text, &suites[i]);
+    }
+    print_warnings(suites, count);
+    if (junit_path) {
+        write_junit(&junit, suites, count);
+    }
+    return (!junit_path || output_commit(&junit, true)) && output_commit(&text, true)
+               ? status_of(suites, count)
+               : EXIT_CANNOT_RUN;
+}
+
+const command_t mqcheck_command = {
+    "mqcheck",
+    "CAPTURE... [-- TSHARK OPTIONS]",
+    "Checks captures of IBM MQ traffic, or message files. With no rules, it forbids faults.",
+    "Exits with 0 if all rules hold, 1 if not, and 2 if it could not check.",
+    (const GOptionEntry[]){
+        LIST_OPTION("forbid", 0, &forbidden, "FILTER", "No frame may match this display filter"),
+        LIST_OPTION("require", 0, &required, "FILTER",
+                    "A frame of each capture must match this one"),
+        FLAG_OPTION("allow-incomplete", &allows_incomplete,
+                    "Judge what could be read, and only warn of the rest"),
+        TEXT_OPTION("junit", 0, &junit_path, "FILE", "Write the results as JUnit XML"),
+        G_OPTION_ENTRY_NULL,
+    },
+    .runs_tshark = true,
+    .passes_on = true,
+    .only_reports = true,
+    .run = run,
+};

@@ -1,0 +1,23 @@
+/* The files of pcap2mq --by-destination. Messages wait in one scratch file, so that only one file
+ * is open at a time however many queues there are, and a failed run writes none.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef TOOL_DESTINATIONS_H
+#define TOOL_DESTINATIONS_H
+
+#include "tools/support/platform.h"
+
+typedef struct destinations destinations_t;
+
+/* NULL, after a complaint, if the folder or the scratch file cannot be made. */
+destinations_t *destinations_new(const char *folder);
+
+/* A name is empty if it is not known. */
+void destinations_add(destinations_t *all, const char *qmgr, const char *queue,
+                      const GString *text);
+
+/* Writes the files, and prints for each the command that loads it. */
+bool destinations_commit(destinations_t *all, bool is_whole);
+
+#endif
