@@ -3,7 +3,7 @@ import tempfile
 
 import pytest
 
-import tools
+from helpers import programs
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -19,12 +19,12 @@ def plugin_loaded():
             WIRESHARK_ABORT_ON_DISSECTOR_BUG="1",
             WIRESHARK_ABORT_ON_TOO_MANY_ITEMS="1",
         )
-        if tools.SANITIZER:
+        if programs.SANITIZER:
             os.environ.update(
                 WIRESHARK_DEBUG_WMEM_OVERRIDE="simple",
                 ASAN_OPTIONS="detect_leaks=0:abort_on_error=1",
             )
-        plugins = tools.run("tshark", "-G", "plugins").stdout.decode()
-        if ("ibmmq.dll" if tools.UNDER_WINE else f"{tools.BUILD}/plugins") not in plugins:
+        plugins = programs.run("tshark", "-G", "plugins").stdout.decode()
+        if ("ibmmq.dll" if programs.UNDER_WINE else f"{programs.BUILD}/plugins") not in plugins:
             pytest.exit("tshark did not load the plugin of the build: use scripts/test", 2)
         yield

@@ -1,0 +1,111 @@
+"""The manual says what the product does."""
+
+import ast
+import os
+import re
+import shutil
+import sys
+
+import pytest
+
+from generator.capture import Capture
+from generator.channel import client
+from generator.messages import jms
+from helpers.tls_session import SERVER_NAME, Tls, converse
+from helpers.programs import CAPTURES, ROOT, recipes, run, tshark
+
+DUCKDB_PYTHON = os.environ.get("IBMMQ_DUCKDB_PYTHON")
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+# In a console block, "$ " starts a command, and the other lines are pieces of what it prints.
+EXAMPLES = [
+    pytest.param(block, id=f"{page.stem}-{number}")
+    for page in PAGES
+    for number, block in enumerate(recipes(page, "console"))
+]
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+@pytest.mark.parametrize("block", EXAMPLES)
+def test_the_commands_print_what_the_manual_shows(block, tmp_path):
+    shutil.copytree(CAPTURES, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "test-captures").symlink_to(CAPTURES)
+    if "tls.pcap" in block:
+        (tmp_path / "tls.pcap").write_bytes(
+            bytes(converse(Tls(Capture(), 1414, tmp_path, SERVER_NAME)))
+        )
+    for example in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.M)[1:]:
+        command, *expected = example.splitlines()
+        done = run(
+            "bash",
+            "-o",
+            "pipefail",
+            "-c",
+            command,
+            cwd=tmp_path,
+            check=False,
+            env={"HOME": str(tmp_path)},
+        )
+        is_bad = command.startswith("mqreport") or any(line.startswith("FAIL") for line in expected)
+        assert done.returncode == is_bad, done.stderr
+        for piece in re.split(r"\n|\.\.\.", "\n".join(expected)):
+            assert squeezed(piece) in squeezed(done.stdout.decode())
+
+
+def test_the_gate_of_the_job_to_copy_writes_the_report_that_the_job_names(tmp_path):
+    (job,) = recipes(ROOT / "docs" / "ci.md", "yaml")
+    shutil.copy(CAPTURES / "troubleshooting.pcap", tmp_path / re.search(r"-w (\S+)", job)[1])
+    gate = re.search(r"- (mqcheck .*)", job)[1]
+    assert run("bash", "-c", gate, cwd=tmp_path, check=False).returncode == 1
+    assert 'failures="2"' in (tmp_path / re.search(r"junit: ([\w.]+)", job)[1]).read_text()
+
+
+@pytest.mark.skipif(not DUCKDB_PYTHON, reason="IBMMQ_DUCKDB_PYTHON names no Python with DuckDB")
+def test_duckdb_sums_the_bodies_by_queue(tmp_path):
+    channel = client(Capture())
+    for queue, body in (("A", "12345"), ("B", "1"), ("A", "123")):
+        channel.put1(jms(body, queue, f"<{queue}>1</{queue}>"), queue)
+    lines = tshark(channel.tcp.capture, "-q", "-z", "ibmmq,messages")
+    (tmp_path / "messages.jsonl").write_text(lines)
+    (query,) = recipes(ROOT / "docs" / "ci.md", "sql")
+    program = "import duckdb, sys; print(sorted(duckdb.sql(sys.argv[1]).fetchall()))"
+    done = run(DUCKDB_PYTHON, "-c", program, query, cwd=tmp_path)
+    assert ast.literal_eval(done.stdout.decode()) == [("A", 2, 8), ("B", 1, 1)]
+
+
+def test_the_field_reference_is_current():
+    generated = run(sys.executable, ROOT / "scripts" / "field_reference.py").stdout.decode()
+    assert generated == (ROOT / "docs" / "fields.md").read_text()
+
+
+def test_every_report_is_explained():
+    """The page of limits does not count: it tells nobody how to use one."""
+    listing = run("tshark", "-z", "help", check=False)
+    reports = re.findall(r"ibmmq,\w+", (listing.stdout + listing.stderr).decode())
+    manual = "".join(page.read_text() for page in PAGES if page.stem != "limits")
+    assert "ibmmq,tree" in reports
+    assert [report for report in reports if f"-z {report}" not in manual] == []
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    assert page.read_text().startswith("# ")
+    for link, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / link if link else page
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), (link, anchor)
+
+
+def test_the_limits_are_those_of_the_plugin():
+    manual = (ROOT / "docs" / "limits.md").read_text()
+    limits = re.findall(r'LIMIT\(\w+, "(.*?)", (\d+)', (ROOT / "fields" / "limits.def").read_text())
+    assert limits and all(
+        re.search(f"(?i){what}.*\\| {int(most):,} ", manual) for what, most in limits
+    )

@@ -1,0 +1,179 @@
+"""Copies that are safe to send."""
+
+import json
+import struct
+import zlib
+
+import pytest
+
+from generator.capture import Capture, frames_in
+from generator.channel import puts
+from generator.marked import MARK, add_marked, marked_messages
+from generator import dumps
+from generator.messages import Message, jms
+from generator.random_traffic import Traffic
+from generator.structures import LITTLE
+from helpers.traffic import DAMAGE, REPAIR
+from helpers.tls_session import SERVER_NAME, Tls, converse
+from helpers.programs import CAPTURES, column, matching, messages, mq2pcap, picked, run, tshark
+
+CODECS = ("ascii", "cp500", "utf-16-le", "utf-16-be")
+CHECKSUMS = ["-oip.check_checksum:TRUE", "-otcp.check_checksum:TRUE", "-oudp.check_checksum:TRUE"]
+
+
+@pytest.fixture
+def redact(tmp_path):
+    def copy(capture, *options, status=0):
+        (tmp_path / "in.pcap").write_bytes(bytes(capture))
+        done = run("mqredact", "in.pcap", "-o", "out.pcap", *options, cwd=tmp_path, check=False)
+        assert done.returncode == status, done.stderr
+        copy.said = done.stderr.decode()
+        return tmp_path / "out.pcap"
+
+    return copy
+
+
+def all_bytes(path):
+    """The file, and each tab of the bytes pane: what is joined, expanded or converted."""
+    packets = tshark(path, "-x", "--hexdump", "noascii", "-oibmmq.show_secrets:TRUE", *REPAIR)
+    rows = (
+        line.split()[1:] for line in packets.splitlines() if line[:4].isalnum() and "(" not in line
+    )
+    return path.read_bytes() + bytes.fromhex("".join(map("".join, rows)))
+
+
+def traces_of(word, data):
+    """Either half of it is a trace."""
+    pieces = (word[:4], word[-4:])
+    return [(piece, codec) for piece in pieces for codec in CODECS if piece.encode(codec) in data]
+
+
+def report_on(path):
+    report = json.loads(run("mqreport", "--json", path, check=False).stdout)
+    for client in report["clients"]:
+        del client["user"]
+    return {**report, "capture": None}
+
+
+def records_of(path):
+    data, offset, headers = path.read_bytes(), 24, []
+    for frame in frames_in(data):
+        headers.append(data[offset : offset + 16])
+        offset += 16 + len(frame)
+    return headers
+
+
+@pytest.mark.parametrize("seed, damage", [*enumerate(DAMAGE)])
+def test_no_marker_is_left_and_the_report_is_the_same(seed, damage, redact, tmp_path):
+    traffic = Traffic(seed, calls=8, secret=MARK)
+    add_marked(traffic.capture)
+    copy, original = redact(DAMAGE[damage].apply(traffic)[0]), tmp_path / "in.pcap"
+    assert len(traces_of(MARK, all_bytes(original))) == 2 * len(CODECS)
+    assert traces_of(MARK, all_bytes(copy)) == []
+    assert records_of(copy) == records_of(original)
+    assert report_on(copy) == report_on(original)
+    bad = "ip.checksum.status == 0 || tcp.checksum.status == 0 || udp.checksum.status == 0"
+    assert matching(original, bad, *CHECKSUMS) and not matching(copy, bad, *CHECKSUMS)
+
+
+@pytest.mark.parametrize("path", sorted(CAPTURES.glob("*.pcap")), ids=lambda path: path.stem)
+def test_chains_ids_and_faults_stay(path, redact):
+    keys = ("frame", "chain", "msgid", "correlid", "queue", "reason", "incomplete")
+    copy = redact(path.read_bytes())
+    assert picked(messages(copy), *keys) == picked(messages(path), *keys)
+    assert report_on(copy) == report_on(path)
+
+
+def test_the_filler_is_valid_where_it_stands(redact):
+    usr = "<i dt='i1'>-12</i><r dt='r8'>1e9</r><b dt='boolean'>1</b><h dt='bin.hex'>CAFE</h>"
+    capture = puts(
+        [jms(body, "Q", usr) for body in ('{"card": 4111}', "<card>4111</card>", "text")]
+    )
+    found = messages(redact(capture))
+    assert [one["body"]["kind"] for one in found] == ["JSON", "XML", "text"]
+    assert [found[0]["properties"][f"usr.{name}"] for name in "irbh"] == [0, 0, False, "0000"]
+    assert matching(redact(capture), "_ws.expert.severity > 0x200000 || _ws.malformed") == []
+    assert "bodies: 3" in redact.said and "property values: 21" in redact.said
+
+
+def test_names_get_consistent_pseudonyms(redact):
+    path = CAPTURES / "troubleshooting.pcap"
+    copy = redact(path.read_bytes(), "--names")
+    for name in ("PAYMENTS", "web-shop", "APP.SVRCONN", "QM1 ", "payment-service"):
+        assert name.encode() in path.read_bytes() and name.encode() not in copy.read_bytes()
+    assert matching(copy, "ip.addr == 192.0.2.0/24") == []
+    for field in ("queue", "appl", "channel", "flow", "reply_in", "md.msgid"):
+        pairs = {
+            *zip(
+                column(path, field, options=["-2"]),
+                column(copy, field, options=["-2"]),
+                strict=True,
+            )
+        }
+        assert len(pairs) == len({old for old, _ in pairs}) == len({new for _, new in pairs}) > 0
+
+
+def test_a_field_can_be_kept_but_no_secret_in_it(redact):
+    message = marked_messages(LITTLE)[-3]
+    copy = redact(
+        puts([Message(body="kept"), message]), "--keep", "ibmmq.body", "--keep=cfst.string"
+    )
+    assert column(copy, "body.text") == ["kept"]
+    assert f"QL({MARK}) PASSWORD(XXXXXX)".encode() in copy.read_bytes()
+    redact(puts([message]), "--keep", "ibmmq.nothing", status=2)
+    assert "ibmmq.nothing is no field" in redact.said
+
+
+def test_a_converted_dump(redact):
+    copy = redact(mq2pcap(dumps.qload([*marked_messages(LITTLE), jms(MARK * 60000, "Q")])))
+    assert traces_of(MARK, copy.read_bytes()) == []
+    assert messages(copy)[-1]["chain"] == "md:rfh2"
+
+
+def block(kind, body):
+    body += bytes(-len(body) % 4)
+    return struct.pack("<II", kind, len(body) + 12) + body + struct.pack("<I", len(body) + 12)
+
+
+def test_tls_and_the_extras_of_a_pcapng(redact, tmp_path):
+    packets = converse(Tls(Capture(), 1414, tmp_path, SERVER_NAME)).packets()
+    keys, comment = (tmp_path / "keys.log").read_bytes(), struct.pack("<HH8s", 1, 6, MARK.encode())
+    pcapng = block(0x0A0D0D0A, struct.pack("<IHHq", 0x1A2B3C4D, 1, 0, -1) + comment)
+    pcapng += block(1, struct.pack("<HHI", 1, 0, 0) + comment)
+    pcapng += block(10, struct.pack("<II", 0x544C534B, len(keys)) + keys)
+    for number, packet in enumerate(packets):
+        fixed = struct.pack("<5I", 0, 1, number, len(packet), len(packet))
+        pcapng += block(6, fixed + packet + bytes(-len(packet) % 4) + comment)
+    copy = redact(zlib.compress(pcapng, wbits=31), status=1)
+    assert matching(pcapng, "ibmmq.chain") and MARK.encode() not in copy.read_bytes()
+    assert not matching(copy, "ibmmq.chain", "-o", f"tls.keylog_file:{tmp_path / 'keys.log'}")
+    assert keys.split()[-1] not in copy.read_bytes() and matching(copy, "tls.app_data")
+    assert column(copy, "/frame.time_epoch", "frame") == column(
+        pcapng, "/frame.time_epoch", "frame"
+    )
+    assert column(copy, "channel") == ["DEV.APP_a2"]
+    assert SERVER_NAME.encode() not in redact(pcapng, "--names", status=1).read_bytes()
+
+
+def test_it_never_writes_over_its_input_and_a_failure_leaves_the_output(tmp_path):
+    path, out = tmp_path / "a.pcap", tmp_path / "out.pcap"
+    path.write_bytes(bytes(puts([Message()])))
+    (tmp_path / "link").hardlink_to(path)
+    out.write_text("mine")
+    assert run("mqredact", path, "-o", tmp_path / "link", check=False).returncode == 2
+    assert run("mqredact", CAPTURES / "account.cpy", "-o", out, check=False).returncode == 2
+    assert out.read_text() == "mine" and len([*tmp_path.iterdir()]) == 3
+    assert path.read_bytes() == bytes(puts([Message()]))
+
+
+def test_the_commands_read_o_alike_and_miss_the_plugin_alike(tmp_path):
+    preferences = ["-o", 'uat:ibmmq_properties:"usr.a","integer"', "-o", "ibmmq.default_ccsid:819"]
+    complaints = set()
+    for tool in ("mqredact", "pcap2mq"):
+        words = [tool, CAPTURES / "orders.pcap", "-o", f"{tool}.out", *preferences]
+        run(*words, cwd=tmp_path)
+        done = run(*words, cwd=tmp_path, check=False, env={"WIRESHARK_PLUGIN_DIR": str(tmp_path)})
+        assert done.returncode == 2
+        complaints.add(done.stderr.decode().strip().rpartition(": ")[2])
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["mqredact.out", "pcap2mq.out"]
+    assert len(complaints) == 1 and "has not loaded" in complaints.pop()
