@@ -7,8 +7,6 @@
 
 #include "tools/support/platform.h"
 
-enum { EXIT_SOMETHING_WRONG = 1, EXIT_CANNOT_RUN = 2 };
-
 /* What the options that the commands share have said. No list is NULL. */
 typedef struct {
     char **inputs;

@@ -9,7 +9,6 @@
 
 #include <glib/gstdio.h>
 
-#include "tools/support/command.h"
 #include "tools/support/terminal.h"
 
 #define OWNER_ONLY 0600

@@ -11,6 +11,8 @@
 
 #include <glib.h>
 
+enum { EXIT_SOMETHING_WRONG = 1, EXIT_CANNOT_RUN = 2 };
+
 /* On Windows the program is a DLL, which tools/windows/launcher.c loads. */
 #ifdef _WIN32
 #define ENTRY_POINT ibmmq_main
