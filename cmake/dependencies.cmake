@@ -1,6 +1,7 @@
 # Finds what the project links against. Defines the targets ibmmq::wireshark, ibmmq::glib,
-# ibmmq::codecs and ibmmq::captures; WIRESHARK_RELEASE, such as 4.0; WIRESHARK_PREFIX; and WIRESHARK_PLUGIN_FOLDER, where
-# this Wireshark loads plugins of that release from. pkg-config helps where there is one.
+# ibmmq::codecs and ibmmq::captures; WIRESHARK_RELEASE, such as 4.0; WIRESHARK_PREFIX; and
+# WIRESHARK_PLUGIN_FOLDER, where this Wireshark loads plugins of that release from. pkg-config helps
+# where there is one.
 
 find_package(PkgConfig QUIET)
 find_package(ZLIB REQUIRED)
@@ -33,6 +34,8 @@ add_library(ibmmq::wireshark INTERFACE IMPORTED)
 find_package(Wireshark CONFIG QUIET)
 if(Wireshark_FOUND)
   target_link_libraries(ibmmq::wireshark INTERFACE epan wsutil)
+  target_include_directories(ibmmq::captures INTERFACE
+    $<TARGET_PROPERTY:epan,INTERFACE_INCLUDE_DIRECTORIES>)
   set(wireshark_version "${Wireshark_VERSION}")
   set(WIRESHARK_PLUGIN_FOLDER "${Wireshark_PLUGIN_INSTALL_DIR}")
   set(WIRESHARK_PREFIX "${Wireshark_INSTALL_PREFIX}")
