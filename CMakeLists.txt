@@ -27,6 +27,15 @@ file(GLOB shared_sources CONFIGURE_DEPENDS common/*.c fields/schema.c)
 add_library(ibmmq_shared OBJECT ${shared_sources})
 target_link_libraries(ibmmq_shared PUBLIC ibmmq::glib ICU::uc ICU::data ${platform_libraries})
 
+# The page's style and script become lists of bytes, which the plugin includes.
+foreach(name page.css page.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS plugin/report/page/${name})
+  file(READ plugin/report/page/${name} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}00")
+  file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "${bytes}\n")
+endforeach()
+include_directories("${PROJECT_BINARY_DIR}/generated")
+
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS fields/*.c plugin/*.c)
 list(REMOVE_ITEM plugin_sources ${shared_sources})
 add_library(ibmmq_dissector OBJECT ${plugin_sources})

@@ -70,6 +70,16 @@ static inline uint32_t mq_field_number(field_info *field)
 #endif
 }
 
+static inline const header_field_info *mq_info_of(const field_info *field)
+{
+    return field->hfinfo;
+}
+
+static inline proto_tree *mq_tree_of(const epan_dissect_t *lender)
+{
+    return lender->tree;
+}
+
 /* The captured bytes that a field covers. */
 static inline const uint8_t *mq_field_bytes(const field_info *field, int *length)
 {
@@ -151,6 +161,22 @@ static inline packet_info *mq_new_unseen_packet(wmem_allocator_t *pool, const pa
     clear_address(&unseen->src);
     clear_address(&unseen->dst);
     return unseen;
+}
+
+/* The same, but of the model's connection and as on a later pass, in which no state changes. */
+static inline packet_info *mq_new_revisited_packet(const packet_info *model)
+{
+    packet_info *copy = mq_new_unseen_packet(model->pool, model);
+
+    copy->fd->visited = true;
+    copy->num = model->num;
+    copy->src = model->src;
+    copy->dst = model->dst;
+    copy->ptype = model->ptype;
+    copy->srcport = model->srcport;
+    copy->destport = model->destport;
+    copy->can_desegment = copy->saved_can_desegment = 0;
+    return copy;
 }
 
 static inline void mq_release_packet(packet_info *copy)
@@ -246,12 +272,6 @@ static inline bool mq_tcp_counts_raw(const tcp_flow_t *flow, uint32_t end)
 static inline uint32_t mq_tcp_base(const tcp_flow_t *flow)
 {
     return flow->base_seq;
-}
-
-/* The time of a stream's latest packet. */
-static inline nstime_t mq_tcp_last_time(const struct tcp_analysis *tcp)
-{
-    return tcp ? tcp->ts_prev : (nstime_t)NSTIME_INIT_ZERO;
 }
 
 #endif

@@ -7,8 +7,8 @@
 #include "analysis/publish.h"
 #include "channel/stream/framing.h"
 #include "channel/stream/lifetime.h"
-#include "channel/stream/repair.h"
 #include "channel/stream/stock.h"
+#include "channel/stream/watching.h"
 #include "file/bare_data.h"
 #include "file/message_file.h"
 #include "message/body/copybooks.h"
@@ -41,10 +41,10 @@ static void register_protocol(void)
 {
     mq_register_protocol();
     mq_register_experts();
-    register_messages(mq_register_preferences(mq_protocol, mq_apply_repair));
+    register_messages(mq_register_preferences(mq_protocol, mq_apply_watching));
     mq_register_capture(mq_finish_streams);
     mq_register_framing();
-    mq_register_repair();
+    mq_register_watching();
     mq_register_response_times();
     mq_register_export();
 }
@@ -61,6 +61,7 @@ static void register_reports(void)
     mq_register_traffic_tree();
     mq_register_message_lines();
     mq_register_call_lines();
+    mq_register_connection_lines();
     mq_register_dump_lines();
     mq_register_matches();
     mq_register_redaction();

@@ -54,20 +54,18 @@ def registered_fields() -> list[Field]:
     return [
         Field(row[2], row[1], TYPES.get(row[3][3:], "integer"), int(row[6], 0) != 0, row[7])
         for row in rows
-        if row[0] == "F" and row[2].startswith("ibmmq.") and "call failed: " not in row[1]
+        if row[0] == "F" and row[2].startswith("ibmmq.")
     ]
 
 
 def print_experts(fields: list[Field]) -> None:
     severities = dict(re.findall(r"^EXPERT\((\w+), \w+, (\w+)", EXPERTS.read_text(), re.M))
-    findings = re.findall(r"^FINDING\((\w+)", EXPERTS.with_name("findings.def").read_text(), re.M)
-    severities.update(dict.fromkeys(findings, "WARN"))
+    # Findings, and the item for a failed call, are warnings that have no row there.
     print("## Expert items\n\n| Field | Severity | Meaning |\n|---|---|---|")
     for field in fields:
-        print(
-            f"| `{field.name}` | {SEVERITIES[severities[field.name.split('.')[2]]]} | "
-            f"{field.label} |"
-        )
+        kind = field.name.split(".")[2]
+        label = field.label if kind != "call_failed" else "A call failed"
+        print(f"| `{field.name}` | {SEVERITIES[severities.get(kind, 'WARN')]} | {label} |")
 
 
 def describe(field: Field, bits: list[Field]) -> str:
@@ -101,7 +99,8 @@ def print_parameters(fields: list[Field]) -> None:
 def main() -> None:
     fields = registered_fields()
     print(INTRODUCTION)
-    print_experts([field for field in fields if field.name.startswith("ibmmq.expert.")])
+    experts = {field.name: field for field in fields if field.name.startswith("ibmmq.expert.")}
+    print_experts([*experts.values()])
     print_fields([field for field in fields if not re.match(r"ibmmq\.(expert|pcf)\.", field.name)])
     print_parameters([field for field in fields if field.name.startswith("ibmmq.pcf.")])
 

@@ -81,7 +81,7 @@ static connection_t *connection_of(const trace_t *trace)
     if (connection == NULL) {
         connection = wmem_new(wmem_file_scope(), connection_t);
         *connection = (connection_t){
-            {.is_traced = true},
+            {MQ_NEW_LINK, .is_traced = true},
             mq_context_with(capture, names,
                             (mq_context_t){.conversation = ++capture->conversation_count}),
             -1};

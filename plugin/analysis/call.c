@@ -35,9 +35,10 @@ mq_outcome_t mq_xa_outcome(mq_mqi_t mqi, int32_t code)
 
 static mq_field_t field_of(mq_outcome_t outcome)
 {
-    return outcome.kind == MQ_BY_XA_CODE  ? MQXA_ReturnCode
-           : outcome.kind == MQ_BY_STATUS ? MQSTATUS_Code
-                                          : MQ_reason;
+    return outcome.kind == MQ_BY_XA_CODE   ? MQXA_ReturnCode
+           : outcome.kind == MQ_BY_STATUS  ? MQSTATUS_Code
+           : outcome.kind == MQ_BY_COMMAND ? MQCFH_Reason
+                                           : MQ_reason;
 }
 
 const char *mq_outcome_name(mq_outcome_t outcome)

@@ -19,7 +19,13 @@ typedef enum {
 } mq_mqi_t;
 
 /* Whose codes an outcome is given in. */
-typedef enum { MQ_NO_OUTCOME, MQ_BY_REASON, MQ_BY_XA_CODE, MQ_BY_STATUS } mq_code_kind_t;
+typedef enum {
+    MQ_NO_OUTCOME,
+    MQ_BY_REASON,
+    MQ_BY_XA_CODE,
+    MQ_BY_STATUS,
+    MQ_BY_COMMAND
+} mq_code_kind_t;
 
 typedef struct {
     int32_t code;
@@ -51,10 +57,16 @@ typedef struct {
     int32_t wait_interval; /* of a get; 0 if it does not wait */
     int32_t buffer_length;
     int32_t wanted_ccsid;
+    /* In microseconds. The application's own time is that before the call. */
+    uint32_t network_time;
+    uint32_t qmgr_time;
+    uint32_t own_time;
     uint8_t mqi;         /* mq_mqi_t */
     uint8_t spi_verb;    /* 0 unless it came as an SPI call */
     uint8_t credentials; /* of a connect */
     bool has_finding : 1;
+    bool is_split : 1; /* the round trip was known */
+    bool has_own_time : 1;
     bool streams : 1; /* a request for messages that the queue manager need not confirm */
     bool has_options : 1;
     bool awaits_reply : 1;

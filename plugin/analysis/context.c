@@ -42,18 +42,20 @@ static uint32_t intern_context(mq_capture_t *capture, const mq_context_t *contex
     return number;
 }
 
+const char *mq_interned(mq_capture_t *capture, const char *name)
+{
+    char *kept = name && *name ? wmem_map_lookup(capture->names, name) : NULL;
+
+    if (kept == NULL && name && *name) {
+        kept = wmem_strdup(wmem_file_scope(), name);
+        wmem_map_insert(capture->names, kept, kept);
+    }
+    return kept;
+}
+
 static void change(mq_capture_t *capture, const char **slot, const char *name)
 {
-    if (name == NULL || *name == '\0') {
-        return;
-    }
-    *slot = wmem_map_lookup(capture->names, name);
-    if (*slot == NULL) {
-        char *kept = wmem_strdup(wmem_file_scope(), name);
-
-        wmem_map_insert(capture->names, kept, kept);
-        *slot = kept;
-    }
+    *slot = name && *name ? mq_interned(capture, name) : *slot;
 }
 
 uint32_t mq_context_with(mq_capture_t *capture, uint32_t number, mq_context_t changes)
@@ -86,4 +88,18 @@ const char **mq_objects_of(wmem_allocator_t *pool, const mq_context_t *context)
     }
     *kept = NULL;
     return queues;
+}
+
+void mq_note_model(mq_capture_t *capture, const char *given, const char *returned)
+{
+    if (given && returned && given != returned) {
+        wmem_map_insert(capture->models, returned, (void *)given);
+    }
+}
+
+const char *mq_reported_name(mq_capture_t *capture, const char *queue)
+{
+    const char *model = queue ? wmem_map_lookup(capture->models, queue) : NULL;
+
+    return model ? model : queue;
 }

@@ -34,6 +34,15 @@ static inline const mq_context_t *mq_context(mq_capture_t *capture, uint32_t num
     return mq_stored(&capture->contexts, sizeof(mq_context_t), number);
 }
 
+/* The one copy of a name, so that equal names have one address. NULL for an empty one. */
+const char *mq_interned(mq_capture_t *capture, const char *name);
+
+/* An open that returns another name than it was given has made a temporary queue from a model. */
+void mq_note_model(mq_capture_t *capture, const char *given, const char *returned);
+
+/* The name that reports use: for a temporary queue, that of its model. */
+const char *mq_reported_name(mq_capture_t *capture, const char *queue);
+
 /* The context that differs from another by those of the changes that are set and not empty. */
 uint32_t mq_context_with(mq_capture_t *capture, uint32_t number, mq_context_t changes);
 

@@ -35,7 +35,11 @@ typedef struct {
     const uint8_t *correl_id;
 
     /* These are set on the first pass, for what comes from a channel. */
-    const mq_link_t *link;
+    mq_link_t *link;
+    int side;                  /* of the link, that sent it */
+    uint64_t start_time;       /* of the first packet of its segment */
+    bool is_part;              /* more segments of its call will follow */
+    int32_t backout_threshold; /* that an MQINQ has found */
     mq_losses_t losses;
     int32_t hobj;
     bool is_transfer; /* its message goes from one queue manager to another */

@@ -4,6 +4,7 @@
  */
 #include "analysis/finding.h"
 
+#include "analysis/connection/ending.h"
 #include "tree/expert.h"
 #include "tree/label.h"
 
@@ -22,7 +23,7 @@ static const struct {
 
 static const char *object_of(mq_finding_kind_t kind, const mq_context_t *context)
 {
-    return kind == MQ_FINDING_connect_per_message ? NULL : mq_object_of(context);
+    return kinds[kind].preposition || kind == MQ_FINDING_uncommitted ? mq_object_of(context) : NULL;
 }
 
 /* Where the capture lacks the names, only the same conversation is surely the same program. */
@@ -30,7 +31,7 @@ static uint32_t finding_by_names(mq_capture_t *capture, mq_finding_kind_t kind,
                                  uint32_t context_number)
 {
     const mq_context_t *context = mq_context(capture, context_number);
-    const char *object = object_of(kind, context);
+    const char *object = mq_reported_name(capture, object_of(kind, context));
     char *key = wmem_strdup_printf(wmem_file_scope(), "%d\n%s\n%s\n%u", kind,
                                    context->appl ? context->appl : "", object ? object : "",
                                    context->appl ? 0 : context->conversation);
@@ -64,7 +65,14 @@ bool mq_observe(mq_capture_t *capture, uint32_t number, uint32_t count, uint32_t
     mq_finding_t *finding = mq_finding(capture, number);
 
     finding->count = MAX(finding->count, count);
-    if (finding->frame != 0 || !mq_reaches_threshold(finding->kind, count)) {
+    return mq_reaches_threshold(finding->kind, count) && mq_raise(capture, number, call);
+}
+
+bool mq_raise(mq_capture_t *capture, uint32_t number, uint32_t call)
+{
+    mq_finding_t *finding = mq_finding(capture, number);
+
+    if (finding->frame != 0) {
         return false;
     }
     finding->call = call;
@@ -75,6 +83,29 @@ bool mq_observe(mq_capture_t *capture, uint32_t number, uint32_t count, uint32_t
         capture->findings_by_call, GUINT_TO_POINTER(call), GUINT_TO_POINTER(number)));
     mq_call(capture, call)->has_finding = true;
     return true;
+}
+
+void mq_raise_on_link(mq_capture_t *capture, const mq_link_t *link, mq_finding_t finding)
+{
+    if (!mq_reaches_threshold(finding.kind, finding.count)) {
+        return;
+    }
+    char *key = wmem_strdup_printf(wmem_file_scope(), "%d\n%s\n%s", finding.kind,
+                                   mq_client_text(capture, wmem_file_scope(), link),
+                                   mq_server_text(capture, wmem_file_scope(), link));
+    uint32_t number = GPOINTER_TO_UINT(wmem_map_lookup(capture->findings_by_names, key));
+
+    if (number == MQ_NONE) {
+        number = mq_store_add(&capture->findings, sizeof finding);
+        wmem_map_insert(capture->findings_by_names, key, GUINT_TO_POINTER(number));
+        finding.link = link;
+        finding.next_on_call = GPOINTER_TO_UINT(wmem_map_insert(
+            capture->findings_by_frame, GUINT_TO_POINTER(finding.frame), GUINT_TO_POINTER(number)));
+        *mq_finding(capture, number) = finding;
+    } else if (finding.count > mq_finding(capture, number)->count) {
+        mq_finding(capture, number)->count = finding.count;
+        mq_finding(capture, number)->detail = finding.detail;
+    }
 }
 
 const char *mq_finding_name(mq_finding_kind_t kind)
@@ -92,7 +123,9 @@ const char *mq_finding_text(mq_capture_t *capture, wmem_allocator_t *pool,
 {
     const mq_context_t *context = mq_context(capture, finding->context);
     const char *object = object_of(finding->kind, context);
-    const char *who = context->appl ? context->appl : context->client;
+    const char *who = context->appl   ? context->appl
+                      : finding->link ? mq_host_text(pool, mq_client_of(finding->link))
+                                      : context->client;
     wmem_strbuf_t *text = wmem_strbuf_new(pool, who ? mq_printable(pool, who) : "A program");
 
     wmem_strbuf_append_c(text, ' ');
@@ -108,14 +141,18 @@ const char *mq_finding_text(mq_capture_t *capture, wmem_allocator_t *pool,
                                   mq_printable(pool, object));
     }
     if (finding->detail) {
-        wmem_strbuf_append_printf(text, ": %s", mq_printable(pool, finding->detail));
+        wmem_strbuf_append_printf(text, ": %s", finding->detail);
     }
-    wmem_strbuf_append_printf(text, ". %s", kinds[finding->kind].advice);
+    wmem_strbuf_append_printf(text, ". %s",
+                              finding->advice ? finding->advice : kinds[finding->kind].advice);
     return wmem_strbuf_finalize(text);
 }
 
-static void require_text(wmem_strbuf_t *filter, const char *field, const char *value)
+void mq_require_text(wmem_strbuf_t *filter, const char *field, const char *value)
 {
+    if (value == NULL) {
+        return;
+    }
     wmem_strbuf_append_printf(filter, " && %s == \"", field);
     for (; *value; value++) {
         bool is_plain =
@@ -132,13 +169,16 @@ const char *mq_finding_filter(mq_capture_t *capture, wmem_allocator_t *pool,
     const mq_context_t *context = mq_context(capture, finding->context);
     wmem_strbuf_t *filter = wmem_strbuf_new(pool, kinds[finding->kind].filter);
 
-    if (context->appl) {
-        require_text(filter, "ibmmq.appl", context->appl);
+    if (finding->link) {
+        wmem_strbuf_append_printf(filter, " && %s", mq_link_filter(pool, finding->link));
+    } else if (context->appl) {
+        mq_require_text(filter, "ibmmq.appl", context->appl);
     } else {
         wmem_strbuf_append_printf(filter, " && ibmmq.conversation == %u", context->conversation);
     }
     if (kinds[finding->kind].preposition && mq_object_of(context)) {
-        require_text(filter, context->topic ? "ibmmq.topic" : "ibmmq.queue", mq_object_of(context));
+        mq_require_text(filter, context->topic ? "ibmmq.topic" : "ibmmq.queue",
+                        mq_object_of(context));
     }
     return wmem_strbuf_finalize(filter);
 }
@@ -156,5 +196,19 @@ void mq_add_findings(mq_span_t tree, const mq_event_t *event)
             mq_expert(tree, NULL, kinds[finding->kind].expert, "%s",
                       mq_finding_text(capture, tree.pdu->pool, finding, event->pdu->first_pass));
         }
+    }
+}
+
+void mq_add_findings_of_frame(mq_span_t tree)
+{
+    mq_capture_t *capture = tree.pdu->capture;
+    uint32_t number = GPOINTER_TO_UINT(
+        wmem_map_lookup(capture->findings_by_frame, GUINT_TO_POINTER(tree.pdu->number)));
+
+    for (; number != MQ_NONE; number = mq_finding(capture, number)->next_on_call) {
+        const mq_finding_t *finding = mq_finding(capture, number);
+
+        mq_expert(tree, NULL, kinds[finding->kind].expert, "%s",
+                  mq_finding_text(capture, tree.pdu->pool, finding, false));
     }
 }

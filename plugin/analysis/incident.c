@@ -4,6 +4,10 @@
  */
 #include "analysis/incident.h"
 
+#include "message/descriptor.h"
+#include "message/pcf/pcf.h"
+#include "message/pcf/pcf_list.h"
+
 static mq_incident_t incident_of(const mq_event_t *event, mq_incident_kind_t kind, int32_t code)
 {
     return (mq_incident_t){event->pdu->time,
@@ -11,10 +15,39 @@ static mq_incident_t incident_of(const mq_event_t *event, mq_incident_kind_t kin
                            kind,
                            {.code = code},
                            event->call,
-                           event->context->appl,
-                           event->context->channel,
-                           mq_object_of(event->context),
-                           NULL};
+                           event->context,
+                           .queue = mq_object_of(event->context)};
+}
+
+/* MQSC comes as the text of an escape command. */
+static bool changes_something(const mq_message_t *message, const char *command)
+{
+    const char *text = MQ_PCF_TEXT(mq_parameters_of(message, 0), MQCACF_ESCAPE_TEXT);
+
+    if (text) {
+        text += strspn(text, " ");
+        return g_ascii_strncasecmp(text, "DIS", strlen("DIS")) != 0 &&
+               g_ascii_strncasecmp(text, "PING", strlen("PING")) != 0;
+    }
+    return !g_str_has_prefix(command, "MQCMD_INQUIRE") && !g_str_has_prefix(command, "MQCMD_PING");
+}
+
+static void visit_command(const mq_event_t *event, const mq_struct_t *cfh,
+                          mq_incident_visitor_t visit, void *data)
+{
+    int32_t type = mq_int(cfh, MQCFH_Type);
+    mq_incident_t incident = incident_of(event, MQ_COMMAND, mq_int(cfh, MQCFH_Reason));
+
+    incident.text = mq_name_of(MQCFH_Command, mq_int(cfh, MQCFH_Command));
+    if (mq_is_failed_command(cfh)) {
+        incident.kind = MQ_FAILURE;
+        incident.outcome.compcode = MQCC_FAILED;
+        incident.outcome.kind = MQ_BY_COMMAND;
+        visit(incident, data);
+    } else if ((type == MQCFT_COMMAND || type == MQCFT_COMMAND_XR) && incident.text &&
+               changes_something(event->message, incident.text)) {
+        visit(incident, data);
+    }
 }
 
 static void visit_those_of_message(const mq_event_t *event, mq_incident_visitor_t visit, void *data)
@@ -24,8 +57,14 @@ static void visit_those_of_message(const mq_event_t *event, mq_incident_visitor_
     if (dlh) {
         mq_incident_t incident = incident_of(event, MQ_DEAD_LETTER, mq_int(dlh, MQDLH_Reason));
 
+        uint64_t time = mq_put_time_of(dlh, MQDLH_PutDate);
+
+        incident.time = time ? time : incident.time;
         incident.queue = mq_text(dlh, MQDLH_DestQName);
         visit(incident, data);
+    }
+    if (event->message->pcf) {
+        visit_command(event, event->message->pcf, visit, data);
     }
     if (event->message->bridge_error) {
         mq_incident_t incident = incident_of(event, MQ_BRIDGE_ERROR, 0);
@@ -50,6 +89,15 @@ void mq_visit_incidents(const mq_event_t *event, mq_incident_visitor_t visit, vo
             incident_of(event, MQ_FAULT, ((const mq_fault_t *)wmem_array_index(faults, i))->reason),
             data);
     }
+    for (unsigned i = 0; event->pdu->warnings && i < wmem_array_get_count(event->pdu->warnings);
+         i++) {
+        const mq_warning_t *warning = wmem_array_index(event->pdu->warnings, i);
+        mq_incident_t incident = incident_of(event, MQ_WARNING, 0);
+
+        incident.warning = warning->kind;
+        incident.text = warning->text;
+        visit(incident, data);
+    }
     if (mq_moves_message(event)) {
         visit_those_of_message(event, visit, data);
     }
@@ -64,8 +112,8 @@ static void keep(mq_incident_t incident, void *owner)
 
     if (incident.kind == MQ_DEAD_LETTER) {
         incident.queue = wmem_strdup(wmem_file_scope(), incident.queue);
-    } else if (incident.kind == MQ_BRIDGE_ERROR) {
-        incident.text = wmem_strdup(wmem_file_scope(), incident.text);
+    } else if (incident.text) {
+        incident.text = mq_interned(capture, incident.text);
     }
     *mq_incident(capture, mq_store_add(&capture->incidents, sizeof(mq_incident_t))) = incident;
 }

@@ -1,4 +1,5 @@
-/* Each failure, fault, dead letter, bridge error and unread stretch, for the overview.
+/* Each failure, fault, warning, dead letter, bridge error, command and unread stretch, for the
+ * overview.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -12,6 +13,8 @@ typedef enum {
     MQ_FAULT,
     MQ_DEAD_LETTER,
     MQ_BRIDGE_ERROR,
+    MQ_WARNING,
+    MQ_COMMAND, /* that changes the queue manager */
     MQ_UNREAD
 } mq_incident_kind_t;
 
@@ -21,10 +24,10 @@ typedef struct {
     mq_incident_kind_t kind;
     mq_outcome_t outcome; /* its code is a reason, or else the cause of what is unread */
     uint32_t call;
-    const char *appl;
-    const char *channel;
-    const char *queue; /* for a dead letter, where it was going */
-    const char *text;  /* of a bridge error */
+    const mq_context_t *context;
+    const char *queue;   /* for a dead letter, where it was going */
+    const char *text;    /* of a bridge error or a warning, or the name of a command */
+    const char *warning; /* its kind */
 } mq_incident_t;
 
 static inline mq_incident_t *mq_incident(mq_capture_t *capture, uint32_t number)

@@ -6,11 +6,15 @@
 
 #include <epan/tap.h>
 
+#include "analysis/connection/judgement.h"
+#include "analysis/connection/patterns.h"
 #include "analysis/finding.h"
 #include "analysis/incident.h"
 #include "analysis/rules.h"
 #include "analysis/sighting_tree.h"
+#include "analysis/step.h"
 #include "analysis/syncpoint.h"
+#include "analysis/time_spent.h"
 #include "analysis/timing.h"
 #include "analysis/tracking.h"
 #include "analysis/unit_tree.h"
@@ -58,6 +62,10 @@ static void learn(const mq_event_t *event)
     }
     mq_session_t *session = mq_follow_session(event);
 
+    if (event->link && !event->link->is_traced) {
+        mq_follow_link(event);
+        mq_count_time(session, event);
+    }
     if (session) {
         mq_follow_units(session, event);
         mq_apply_rules(session, event);
@@ -68,11 +76,14 @@ static void learn(const mq_event_t *event)
 
 void mq_conclude(mq_capture_t *capture, uint64_t end_of_capture)
 {
+    mq_conclude_links(capture);
     for (uint32_t number = 1; number < capture->sessions.count; number++) {
         mq_conclude_session(mq_session(capture, number));
         mq_conclude_units(capture, mq_session(capture, number));
         mq_apply_rules_at_end(capture, mq_session(capture, number), end_of_capture);
     }
+    mq_conclude_requests(capture);
+    mq_find_patterns(capture);
 }
 
 static void add_names_of_reply(mq_event_t *event)
@@ -162,6 +173,9 @@ void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tre
     }
     if (wants_context || mq_wants_any_of(context_tree, MQUOW)) {
         mq_add_unit_and_flow(mq_nowhere(context_tree), event);
+    }
+    if (mq_call_in(event)->is_split && mq_wants_any_of(context_tree, MQTIME)) {
+        mq_add_times(mq_nowhere(context_tree), event);
     }
     if (mq_call_in(event)->has_finding) {
         mq_add_findings(message_tree, event);

@@ -1,5 +1,4 @@
-/* The rules that raise findings: one for each row of fields/findings.def. Each holds back where
- * lost packets could explain what it sees.
+/* Applies the rules that raise findings.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -18,9 +18,22 @@ static mq_session_t *find_session(const mq_event_t *event)
     if (*number == MQ_NONE || connects) {
         *number = mq_store_add(&capture->sessions, sizeof(mq_session_t));
         *mq_session(capture, *number) =
-            (mq_session_t){.link = event->link, .losses = event->losses, .is_whole = connects};
+            (mq_session_t){event->link, event->link->latest_session, event->pdu->time,
+                           .losses = event->losses, .is_whole = connects};
+        event->link->latest_session = *number;
     }
     return mq_session(capture, *number);
+}
+
+const mq_link_t *mq_link_of_call(mq_capture_t *capture, const mq_call_t *call)
+{
+    uint32_t conversation = mq_context(capture, call->context)->conversation;
+
+    return conversation < capture->latest_sessions.count
+               ? mq_session(capture, *(uint32_t *)mq_stored(&capture->latest_sessions,
+                                                            sizeof(uint32_t), conversation))
+                     ->link
+               : NULL;
 }
 
 mq_session_t *mq_follow_session(const mq_event_t *event)
@@ -40,9 +53,12 @@ mq_session_t *mq_follow_session(const mq_event_t *event)
     session->is_transfer |= event->is_transfer;
     session->messages += mq_moves_message(event);
     if (event->call != MQ_NONE) {
+        session->previous_call = session->last_call;
         session->last_call = event->call;
         session->context = mq_call_in(event)->context;
     }
+    session->reconnects |= event->mqi == MQ_MQI_MQCONN &&
+                           mq_call_in(event)->options & (MQCNO_RECONNECT | MQCNO_RECONNECT_Q_MGR);
     if (event->mqi == MQ_MQI_MQDISC) {
         session->ending = MQ_DISCONNECTED;
     } else if (event->mqi == MQ_MQI_MQCONN && event->outcome.compcode == MQCC_FAILED) {

@@ -7,19 +7,31 @@
 
 #include "analysis/event.h"
 
-typedef enum { MQ_STILL_OPEN, MQ_DISCONNECTED, MQ_BROKEN, MQ_REFUSED, MQ_END_UNSEEN } mq_ending_t;
+typedef enum {
+    MQ_STILL_OPEN,
+    MQ_DISCONNECTED,
+    MQ_BROKEN,
+    MQ_REFUSED,
+    MQ_END_UNSEEN
+} mq_session_end_t;
 
 typedef struct {
-    const mq_link_t *link;
+    mq_link_t *link;
+    uint32_t earlier; /* on the same link */
+    uint64_t start_time;
+    uint64_t reply_time; /* of its latest call that has one */
+    mq_time_spent_t time;
+    uint32_t previous_call;
     uint32_t context;
     uint32_t last_call;
     uint32_t messages;
     mq_losses_t losses; /* at its latest event */
-    mq_ending_t ending;
+    mq_session_end_t ending;
     bool is_whole;     /* its MQCONN was seen, and no call since can have been missed */
     bool follows_loss; /* between the latest event and the one before */
     bool missed_call;  /* that loss could hide a whole call */
     bool is_transfer;
+    bool reconnects; /* by itself, when its connection breaks */
 
     uint32_t local_unit;
     uint32_t xa_unit;     /* between xa_start and xa_end */
@@ -34,6 +46,9 @@ static inline mq_session_t *mq_session(mq_capture_t *capture, uint32_t number)
 {
     return mq_stored(&capture->sessions, sizeof(mq_session_t), number);
 }
+
+/* NULL for a call that was made on no connection. */
+const mq_link_t *mq_link_of_call(mq_capture_t *capture, const mq_call_t *call);
 
 /* Enters an event in its session. NULL if it belongs to none. */
 mq_session_t *mq_follow_session(const mq_event_t *event);

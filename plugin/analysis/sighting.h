@@ -21,6 +21,8 @@ typedef struct {
     uint32_t first_reply;
     uint32_t last_reply;
     uint32_t next_reply; /* in a reply */
+    uint32_t timeout;    /* in a request: the record of the wait for its reply */
+    const char *reply_queue;
 } mq_ties_t;
 
 typedef struct {

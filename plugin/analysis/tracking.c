@@ -77,20 +77,24 @@ static uint32_t nearest(mq_capture_t *capture, uint32_t latest, uint32_t convers
 }
 
 /* An answer has the request's MsgId as its CorrelId, or by agreement the request's CorrelId. */
-static uint32_t latest_of_original(mq_capture_t *capture, const mq_struct_t *md, bool says_so)
+static uint32_t latest_of_original(mq_capture_t *capture, const mq_struct_t *md, bool says_so,
+                                   const char *queue)
 {
     const uint8_t *correl_id = mq_raw(md, MQMD_CorrelId);
     uint32_t latest = mq_latest_with(capture, correl_id);
 
-    if (!says_so) {
-        return mq_same_id(correl_id, mq_raw(md, MQMD_MsgId)) ? MQ_NONE : latest;
-    }
     if (latest != MQ_NONE) {
-        return latest;
+        return !says_so && mq_same_id(correl_id, mq_raw(md, MQMD_MsgId)) ? MQ_NONE : latest;
     }
     uint32_t request = GPOINTER_TO_UINT(
         wmem_map_lookup(mq_map(&capture->requests, mq_hash_id, mq_same_id), correl_id));
 
+    /* Camel's replies are datagrams or requests, and are known by the queue that they are on. */
+    if (!says_so &&
+        (queue == NULL || queue != mq_ties(capture, mq_sighting(capture, request))->reply_queue ||
+         mq_same_id(mq_sighting(capture, request)->msg_id, mq_raw(md, MQMD_MsgId)))) {
+        return MQ_NONE;
+    }
     latest = mq_latest_with(capture, mq_sighting(capture, request)->msg_id);
     return latest ? latest : request;
 }
@@ -114,7 +118,8 @@ static void link_to_original(mq_capture_t *capture, uint32_t number, const mq_st
 {
     mq_sighting_t *answer = mq_sighting(capture, number);
     bool says_so = answer->is_report || mq_int(md, MQMD_MsgType) == MQMT_REPLY;
-    uint32_t latest = latest_of_original(capture, md, says_so);
+    uint32_t latest = latest_of_original(
+        capture, md, says_so, mq_context(capture, mq_call(capture, answer->call)->context)->queue);
     uint32_t original = nearest(capture, latest, conversation_of(capture, answer), !says_so);
     uint32_t report = mq_ties(capture, mq_sighting(capture, original))->report;
 
@@ -148,11 +153,17 @@ static void enter(const mq_event_t *event, mq_call_t *call)
         return;
     }
     seen->wants_reply = seen->is_request || !mq_is_blank(md, MQMD_ReplyToQ);
+    if (seen->wants_reply && mq_has(md, MQMD_ReplyToQ)) {
+        mq_ties_to_fill(capture, seen)->reply_queue =
+            mq_interned(capture, mq_text(md, MQMD_ReplyToQ));
+    }
     seen->named_by_reply =
         put_options & MQPMO_NEW_MSG_ID || (mq_is_put(call) && mq_is_no_id(mq_raw(md, MQMD_MsgId)));
     if (!(put_options & MQPMO_NEW_CORREL_ID) && mq_has(md, MQMD_CorrelId)) {
-        if (!seen->is_request && !mq_is_no_id(mq_raw(md, MQMD_CorrelId))) {
+        if ((!seen->is_request || mq_ties(capture, seen)->reply_queue == event->context->queue) &&
+            !mq_is_no_id(mq_raw(md, MQMD_CorrelId))) {
             link_to_original(capture, call->sighting, md);
+            seen->is_request &= mq_ties(capture, seen)->original == MQ_NONE;
         }
         set_correl_id(capture, call->sighting, mq_raw(md, MQMD_CorrelId));
     }
@@ -186,6 +197,24 @@ void mq_track(const mq_event_t *event)
         set_correl_id(capture, call->sighting, event->correl_id);
         set_msg_id(capture, call->sighting, event->msg_id);
     }
+}
+
+uint32_t mq_request_with(mq_capture_t *capture, const uint8_t *correl_id)
+{
+    uint32_t number = mq_is_no_id(correl_id) ? MQ_NONE : mq_latest_with(capture, correl_id);
+
+    if (number == MQ_NONE && capture->requests) {
+        number = GPOINTER_TO_UINT(wmem_map_lookup(capture->requests, correl_id));
+    }
+    for (int hops = 0; number != MQ_NONE && hops < MQ_MOST_HOPS; hops++) {
+        const mq_sighting_t *seen = mq_sighting(capture, number);
+
+        if (seen->wants_reply && mq_is_put(mq_call(capture, seen->call))) {
+            return number;
+        }
+        number = seen->previous;
+    }
+    return MQ_NONE;
 }
 
 uint32_t mq_reply_to(mq_capture_t *capture, uint32_t number)

@@ -14,4 +14,7 @@ void mq_track(const mq_event_t *event);
 /* The reply to a sighting that took effect, that on its own hop if there are several; or none. */
 uint32_t mq_reply_to(mq_capture_t *capture, uint32_t number);
 
+/* The put of a request whose reply would have this CorrelId; or none. */
+uint32_t mq_request_with(mq_capture_t *capture, const uint8_t *correl_id);
+
 #endif

@@ -16,6 +16,7 @@
 /* One reading of a file by epan. */
 typedef struct {
     bool has_frames;
+    bool has_mq;
     bool has_ended;      /* its first pass reached the end of the file */
     bool is_repeat;      /* of a file that was read to its end before */
     uint64_t start_time; /* of the file */
@@ -53,7 +54,8 @@ static void reset(void)
                             &capture->latest_sessions,
                             &capture->units,
                             &capture->incidents,
-                            &capture->findings};
+                            &capture->findings,
+                            &capture->timeouts};
 
     for (size_t i = 0; i < G_N_ELEMENTS(stores); i++) {
         *stores[i] = mq_new_store();
@@ -71,6 +73,11 @@ static void reset(void)
     capture->traced_connections = mq_new_name_map();
     capture->traces_by_content = mq_new_name_map();
     capture->traces_by_carrier = mq_new_number_map();
+    capture->links = g_ptr_array_new();
+    capture->links_by_frame = mq_new_number_map();
+    capture->findings_by_frame = mq_new_number_map();
+    capture->backout_thresholds = mq_new_name_map();
+    capture->models = mq_new_name_map();
     capture->names = mq_new_name_map();
     capture->xa_branches = mq_new_name_map();
     capture->findings_by_names = mq_new_name_map();
@@ -84,7 +91,9 @@ static void release(void)
     }
     g_clear_slist(&owner.hooks, g_free);
     if (owner.capture) {
+        owner.reading.has_mq = owner.capture->event_count > 0;
         g_ptr_array_unref(owner.capture->streams);
+        g_ptr_array_unref(owner.capture->links);
         g_clear_pointer(&owner.capture->latest_sightings, g_hash_table_destroy);
     }
     if (owner.reading.has_frames || owner.reading.has_ended) {
@@ -118,7 +127,7 @@ static void take_first_frame(const packet_info *pinfo)
     owner.reading.is_repeat =
         (previous->has_ended || previous->is_repeat) &&
         (!previous->has_frames || previous->start_time == owner.reading.start_time);
-    if (previous->has_frames && !previous->has_ended && !previous->is_repeat &&
+    if (previous->has_mq && !previous->has_ended && !previous->is_repeat &&
         mq_file_offset(pinfo) > previous->last_offset && !owner.has_warned) {
         owner.has_warned = true;
         report_warning("ibmmq: -M has reset the session. Connections that were open have lost the "

@@ -51,6 +51,12 @@ typedef struct mq_capture {
     mq_store_t ties;
     GHashTable *latest_sightings; /* one for each MsgId */
     wmem_map_t *requests;         /* CorrelId -> the latest sighting of a request that has it */
+    GPtrArray *links;
+    wmem_map_t *latest_links; /* by their ends */
+    struct mq_link *recent_links[1024];
+    wmem_map_t *links_by_frame; /* that decides their outcome */
+    wmem_map_t *servers;        /* the addresses and ports that have spoken MQ */
+    uint64_t last_time;         /* of any frame */
     mq_store_t sessions;
     mq_store_t latest_sessions; /* by conversation */
     mq_store_t units;
@@ -60,6 +66,10 @@ typedef struct mq_capture {
     wmem_map_t *findings_by_context[MQ_FINDING_KINDS];
     wmem_map_t *findings_by_names;
     wmem_map_t *findings_by_call;
+    wmem_map_t *findings_by_frame;  /* those about connections */
+    wmem_map_t *models;             /* temporary queue -> the model that it was made from */
+    wmem_map_t *backout_thresholds; /* by queue, where an application has inquired it */
+    mq_store_t timeouts;
     uint32_t conversation_count;
     uint32_t flow_count;
     uint32_t polling_runs; /* that are going on, so that most gets need not look for one */

@@ -22,17 +22,33 @@
 /* The five fields of a placement, counted from GroupId. */
 enum { SEQUENCE = 1, OFFSET, FLAGS, ORIGINAL_LENGTH };
 
-void mq_add_put_time(const mq_struct_t *structure, mq_field_t date, mq_field_t timestamp)
+static bool read_put_time(const mq_struct_t *structure, mq_field_t date, mq_span_t *span,
+                          nstime_t *time)
 {
-    mq_span_t span = mq_field_span(structure, date);
+    if (!mq_has(structure, date + 1) || mq_is_blank(structure, date)) {
+        return false;
+    }
+    *span = mq_field_span(structure, date);
+    span->end = mq_field_span(structure, date + 1).end;
+    return mq_parse_time(mq_span_text(*span).text, time);
+}
+
+uint64_t mq_put_time_of(const mq_struct_t *structure, mq_field_t date)
+{
+    mq_span_t span;
     nstime_t time;
 
-    if (!mq_wants(span, timestamp) || !mq_has(structure, date + 1) ||
-        mq_is_blank(structure, date)) {
-        return;
-    }
-    span.end = mq_field_span(structure, date + 1).end;
-    if (mq_parse_time(mq_span_text(span).text, &time)) {
+    return read_put_time(structure, date, &span, &time) && time.secs > 0 && time.secs <= UINT32_MAX
+               ? mq_nanoseconds(time)
+               : 0;
+}
+
+void mq_add_put_time(const mq_struct_t *structure, mq_field_t date, mq_field_t timestamp)
+{
+    mq_span_t span;
+    nstime_t time;
+
+    if (mq_wants(structure->span, timestamp) && read_put_time(structure, date, &span, &time)) {
         proto_item_set_generated(mq_add_time(span, timestamp, time));
     }
 }

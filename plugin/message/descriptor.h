@@ -19,7 +19,8 @@ void mq_annotate_md(const mq_struct_t *md);
 /* Makes an MQMD the descriptor of a message, and checks its values. */
 void mq_describe(mq_message_t *message, const mq_struct_t *md);
 
-/* Adds the time that a PutDate field and the PutTime after it give. */
+/* The time that a PutDate field and the PutTime after it give, in nanoseconds; 0 if none. */
+uint64_t mq_put_time_of(const mq_struct_t *structure, mq_field_t date);
 void mq_add_put_time(const mq_struct_t *structure, mq_field_t date, mq_field_t timestamp);
 
 /* Takes the message's place in its group from a GroupId field and the four after it. */

@@ -1,4 +1,4 @@
-/* Holds the tables of an overview, and puts their cells into words.
+/* Holds the tables of an overview, puts their cells into words, and ranks what is wrong.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -8,20 +8,21 @@
 #include "common/calendar.h"
 #include "common/escape.h"
 
-void mq_start_table(mq_overview_t *overview, const char *key, const char *title, mq_layout_t layout,
-                    bool is_trouble)
+void mq_start_table(mq_overview_t *overview, const char *key, const char *title, mq_layout_t layout)
 {
     g_assert(overview->table_count < MQ_MOST_TABLES);
-    overview->tables[overview->table_count++] = (mq_table_t){
-        key, title, layout, is_trouble, .cells = wmem_array_new(overview->pool, sizeof(mq_cell_t))};
+    overview->tables[overview->table_count++] =
+        (mq_table_t){key, title, layout, .cells = wmem_array_new(overview->pool, sizeof(mq_cell_t)),
+                     .weights = wmem_array_new(overview->pool, sizeof(int64_t))};
 }
 
-void mq_add_row(mq_overview_t *overview, const mq_cell_t *cells, size_t size)
+void mq_add_row(mq_overview_t *overview, int64_t weight, const mq_cell_t *cells, size_t size)
 {
     mq_table_t *table = &overview->tables[overview->table_count - 1];
 
     table->column_count = (unsigned)(size / sizeof *cells);
     table->row_count++;
+    wmem_array_append_one(table->weights, weight);
     wmem_array_append(table->cells, cells, table->column_count);
 }
 
@@ -41,6 +42,19 @@ void mq_select(mq_selection_t *selection, const mq_event_t *event)
     add_to_set(&selection->frames, event->pdu->number);
     add_to_set(&selection->conversations, event->context->conversation);
     selection->events++;
+}
+
+void mq_select_link(mq_selection_t *selection, const mq_link_t *link)
+{
+    add_to_set(&selection->links, link->number);
+}
+
+bool mq_has_link(const void *overview, const mq_link_t *link)
+{
+    const mq_selection_t *selection = ((const mq_overview_t *)overview)->selection;
+
+    return link->ending.outcome != MQ_UNDECIDED &&
+           (selection == NULL || is_in_set(selection->links, link->number));
 }
 
 bool mq_has_frame(const mq_overview_t *overview, uint32_t frame)
@@ -80,11 +94,11 @@ const mq_cell_t *mq_cell_named(const mq_table_t *table, unsigned row, const char
     return cell;
 }
 
-static bool is_known(const mq_cell_t *cell)
+bool mq_is_known_cell(const mq_cell_t *cell)
 {
     return cell->kind == MQ_CELL_TEXT
                ? cell->text != NULL
-               : cell->kind < MQ_CELL_DURATION || cell->number >= (cell->kind == MQ_CELL_MOMENT);
+               : cell->kind < MQ_CELL_CODE || cell->number >= (cell->kind != MQ_CELL_DURATION);
 }
 
 static const char *kept_in(wmem_allocator_t *pool, char *text)
@@ -97,13 +111,14 @@ static const char *kept_in(wmem_allocator_t *pool, char *text)
 
 const char *mq_cell_text(wmem_allocator_t *pool, const mq_cell_t *cell)
 {
-    if (!is_known(cell)) {
+    if (!mq_is_known_cell(cell)) {
         return "-";
     }
     switch (cell->kind) {
     case MQ_CELL_TEXT:
         return kept_in(pool, mq_escape(cell->text));
     case MQ_CELL_NUMBER:
+    case MQ_CELL_CODE:
         return wmem_strdup_printf(pool, "%" PRId64, cell->number);
     case MQ_CELL_BOOLEAN:
         return cell->number ? "yes" : "no";
@@ -117,29 +132,95 @@ const char *mq_cell_text(wmem_allocator_t *pool, const mq_cell_t *cell)
 bool mq_is_shown(const mq_table_t *table, unsigned column)
 {
     for (unsigned row = 0; row < table->row_count; row++) {
-        if (mq_cells_of(table, row)[column].heading && is_known(&mq_cells_of(table, row)[column])) {
+        if (mq_cells_of(table, row)[column].heading &&
+            mq_is_known_cell(&mq_cells_of(table, row)[column])) {
             return true;
         }
     }
     return false;
 }
 
-bool mq_has_trouble(const mq_overview_t *overview)
+static int compare_weights(const void *left, const void *right, void *weights)
 {
-    for (unsigned i = 0; i < overview->table_count; i++) {
-        if (overview->tables[i].is_trouble && overview->tables[i].row_count > 0) {
-            return true;
-        }
-    }
-    return false;
+    int64_t one = ((const int64_t *)weights)[*(const unsigned *)left];
+    int64_t other = ((const int64_t *)weights)[*(const unsigned *)right];
+
+    return (one < other) - (one > other);
 }
 
-const char *mq_verdict(const mq_overview_t *overview)
+const unsigned *mq_rows_shown(wmem_allocator_t *pool, const mq_table_t *table, unsigned most)
 {
-    unsigned count = mq_table_named(overview, "findings")->row_count;
-    bool is_partial = mq_table_named(overview, "incomplete")->row_count > 0 || overview->ending;
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(unsigned));
 
-    return wmem_strdup_printf(overview->pool, "%s finding%s%s",
-                              count ? wmem_strdup_printf(overview->pool, "%u", count) : "No",
-                              count == 1 ? "" : "s", is_partial ? " in what could be read" : "");
+    for (unsigned row = 0; row < table->row_count; row++) {
+        g_array_append_val(rows, row);
+    }
+    if (table->row_count > most) {
+        g_array_sort_with_data(rows, compare_weights, wmem_array_get_raw(table->weights));
+        g_array_set_size(rows, most);
+    }
+    g_array_append_vals(rows, &table->row_count, 1);
+    const unsigned *shown = wmem_memdup(pool, rows->data, rows->len * sizeof *shown);
+
+    g_array_unref(rows);
+    return shown;
+}
+
+const char *mq_counted(wmem_allocator_t *pool, int64_t count, const char *thing)
+{
+    return wmem_strdup_printf(pool, "%" PRId64 " %s%s", count, thing, count == 1 ? "" : "s");
+}
+
+const char *mq_host_in(wmem_allocator_t *pool, const char *client)
+{
+    const char *port = client ? strrchr(client, ':') : NULL;
+
+    return port ? wmem_strndup(pool, client, (size_t)(port - client)) : client;
+}
+
+void mq_add_problem(mq_overview_t *overview, mq_problem_t problem)
+{
+    problem.order = wmem_array_get_count(overview->problems);
+    wmem_array_append_one(overview->problems, problem);
+}
+
+static int compare_problems(const void *left, const void *right)
+{
+    const mq_problem_t *one = left;
+    const mq_problem_t *other = right;
+
+    if (one->lost != other->lost || one->cost != other->cost) {
+        return one->lost != other->lost  ? one->lost < other->lost ? 1 : -1
+               : one->cost < other->cost ? 1
+                                         : -1;
+    }
+    return (one->order > other->order) - (one->order < other->order);
+}
+
+void mq_rank_problems(mq_overview_t *overview)
+{
+    wmem_allocator_t *pool = overview->pool;
+    unsigned count = wmem_array_get_count(overview->problems);
+
+    wmem_array_sort(overview->problems, compare_problems);
+    const mq_problem_t *problems = wmem_array_get_raw(overview->problems);
+
+    mq_start_table(overview, "problems", "Problems", MQ_AS_SENTENCES);
+    for (unsigned i = 0; i < count; i++) {
+        MQ_ADD_ROW(overview, 0, MQ_TEXT("text", NULL, problems[i].text),
+                   MQ_NUMBER("frame", NULL, problems[i].frame),
+                   MQ_TEXT("filter", NULL, problems[i].filter));
+    }
+    if (count == 0) {
+        overview->verdict = overview->ending ? "No findings in what could be read" : "No findings";
+        return;
+    }
+    const char *end = strstr(problems->text, ". ");
+    int length = end ? (int)(end - problems->text)
+                     : (int)strlen(problems->text) - g_str_has_suffix(problems->text, ".");
+
+    overview->verdict = wmem_strdup_printf(
+        pool, "%s%.*s.",
+        count == 1 ? "" : wmem_strdup_printf(pool, "%u problems. The worst: ", count), length,
+        problems->text);
 }

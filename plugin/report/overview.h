@@ -12,12 +12,13 @@ typedef enum {
     MQ_CELL_TEXT,
     MQ_CELL_NUMBER,
     MQ_CELL_BOOLEAN,
+    MQ_CELL_CODE, /* a number of which 0 stands for none */
     MQ_CELL_DURATION,
     MQ_CELL_MOMENT
 } mq_cell_kind_t;
 
 typedef struct {
-    const char *key;     /* NULL if it is only for people */
+    const char *key;     /* NULL if it is only for people; "a.b" is b in an object a */
     const char *heading; /* NULL if it is only for programs */
     mq_cell_kind_t kind;
     const char *text; /* NULL if it is not known */
@@ -27,6 +28,7 @@ typedef struct {
 /* clang-format off */
 #define MQ_TEXT(key, heading, value) {key, heading, MQ_CELL_TEXT, value, 0}
 #define MQ_NUMBER(key, heading, value) {key, heading, MQ_CELL_NUMBER, NULL, (int64_t)(value)}
+#define MQ_CODE(key, heading, value) {key, heading, MQ_CELL_CODE, NULL, value}
 #define MQ_BOOLEAN(key, heading, value) {key, heading, MQ_CELL_BOOLEAN, NULL, value}
 #define MQ_DURATION(key, heading, value) {key, heading, MQ_CELL_DURATION, NULL, (int64_t)(value)}
 #define MQ_MOMENT(key, heading, value) {key, heading, MQ_CELL_MOMENT, NULL, (int64_t)(value)}
@@ -35,27 +37,38 @@ typedef struct {
 typedef enum {
     MQ_AS_GRID,
     MQ_AS_SENTENCES, /* each row has a "text", a "frame" and a "filter" */
-    MQ_AS_CHART,
+    MQ_AS_DATA,      /* only for programs, and for charts */
 } mq_layout_t;
 
 typedef struct {
     const char *key;
     const char *title;
     mq_layout_t layout;
-    bool is_trouble; /* a row in it means that something is wrong */
     unsigned column_count;
     unsigned row_count;
-    wmem_array_t *cells; /* row after row */
+    wmem_array_t *cells;   /* row after row */
+    wmem_array_t *weights; /* of int64_t: the heaviest rows are shown if there are too many */
 } mq_table_t;
 
 /* The part of a capture that a display filter has picked. */
 typedef struct {
     GArray *frames;        /* of bool, by number */
     GArray *conversations; /* the same */
+    GArray *links;
     int64_t events;
 } mq_selection_t;
 
-#define MQ_MOST_TABLES 16
+/* Something that is wrong. The worst has lost most messages, or else has cost most time. */
+typedef struct {
+    const char *text; /* its first sentence can stand alone */
+    const char *filter;
+    uint32_t frame;
+    int64_t lost;
+    int64_t cost; /* negative for what is only unknown */
+    unsigned order;
+} mq_problem_t;
+
+#define MQ_MOST_TABLES 20
 
 typedef struct {
     mq_capture_t *capture;
@@ -65,16 +78,29 @@ typedef struct {
     const char *ending; /* a sentence on where the file breaks off; NULL if it is whole */
     mq_table_t tables[MQ_MOST_TABLES];
     unsigned table_count;
+    wmem_array_t *problems; /* each table adds its own */
+    const char *verdict;
 } mq_overview_t;
 
 /* Starts a table, to which the rows that follow belong. */
-void mq_start_table(mq_overview_t *overview, const char *key, const char *title, mq_layout_t layout,
-                    bool is_trouble);
-void mq_add_row(mq_overview_t *overview, const mq_cell_t *cells, size_t size);
-#define MQ_ADD_ROW(overview, ...)                                                                  \
-    mq_add_row(overview, (const mq_cell_t[]){__VA_ARGS__}, sizeof((const mq_cell_t[]){__VA_ARGS__}))
+void mq_start_table(mq_overview_t *overview, const char *key, const char *title,
+                    mq_layout_t layout);
+void mq_add_row(mq_overview_t *overview, int64_t weight, const mq_cell_t *cells, size_t size);
+#define MQ_ADD_ROW(overview, weight, ...)                                                          \
+    mq_add_row(overview, (int64_t)(weight), (const mq_cell_t[]){__VA_ARGS__},                      \
+               sizeof((const mq_cell_t[]){__VA_ARGS__}))
+
+/* Makes a row with any trouble outweigh every row without. */
+#define MQ_TROUBLE ((int64_t)1 << 32)
+
+void mq_add_problem(mq_overview_t *overview, mq_problem_t problem);
+
+/* Writes the table "problems", worst first, and the verdict. */
+void mq_rank_problems(mq_overview_t *overview);
 
 void mq_select(mq_selection_t *selection, const mq_event_t *event);
+void mq_select_link(mq_selection_t *selection, const mq_link_t *link);
+bool mq_has_link(const void *overview, const mq_link_t *link);
 bool mq_has_frame(const mq_overview_t *overview, uint32_t frame);
 bool mq_has_call(const mq_overview_t *overview, uint32_t call);
 bool mq_has_conversation(const mq_overview_t *overview, uint32_t conversation);
@@ -87,6 +113,8 @@ static inline const mq_cell_t *mq_cells_of(const mq_table_t *table, unsigned row
 }
 
 const mq_cell_t *mq_cell_named(const mq_table_t *table, unsigned row, const char *key);
+
+bool mq_is_known_cell(const mq_cell_t *cell);
 
 /* For people: the text has its escapes, and "-" stands for what is not known. */
 const char *mq_cell_text(wmem_allocator_t *pool, const mq_cell_t *cell);
@@ -105,7 +133,13 @@ static inline const char *mq_escaped(wmem_allocator_t *pool, const char *text)
 /* Whether people are shown the column: it has a heading, and some row has a value in it. */
 bool mq_is_shown(const mq_table_t *table, unsigned column);
 
-bool mq_has_trouble(const mq_overview_t *overview);
-const char *mq_verdict(const mq_overview_t *overview);
+/* The rows that people are shown: at most so many of the heaviest, ended by the row count. */
+const unsigned *mq_rows_shown(wmem_allocator_t *pool, const mq_table_t *table, unsigned most);
+
+/* As "1 message" and "2 messages". */
+const char *mq_counted(wmem_allocator_t *pool, int64_t count, const char *thing);
+
+/* Of "192.0.2.1:51000", the part before the port. */
+const char *mq_host_in(wmem_allocator_t *pool, const char *client);
 
 #endif

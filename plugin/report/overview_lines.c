@@ -18,6 +18,7 @@ enum { WIDTH, NAME, ENDING, FILTER, PARTS };
 
 typedef struct {
     mq_selection_t selection;
+    mq_selection_t *of_frames; /* the same, as each listener needs an address of its own */
     bool has_filter;
     bool is_due; /* it has had events since it last wrote */
     int width;
@@ -25,17 +26,46 @@ typedef struct {
     const char *ending;
 } listener_t;
 
-static void dump_cell(json_dumper *json, const mq_cell_t *cell)
+static void dump_cell(json_dumper *json, const char *key, const mq_cell_t *cell)
 {
     if (cell->kind == MQ_CELL_TEXT) {
-        mq_json_text(json, cell->key, cell->text);
-    } else if (cell->kind == MQ_CELL_NUMBER) {
-        mq_json_number(json, cell->key, cell->number);
+        mq_json_text(json, key, cell->text);
+    } else if (cell->kind == MQ_CELL_NUMBER || cell->kind == MQ_CELL_CODE) {
+        mq_json_number_if(json, key, cell->number, mq_is_known_cell(cell));
     } else if (cell->kind == MQ_CELL_BOOLEAN) {
-        mq_json_boolean(json, cell->key, cell->number);
+        mq_json_boolean(json, key, cell->number);
     } else {
-        mq_json_seconds(json, cell->key, cell->number, cell->number >= 0);
+        mq_json_seconds(json, key, cell->number, cell->number >= 0);
     }
+}
+
+static const char *dot_in(const mq_cell_t *cell)
+{
+    return cell->key ? strchr(cell->key, '.') : NULL;
+}
+
+/* Returns the cell after those of the object, which is null if its first member is not known. */
+static const mq_cell_t *dump_object(json_dumper *json, const mq_cell_t *cell, const mq_cell_t *end)
+{
+    char *key = g_strndup(cell->key, (size_t)(dot_in(cell) - cell->key));
+    bool is_known = mq_is_known_cell(cell);
+
+    json_dumper_set_member_name(json, key);
+    g_free(key);
+    if (is_known) {
+        json_dumper_begin_object(json);
+    }
+    for (; cell < end && dot_in(cell); cell++) {
+        if (is_known) {
+            dump_cell(json, dot_in(cell) + 1, cell);
+        }
+    }
+    if (is_known) {
+        json_dumper_end_object(json);
+    } else {
+        json_dumper_value_string(json, NULL);
+    }
+    return cell;
 }
 
 static void dump_table(json_dumper *json, const mq_table_t *table)
@@ -43,11 +73,14 @@ static void dump_table(json_dumper *json, const mq_table_t *table)
     json_dumper_set_member_name(json, table->key);
     json_dumper_begin_array(json);
     for (unsigned row = 0; row < table->row_count; row++) {
+        const mq_cell_t *end = mq_cells_of(table, row) + table->column_count;
+
         json_dumper_begin_object(json);
-        for (unsigned i = 0; i < table->column_count; i++) {
-            if (mq_cells_of(table, row)[i].key) {
-                dump_cell(json, &mq_cells_of(table, row)[i]);
+        for (const mq_cell_t *cell = mq_cells_of(table, row); cell < end;) {
+            if (cell->key && !dot_in(cell)) {
+                dump_cell(json, cell->key, cell);
             }
+            cell = dot_in(cell) ? dump_object(json, cell, end) : cell + 1;
         }
         json_dumper_end_object(json);
     }
@@ -65,6 +98,7 @@ static void print_lines(const mq_overview_t *overview, int width)
         mq_json_text(&json, "capture", overview->name);
         mq_json_text(&json, "cut_short", overview->ending);
     }
+    mq_json_text(&json, "verdict", overview->verdict);
     mq_json_number(&json, "segments", events);
     for (unsigned i = 0; i < overview->table_count; i++) {
         dump_table(&json, &overview->tables[i]);
@@ -72,10 +106,11 @@ static void print_lines(const mq_overview_t *overview, int width)
     mq_json_end_line(&json);
     if (overview->name) {
         mq_json_begin_line(&json);
-        mq_json_boolean(&json, "has_traffic", events > 0);
-        mq_json_boolean(&json, "has_trouble", mq_has_trouble(overview));
+        mq_json_boolean(&json, "has_traffic",
+                        events > 0 || mq_table_named(overview, "connections")->row_count > 0);
+        mq_json_boolean(&json, "has_trouble", mq_table_named(overview, "problems")->row_count > 0);
         mq_json_text(&json, "text", mq_overview_text(overview, width));
-        mq_json_text(&json, "page_start", mq_page_start);
+        mq_json_text(&json, "page_start", mq_page_start(overview->pool));
         mq_json_text(&json, "page", mq_overview_page(overview));
         mq_json_end_line(&json);
     }
@@ -93,6 +128,7 @@ static void print_overview(void *tap_data)
     wmem_destroy_allocator(overview.pool);
     g_clear_pointer(&selection->frames, g_array_unref);
     g_clear_pointer(&selection->conversations, g_array_unref);
+    g_clear_pointer(&selection->links, g_array_unref);
     selection->events = 0;
     listener->is_due = false;
 }
@@ -120,6 +156,18 @@ static tap_packet_status take_event(void *tap_data, packet_info *pinfo _U_, epan
     return TAP_PACKET_REDRAW;
 }
 
+/* A connection may have no MQ in any of its frames. */
+static tap_packet_status take_frame(void *selection, packet_info *pinfo, epan_dissect_t *edt _U_,
+                                    const void *record _U_, tap_flags_t flags _U_)
+{
+    const mq_link_t *link = mq_link_at(mq_capture_of(pinfo), pinfo);
+
+    if (link) {
+        mq_select_link(*(mq_selection_t **)selection, link);
+    }
+    return TAP_PACKET_DONT_REDRAW;
+}
+
 static mq_tap_started start(const char *argument, void *user_data _U_)
 {
     listener_t *listener = wmem_new0(wmem_epan_scope(), listener_t);
@@ -138,7 +186,10 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
         filter = count > FILTER ? parts[FILTER] : "";
     }
     listener->has_filter = *filter != '\0';
-    if (!mq_listen(MQ_TAP, option, filter, listener, take_event, print_overview)) {
+    listener->of_frames = &listener->selection;
+    if (!mq_listen(MQ_TAP, option, filter, listener, take_event, print_overview) ||
+        (listener->has_filter &&
+         !mq_listen("frame", option, filter, &listener->of_frames, take_frame, NULL))) {
         MQ_FAIL_TAP();
     }
     MQ_TAP_STARTED();

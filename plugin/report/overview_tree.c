@@ -8,6 +8,8 @@
 #include "report/reports.h"
 #include "report/tables.h"
 
+#define MOST_ROWS 1000
+
 static bool is_written;
 
 /* The tree has no columns, so a value follows its heading: "ORDERS, put 3, backed out 1". */
@@ -36,8 +38,11 @@ static void write_table(stats_tree *tree, wmem_allocator_t *pool, const mq_table
 {
     int node = stats_tree_create_node(tree, table->title, 0, STAT_DT_INT, true);
 
-    for (unsigned row = 0; row < table->row_count; row++) {
-        tick_stat_node(tree, table->title, 0, true);
+    increase_stat_node(tree, table->title, 0, true, (int)table->row_count);
+    for (const unsigned *each = mq_rows_shown(pool, table, MOST_ROWS); *each < table->row_count;
+         each++) {
+        unsigned row = *each;
+
         tick_stat_node(tree,
                        table->layout == MQ_AS_GRID ? line_of(pool, table, row)
                                                    : mq_named_text(pool, table, row, "text"),
@@ -45,11 +50,11 @@ static void write_table(stats_tree *tree, wmem_allocator_t *pool, const mq_table
     }
 }
 
-static void write_overview(stats_tree *tree, const mq_event_t *event)
+static void write_overview(stats_tree *tree, const packet_info *pinfo)
 {
-    mq_overview_t overview = {.capture = event->capture};
+    mq_overview_t overview = {.capture = mq_capture_of(pinfo)};
 
-    if (event->pdu->first_pass) {
+    if (!PINFO_FD_VISITED(pinfo)) {
         tick_stat_node(tree, "The overview needs the whole capture: give tshark -2", 0, false);
         return;
     }
@@ -58,8 +63,9 @@ static void write_overview(stats_tree *tree, const mq_event_t *event)
                        0, false);
     }
     mq_fill_overview(&overview);
+    write_table(tree, overview.pool, mq_table_named(&overview, "problems"));
     for (unsigned i = 0; i < overview.table_count; i++) {
-        if (overview.tables[i].layout != MQ_AS_CHART) {
+        if (overview.tables[i].layout == MQ_AS_GRID) {
             write_table(tree, overview.pool, &overview.tables[i]);
         }
     }
@@ -71,21 +77,20 @@ static void start_tree(stats_tree *tree _U_)
     is_written = false;
 }
 
-/* The records are complete by the time that a later pass meets its first segment. */
-static tap_packet_status write_once(stats_tree *tree, packet_info *pinfo _U_,
-                                    epan_dissect_t *edt _U_, const void *event,
-                                    tap_flags_t flags _U_)
+/* The records are complete by the time that a later pass meets its first frame. */
+static tap_packet_status write_once(stats_tree *tree, packet_info *pinfo, epan_dissect_t *edt _U_,
+                                    const void *record _U_, tap_flags_t flags _U_)
 {
     if (is_written) {
         return TAP_PACKET_DONT_REDRAW;
     }
     is_written = true;
-    write_overview(tree, event);
+    write_overview(tree, pinfo);
     return TAP_PACKET_REDRAW;
 }
 
 void mq_register_overview_tree(void)
 {
-    stats_tree_register_plugin(MQ_TAP, "ibmmq_overview", MQ_STATS_TREE_PATH("Overview"), 0,
+    stats_tree_register_plugin("frame", "ibmmq_overview", MQ_STATS_TREE_PATH("Overview"), 0,
                                write_once, start_tree, NULL);
 }

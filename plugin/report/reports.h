@@ -17,6 +17,7 @@ void mq_register_export(void);
 void mq_register_traffic_tree(void);
 void mq_register_message_lines(void);
 void mq_register_call_lines(void);
+void mq_register_connection_lines(void);
 void mq_register_dump_lines(void);
 void mq_register_matches(void);
 void mq_register_overview_lines(void);

@@ -5,47 +5,59 @@
 #include "report/tables.h"
 
 #include "analysis/finding.h"
-#include "analysis/incident.h"
 #include "analysis/session.h"
 #include "analysis/sighting.h"
 #include "analysis/unit.h"
 #include "message/identifiers.h"
+#include "report/connection_tables.h"
+#include "report/incident_tables.h"
+#include "report/security.h"
 #include "report/tally.h"
 #include "report/timeline.h"
-#include "tree/names.h"
 
 #define MEDIAN 50
 #define NEARLY_ALL 99
 #define ALL 100
 
-enum { PUT, GOT, REFUSED, BACKED_OUT, SEEN, BYTES };
+enum { PUT, GOT, REFUSED, BACKED_OUT, SEEN, BYTES, IN_DOUBT };
+
+static void add_finding(mq_overview_t *overview, const mq_finding_t *finding)
+{
+    mq_capture_t *capture = overview->capture;
+    const mq_context_t *context = mq_context(capture, finding->context);
+    mq_problem_t problem = {wmem_strconcat(overview->pool,
+                                           mq_finding_text(capture, overview->pool, finding, false),
+                                           ".", NULL),
+                            mq_finding_filter(capture, overview->pool, finding),
+                            finding->frame,
+                            finding->lost,
+                            finding->cost,
+                            0};
+
+    MQ_ADD_ROW(overview, 0, MQ_TEXT("text", NULL, problem.text),
+               MQ_TEXT("kind", NULL, mq_finding_name(finding->kind)),
+               MQ_TEXT("appl", NULL, context->appl),
+               MQ_TEXT("queue", NULL, mq_finding_object(capture, finding)),
+               MQ_TEXT("qmgr", NULL, context->qmgr),
+               MQ_TEXT("client", NULL,
+                       finding->link ? mq_host_text(overview->pool, mq_client_of(finding->link))
+                                     : mq_host_in(overview->pool, context->client)),
+               MQ_NUMBER("count", NULL, finding->count), MQ_NUMBER("frame", NULL, finding->frame),
+               MQ_TEXT("filter", NULL, problem.filter));
+    mq_add_problem(overview, problem);
+}
 
 static void write_findings(mq_overview_t *overview)
 {
-    mq_capture_t *capture = overview->capture;
+    mq_start_table(overview, "findings", "Findings", MQ_AS_DATA);
+    for (uint32_t number = 1; number < overview->capture->findings.count; number++) {
+        const mq_finding_t *finding = mq_finding(overview->capture, number);
 
-    mq_start_table(overview, "findings", "Findings", MQ_AS_SENTENCES, true);
-    for (uint32_t number = 1; number < capture->findings.count; number++) {
-        const mq_finding_t *finding = mq_finding(capture, number);
-
-        if (finding->frame != 0 && mq_has_call(overview, finding->call)) {
-            MQ_ADD_ROW(
-                overview,
-                MQ_TEXT("text", NULL, mq_finding_text(capture, overview->pool, finding, false)),
-                MQ_TEXT("kind", NULL, mq_finding_name(finding->kind)),
-                MQ_TEXT("appl", NULL, mq_context(capture, finding->context)->appl),
-                MQ_TEXT("queue", NULL, mq_finding_object(capture, finding)),
-                MQ_NUMBER("count", NULL, finding->count), MQ_NUMBER("frame", NULL, finding->frame),
-                MQ_TEXT("filter", NULL, mq_finding_filter(capture, overview->pool, finding)));
+        if (finding->frame != 0 && (finding->link ? mq_has_link(overview, finding->link)
+                                                  : mq_has_call(overview, finding->call))) {
+            add_finding(overview, finding);
         }
     }
-}
-
-static const char *host_of(wmem_allocator_t *pool, const char *client)
-{
-    const char *port = client ? strrchr(client, ':') : NULL;
-
-    return port ? wmem_strndup(pool, client, (size_t)(port - client)) : client;
 }
 
 /* As "JMS 9.4.5.0" for MQJM09040500. */
@@ -81,14 +93,37 @@ static void add_client(mq_overview_t *overview, const mq_tally_t *row)
         }
     }
 #define ENDING(ending) MQ_NUMBER(endings[ending], NULL, row->counts[ending])
-    MQ_ADD_ROW(overview, MQ_TEXT("address", "Address", row->names[0]),
+    MQ_ADD_ROW(overview, all + (row->counts[MQ_BROKEN] + row->counts[MQ_REFUSED]) * MQ_TROUBLE,
+               MQ_TEXT("address", "Address", row->names[0]),
                MQ_TEXT("appl", "Application", row->names[1]),
                MQ_TEXT("user", "User", row->names[2]), MQ_TEXT("channel", "Channel", row->names[3]),
-               MQ_TEXT("product", NULL, product), MQ_TEXT("version", NULL, version),
+               MQ_TEXT("qmgr", "Queue manager", row->names[6]), MQ_TEXT("product", NULL, product),
+               MQ_TEXT("version", NULL, version),
                MQ_TEXT(NULL, "Product", product_text(overview->pool, product, version)),
                MQ_BOOLEAN("tls", "TLS", row->names[5] != NULL), MQ_NUMBER("connections", NULL, all),
                MQ_TEXT(NULL, "Connections", wmem_strbuf_get_str(words)), ENDING(MQ_DISCONNECTED),
                ENDING(MQ_BROKEN), ENDING(MQ_REFUSED), ENDING(MQ_STILL_OPEN), ENDING(MQ_END_UNSEEN));
+}
+
+/* Their conversations cannot be seen, so each TCP connection counts as one. */
+static void count_encrypted_clients(const mq_overview_t *overview, mq_tallies_t *table)
+{
+    for (unsigned i = 0; i < overview->capture->links->len; i++) {
+        const mq_link_t *link = mq_link(overview->capture, i);
+        mq_link_outcome_t outcome = link->ending.outcome;
+
+        if (link->is_tls && link->latest_session == MQ_NONE && mq_has_link(overview, link)) {
+            mq_tally(table,
+                     MQ_NAMES(mq_host_text(overview->pool, mq_client_of(link)), NULL, NULL,
+                              mq_context(overview->capture, link->context)->channel, NULL, ""),
+                     link)
+                ->counts[outcome == MQ_CLOSED              ? MQ_DISCONNECTED
+                         : outcome == MQ_OPEN              ? MQ_STILL_OPEN
+                         : outcome == MQ_CONNECTION_BROKEN ? MQ_BROKEN
+                         : outcome == MQ_UNKNOWN           ? MQ_END_UNSEEN
+                                                           : MQ_REFUSED]++;
+        }
+    }
 }
 
 static void write_clients(mq_overview_t *overview)
@@ -102,17 +137,85 @@ static void write_clients(mq_overview_t *overview)
 
         if (mq_has_conversation(overview, context->conversation)) {
             mq_tally(&table,
-                     MQ_NAMES(host_of(overview->pool, context->client), context->appl,
+                     MQ_NAMES(mq_host_in(overview->pool, context->client), context->appl,
                               context->user, context->channel, session->link->product,
-                              session->link->is_tls ? "" : NULL),
+                              session->link->is_tls ? "" : NULL,
+                              session->is_transfer
+                                  ? mq_context(overview->capture, session->link->context)->qmgr
+                                  : context->qmgr),
                      session)
                 ->counts[session->ending]++;
         }
     }
-    mq_start_table(overview, "clients", "Clients", MQ_AS_GRID, false);
+    count_encrypted_clients(overview, &table);
+    mq_start_table(overview, "clients", "Clients", MQ_AS_GRID);
     for (unsigned i = 0; (row = mq_tally_at(&table, i)) != NULL; i++) {
         add_client(overview, row);
     }
+}
+
+enum { CONNECTIONS, FAILED_CONNECTIONS, CALLS, FAILED_CALLS, MESSAGES };
+
+static void write_queue_managers(mq_overview_t *overview)
+{
+    mq_capture_t *capture = overview->capture;
+    mq_tallies_t table = mq_new_tallies(overview->pool);
+    mq_tally_t **rows = wmem_alloc0_array(overview->pool, mq_tally_t *, capture->links->len + 1);
+    mq_tally_t *row;
+
+    for (unsigned i = 0; i < capture->links->len; i++) {
+        const mq_link_t *link = mq_link(capture, i);
+        const mq_context_t *context = mq_context(capture, link->context);
+
+        if (mq_has_link(overview, link) && (mq_server_of(link)->has_spoken_mq || link->has_worked ||
+                                            (link->is_tls && context->channel))) {
+            rows[i] = row = mq_tally(
+                &table, MQ_NAMES(context->qmgr, mq_end_text(overview->pool, mq_server_of(link))),
+                link);
+            row->first = link->server_product ? link : row->first;
+            row->counts[CONNECTIONS]++;
+            row->counts[FAILED_CONNECTIONS] += mq_has_failed_link(link);
+        }
+    }
+    for (uint32_t number = 1; number < capture->calls.count; number++) {
+        const mq_call_t *call = mq_call(capture, number);
+        const mq_link_t *link = mq_link_of_call(capture, call);
+
+        if (link && !link->is_traced && (row = rows[link->number]) != NULL &&
+            mq_has_call(overview, number)) {
+            row->counts[CALLS] += call->mqi != MQ_MQI_NONE;
+            row->counts[FAILED_CALLS] += mq_is_failure(call->outcome);
+            row->counts[MESSAGES] += call->sighting != MQ_NONE && !mq_was_refused(call);
+        }
+    }
+    mq_start_table(overview, "queue_managers", "Queue managers", MQ_AS_GRID);
+    for (unsigned i = 0; (row = mq_tally_at(&table, i)) != NULL; i++) {
+        const char *product = ((const mq_link_t *)row->first)->server_product;
+        const char *version = product ? mq_product_version(overview->pool, product) : NULL;
+
+        MQ_ADD_ROW(overview,
+                   row->counts[CALLS] +
+                       (row->counts[FAILED_CONNECTIONS] + row->counts[FAILED_CALLS]) * MQ_TROUBLE,
+                   MQ_TEXT("qmgr", "Queue manager", row->names[0]),
+                   MQ_TEXT("server", "Address", row->names[1]), MQ_TEXT("product", NULL, product),
+                   MQ_TEXT("version", NULL, version),
+                   MQ_TEXT(NULL, "Product", product_text(overview->pool, product, version)),
+                   MQ_NUMBER("connections", "Connections", row->counts[CONNECTIONS]),
+                   MQ_NUMBER("failed_connections", "Failed", row->counts[FAILED_CONNECTIONS]),
+                   MQ_NUMBER("calls", "Calls", row->counts[CALLS]),
+                   MQ_NUMBER("failed_calls", "Failed calls", row->counts[FAILED_CALLS]),
+                   MQ_NUMBER("messages", "Messages", row->counts[MESSAGES]));
+    }
+}
+
+/* A put outside a unit of work is in doubt if its connection broke before the reply. */
+static bool is_in_doubt(mq_capture_t *capture, const mq_call_t *call)
+{
+    const mq_link_t *link =
+        call->awaits_reply && call->unit == MQ_NONE ? mq_link_of_call(capture, call) : NULL;
+
+    return link ? link->ending.outcome == MQ_CONNECTION_BROKEN
+                : mq_unit(capture, call->unit)->outcome == MQ_UNIT_IN_DOUBT;
 }
 
 static int column_for(mq_capture_t *capture, const mq_call_t *call)
@@ -123,13 +226,20 @@ static int column_for(mq_capture_t *capture, const mq_call_t *call)
     if (mq_was_backed_out(capture, call)) {
         return BACKED_OUT;
     }
+    if (is_in_doubt(capture, call)) {
+        return IN_DOUBT;
+    }
     return mq_is_put(call) ? PUT : call->mqi == MQ_MQI_MQGET && !mq_is_browse(call) ? GOT : SEEN;
 }
 
 static void count_message(mq_capture_t *capture, mq_tallies_t *table, const char *queue,
                           const mq_sighting_t *seen)
 {
-    mq_tally_t *row = mq_tally(table, MQ_NAMES(queue), seen);
+    mq_tally_t *row =
+        mq_tally(table,
+                 MQ_NAMES(mq_reported_name(capture, queue),
+                          mq_context(capture, mq_call(capture, seen->call)->context)->qmgr),
+                 seen);
     const mq_sighting_t *before = mq_sighting(capture, seen->previous);
     int column = column_for(capture, mq_call(capture, seen->call));
 
@@ -166,13 +276,19 @@ static void write_queues(mq_overview_t *overview)
             count_message(capture, &table, *queue, seen);
         }
     }
-    mq_start_table(overview, "queues", "Queues", MQ_AS_GRID, false);
+    mq_start_table(overview, "queues", "Queues", MQ_AS_GRID);
     for (unsigned i = 0; (row = mq_tally_at(&table, i)) != NULL; i++) {
-        MQ_ADD_ROW(overview, MQ_TEXT("queue", "Queue", row->names[0]),
+        MQ_ADD_ROW(overview,
+                   row->counts[PUT] + row->counts[GOT] + row->counts[SEEN] +
+                       (row->counts[REFUSED] + row->counts[BACKED_OUT] + row->counts[IN_DOUBT]) *
+                           MQ_TROUBLE,
+                   MQ_TEXT("queue", "Queue", row->names[0]),
+                   MQ_TEXT("qmgr", "Queue manager", row->names[1]),
                    MQ_NUMBER("put", "Put", row->counts[PUT]),
                    MQ_NUMBER("got", "Got", row->counts[GOT]),
                    MQ_NUMBER("refused", "Refused", row->counts[REFUSED]),
                    MQ_NUMBER("backed_out", "Backed out", row->counts[BACKED_OUT]),
+                   MQ_NUMBER("in_doubt", "In doubt", row->counts[IN_DOUBT]),
                    MQ_NUMBER("seen", "Seen", row->counts[SEEN]),
                    MQ_NUMBER("bytes", "Bytes", row->counts[BYTES]),
                    MQ_DURATION("median_wait", "Put to get", mq_percentile(row, MEDIAN)),
@@ -191,20 +307,24 @@ static void write_calls(mq_overview_t *overview)
         /* A negotiation that was accepted has left a record which nothing completes. */
         if (call->mqi != MQ_MQI_NONE && call->context != MQ_NONE && mq_has_call(overview, number)) {
             row = mq_tally(&table,
-                           MQ_NAMES(mq_mqi_name(call->mqi), call->wait_interval ? "" : NULL), call);
+                           MQ_NAMES(mq_mqi_name(call->mqi), call->wait_interval ? "" : NULL,
+                                    mq_context(overview->capture, call->context)->qmgr),
+                           call);
             row->counts[0]++;
             row->counts[1] += mq_is_failure(call->outcome);
             mq_add_duration(&table, row,
                             mq_is_timed(call) ? (int64_t)(call->reply_time - call->time) : -1);
         }
     }
-    mq_start_table(overview, "calls", "Calls", MQ_AS_GRID, false);
+    mq_start_table(overview, "calls", "Calls", MQ_AS_GRID);
     for (unsigned i = 0; (row = mq_tally_at(&table, i)) != NULL; i++) {
-        MQ_ADD_ROW(overview, MQ_TEXT("mqi", NULL, row->names[0]),
+        MQ_ADD_ROW(overview, row->counts[0] + row->counts[1] * MQ_TROUBLE,
+                   MQ_TEXT("mqi", NULL, row->names[0]),
                    MQ_TEXT(NULL, "Call",
                            wmem_strconcat(overview->pool, row->names[0],
                                           row->names[1] ? " (waiting)" : "", NULL)),
                    MQ_BOOLEAN("waiting", NULL, row->names[1] != NULL),
+                   MQ_TEXT("qmgr", "Queue manager", row->names[2]),
                    MQ_NUMBER("count", "Count", row->counts[0]),
                    MQ_NUMBER("failed", "Failed", row->counts[1]),
                    MQ_DURATION("median", "Median", mq_percentile(row, MEDIAN)),
@@ -213,122 +333,19 @@ static void write_calls(mq_overview_t *overview)
     }
 }
 
-static const char *name_of(const mq_incident_t *incident)
-{
-    int32_t code = incident->outcome.code;
-
-    switch (incident->kind) {
-    case MQ_FAILURE:
-        return mq_outcome_name(incident->outcome);
-    case MQ_BRIDGE_ERROR:
-        return incident->text;
-    case MQ_UNREAD:
-        return mq_cause_name((mq_cause_t)code);
-    default:
-        return mq_name_of(incident->kind == MQ_FAULT ? MQFAULT_Reason : MQDLH_Reason, code);
-    }
-}
-
-/* A message counts once, however often it is browsed or passed on, and not if it was refused. */
-static bool counts_again(mq_capture_t *capture, wmem_map_t *counted, const mq_incident_t *incident)
-{
-    const mq_call_t *call = mq_call(capture, incident->call);
-    uint32_t previous = mq_sighting(capture, call->sighting)->previous;
-
-    if (!mq_took_effect(capture, mq_sighting(capture, call->sighting))) {
-        return false;
-    }
-    wmem_map_insert(counted, GUINT_TO_POINTER(call->sighting), NULL);
-    return call->mqi != MQ_MQI_MQGET || !wmem_map_contains(counted, GUINT_TO_POINTER(previous));
-}
-
-static bool has_incident(const mq_overview_t *overview, const mq_incident_t *incident)
-{
-    return mq_has_frame(overview, incident->frame) || mq_has_call(overview, incident->call);
-}
-
-static mq_tallies_t tally_incidents(const mq_overview_t *overview, mq_incident_kind_t kind)
-{
-    mq_capture_t *capture = overview->capture;
-    wmem_allocator_t *pool = overview->pool;
-    mq_tallies_t table = mq_new_tallies(pool);
-    wmem_map_t *counted = wmem_map_new(pool, g_direct_hash, g_direct_equal);
-
-    for (uint32_t number = 1; number < capture->incidents.count; number++) {
-        const mq_incident_t *incident = mq_incident(capture, number);
-        bool names_caller = kind == MQ_FAILURE || kind == MQ_FAULT;
-        bool is_message = kind == MQ_DEAD_LETTER || kind == MQ_BRIDGE_ERROR;
-
-        if (incident->kind == kind && has_incident(overview, incident) &&
-            (!is_message || counts_again(capture, counted, incident))) {
-            const char *name = name_of(incident);
-
-            mq_tally(
-                &table,
-                MQ_NAMES(
-                    name ? name : wmem_strdup_printf(pool, "%d", incident->outcome.code),
-                    kind == MQ_UNREAD ? NULL : incident->queue,
-                    names_caller ? incident->appl : NULL, names_caller ? incident->channel : NULL,
-                    kind == MQ_FAILURE ? mq_mqi_name(mq_call(capture, incident->call)->mqi) : NULL),
-                incident)
-                ->counts[0]++;
-        }
-    }
-    return table;
-}
-
-static void write_incidents(mq_overview_t *overview, mq_incident_kind_t kind, const char *key,
-                            const char *title)
-{
-    mq_tallies_t table = tally_incidents(overview, kind);
-    const mq_tally_t *row;
-
-    mq_start_table(overview, key, title, MQ_AS_GRID, true);
-    for (unsigned i = 0; (row = mq_tally_at(&table, i)) != NULL; i++) {
-        const mq_incident_t *first = row->first;
-
-        const char *code = wmem_strdup_printf(overview->pool, "%d", first->outcome.code);
-        const char *reason =
-            strcmp(code, row->names[0])
-                ? wmem_strdup_printf(overview->pool, "%s (%s)", row->names[0], code)
-                : code;
-
-#define HOW_OFTEN                                                                                  \
-    MQ_NUMBER("count", "Count", row->counts[0]), MQ_NUMBER("frame", "Frame", first->frame),        \
-        MQ_MOMENT("first", kind == MQ_DEAD_LETTER ? "First (UTC)" : NULL, first->time),            \
-        MQ_MOMENT("last", kind == MQ_DEAD_LETTER ? "Last (UTC)" : NULL,                            \
-                  ((const mq_incident_t *)row->last)->time)
-#define WHY                                                                                        \
-    MQ_TEXT("reason_name", NULL, row->names[0]), MQ_NUMBER("reason", NULL, first->outcome.code),   \
-        MQ_TEXT(NULL, "Reason", reason)
-        if (kind == MQ_UNREAD) {
-            MQ_ADD_ROW(overview, MQ_TEXT("cause", "Cause", row->names[0]), HOW_OFTEN);
-        } else if (kind == MQ_BRIDGE_ERROR) {
-            MQ_ADD_ROW(overview, MQ_TEXT("error", "Error", row->names[0]),
-                       MQ_TEXT("queue", "Queue", row->names[1]), HOW_OFTEN);
-        } else if (kind == MQ_DEAD_LETTER) {
-            MQ_ADD_ROW(overview, WHY, MQ_TEXT("destination", "Destination", row->names[1]),
-                       HOW_OFTEN);
-        } else {
-            MQ_ADD_ROW(overview, WHY, MQ_TEXT("mqi", "Call", row->names[4]),
-                       MQ_TEXT("queue", "Queue", row->names[1]),
-                       MQ_TEXT("appl", "Application", row->names[2]),
-                       MQ_TEXT("channel", "Channel", row->names[3]), HOW_OFTEN);
-        }
-    }
-}
-
 void mq_fill_overview(mq_overview_t *overview)
 {
     overview->pool = wmem_allocator_new(WMEM_ALLOCATOR_BLOCK);
+    overview->problems = wmem_array_new(overview->pool, sizeof(mq_problem_t));
+    mq_write_connections(overview);
     write_findings(overview);
+    mq_write_time_spent(overview);
     write_clients(overview);
+    write_queue_managers(overview);
     write_queues(overview);
     write_calls(overview);
-    write_incidents(overview, MQ_FAILURE, "failures", "Failures");
-    write_incidents(overview, MQ_FAULT, "faults", "Faults");
-    write_incidents(overview, MQ_DEAD_LETTER, "dead_letters", "Dead letters");
-    write_incidents(overview, MQ_BRIDGE_ERROR, "bridge_errors", "Errors from CICS and IMS");
-    write_incidents(overview, MQ_UNREAD, "incomplete", "Could not be read");
+    mq_write_incidents(overview);
+    mq_write_security(overview);
     mq_write_timeline(overview);
+    mq_rank_problems(overview);
 }

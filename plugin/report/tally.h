@@ -7,8 +7,8 @@
 
 #include "compat.h"
 
-#define MQ_MOST_NAMES 6
-#define MQ_MOST_COUNTS 6
+#define MQ_MOST_NAMES 8
+#define MQ_MOST_COUNTS 7
 
 typedef struct {
     const char *names[MQ_MOST_NAMES]; /* NULL where one is not known */

@@ -6,7 +6,9 @@
 
 #define INDENT "  "
 #define GAP 2
-#define NARROWEST 8
+#define NARROWEST 6
+#define MOST_ROWS 20
+#define MOST_SENTENCES 10
 
 typedef struct {
     unsigned index;
@@ -34,7 +36,8 @@ static const char *take_line(wmem_allocator_t *pool, const char **rest, int widt
 }
 
 /* Numbers are never split, and nor are the words of their heading. */
-static column_t measure(wmem_allocator_t *pool, const mq_table_t *table, unsigned index)
+static column_t measure(wmem_allocator_t *pool, const mq_table_t *table, const unsigned *rows,
+                        unsigned index)
 {
     const mq_cell_t *first = &mq_cells_of(table, 0)[index];
     column_t column = {index,
@@ -42,8 +45,8 @@ static column_t measure(wmem_allocator_t *pool, const mq_table_t *table, unsigne
                            first->kind == MQ_CELL_MOMENT,
                        0, 0, NULL};
 
-    for (unsigned row = 0; row < table->row_count; row++) {
-        int length = length_of(mq_cell_text(pool, &mq_cells_of(table, row)[index]));
+    for (; *rows < table->row_count; rows++) {
+        int length = length_of(mq_cell_text(pool, &mq_cells_of(table, *rows)[index]));
 
         column.least = MAX(column.least, length);
     }
@@ -94,32 +97,43 @@ static void write_row(wmem_allocator_t *pool, wmem_strbuf_t *out, column_t *colu
     }
 }
 
+static void write_rest(wmem_strbuf_t *out, const mq_table_t *table, unsigned shown)
+{
+    if (table->row_count > shown) {
+        wmem_strbuf_append_printf(out, INDENT "and %u more, which --json has\n",
+                                  table->row_count - shown);
+    }
+}
+
 static void write_grid(wmem_allocator_t *pool, wmem_strbuf_t *out, const mq_table_t *table,
                        int width)
 {
     column_t *columns = wmem_alloc_array(pool, column_t, table->column_count);
+    const unsigned *rows = mq_rows_shown(pool, table, MOST_ROWS);
     unsigned count = 0;
 
     for (unsigned i = 0; i < table->column_count; i++) {
         if (mq_is_shown(table, i)) {
-            columns[count] = measure(pool, table, i);
+            columns[count] = measure(pool, table, rows, i);
             columns[count++].rest = mq_cells_of(table, 0)[i].heading;
         }
     }
     fit(columns, count, width - (int)strlen(INDENT));
     wmem_strbuf_append_printf(out, "\n%s\n", table->title);
     write_row(pool, out, columns, count);
-    for (unsigned row = 0; row < table->row_count; row++) {
+    for (; *rows < table->row_count; rows++) {
         for (unsigned i = 0; i < count; i++) {
-            columns[i].rest = mq_cell_text(pool, &mq_cells_of(table, row)[columns[i].index]);
+            columns[i].rest = mq_cell_text(pool, &mq_cells_of(table, *rows)[columns[i].index]);
         }
         write_row(pool, out, columns, count);
     }
+    write_rest(out, table, MOST_ROWS);
 }
 
-static void write_item(wmem_allocator_t *pool, wmem_strbuf_t *out, const char *words, int width)
+static void write_item(wmem_allocator_t *pool, wmem_strbuf_t *out, const char *indent,
+                       const char *words, int width)
 {
-    for (const char *indent = "* "; *words; indent = INDENT) {
+    for (; *words; indent = INDENT) {
         wmem_strbuf_append_printf(out, "%s%s\n", indent,
                                   take_line(pool, &words, width - (int)strlen(INDENT)));
     }
@@ -128,8 +142,8 @@ static void write_item(wmem_allocator_t *pool, wmem_strbuf_t *out, const char *w
 static void write_sentences(wmem_allocator_t *pool, wmem_strbuf_t *out, const mq_table_t *table,
                             int width)
 {
-    for (unsigned row = 0; row < table->row_count; row++) {
-        write_item(pool, out,
+    for (unsigned row = 0; row < MIN(table->row_count, MOST_SENTENCES); row++) {
+        write_item(pool, out, "\n* ",
                    wmem_strdup_printf(pool, "%s (frame %s)",
                                       mq_named_text(pool, table, row, "text"),
                                       mq_named_text(pool, table, row, "frame")),
@@ -137,22 +151,25 @@ static void write_sentences(wmem_allocator_t *pool, wmem_strbuf_t *out, const mq
         wmem_strbuf_append_printf(out, INDENT INDENT "%s\n",
                                   mq_named_text(pool, table, row, "filter"));
     }
+    write_rest(out, table, MOST_SENTENCES);
 }
 
 const char *mq_overview_text(const mq_overview_t *overview, int width)
 {
     wmem_allocator_t *pool = overview->pool;
-    wmem_strbuf_t *out = wmem_strbuf_new(pool, mq_escaped(pool, overview->name));
+    wmem_strbuf_t *out = wmem_strbuf_new(pool, "");
 
     width = MAX(width, 2 * NARROWEST);
-    wmem_strbuf_append_printf(out, ": %s\n", mq_verdict(overview));
+    wmem_strbuf_append_printf(out, "%s: %s\n", mq_escaped(pool, overview->name),
+                              mq_escaped(pool, overview->verdict));
     if (overview->ending) {
-        write_item(pool, out, mq_escaped(pool, overview->ending), width);
+        write_item(pool, out, "* ", mq_escaped(pool, overview->ending), width);
     }
+    write_sentences(pool, out, mq_table_named(overview, "problems"), width);
     for (const mq_table_t *table = overview->tables;
          table < overview->tables + overview->table_count; table++) {
-        if (table->row_count > 0 && table->layout != MQ_AS_CHART) {
-            (table->layout == MQ_AS_GRID ? write_grid : write_sentences)(pool, out, table, width);
+        if (table->row_count > 0 && table->layout == MQ_AS_GRID) {
+            write_grid(pool, out, table, width);
         }
     }
     return wmem_strbuf_finalize(out);

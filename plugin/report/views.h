@@ -12,6 +12,6 @@ const char *mq_overview_text(const mq_overview_t *overview, int width);
 
 /* Its part of a page of HTML, which needs no network. A page starts with mq_page_start. */
 const char *mq_overview_page(const mq_overview_t *overview);
-extern const char mq_page_start[];
+const char *mq_page_start(wmem_allocator_t *pool);
 
 #endif

@@ -73,8 +73,25 @@ void mq_register_experts(void)
     expert_register_field_array(module, entries, MQ_EXPERT_COUNT);
 }
 
+/* Outcomes and findings have tables of their own in the overview. The findings come last. */
+static const char *kind_of_warning(mq_expert_t expert)
+{
+    static const char *const kinds[] = {
+#define EXPERT(name, group, severity, summary) PI_##severity == PI_WARN ? #name : NULL,
+#include "fields/experts.def"
+#undef EXPERT
+    };
+    bool is_outcome = expert >= MQ_EXPERT_connection_failed && expert <= MQ_EXPERT_dead_letter;
+
+    return is_outcome || (int)expert >= MQ_EXPERT_COUNT - MQ_FINDING_KINDS ? NULL : kinds[expert];
+}
+
 static void add(mq_span_t span, proto_item *item, mq_expert_t expert, const char *text)
 {
+    if (span.pdu->first_pass && kind_of_warning(expert)) {
+        mq_collect(span.pdu, &span.pdu->warnings, &(mq_warning_t){kind_of_warning(expert), text},
+                   sizeof(mq_warning_t));
+    }
     expert_add_info_format(span.pdu->pinfo, item ? item : span.tree, &experts[expert], "%s", text);
 }
 

@@ -53,6 +53,11 @@ typedef struct {
 } mq_fault_t;
 
 typedef struct {
+    const char *kind; /* the last word of its expert item */
+    const char *text;
+} mq_warning_t;
+
+typedef struct {
     const uint8_t *bytes;
     int length;
     uint8_t asterisk[sizeof(uint32_t)]; /* in its character set */
@@ -68,6 +73,7 @@ typedef struct {
     uint64_t time;                /* in nanoseconds */
     proto_tree *top;              /* where other protocols put their trees */
     wmem_array_t *faults;         /* of mq_fault_t; NULL if none */
+    wmem_array_t *warnings;       /* of mq_warning_t, on the first pass; NULL if none */
     wmem_array_t *secrets;        /* of mq_secret_t; NULL if none */
     struct mq_byte_map *byte_map; /* NULL unless the capture is being redacted */
     unsigned ordinal;             /* among the marks of its frame, from 1 */

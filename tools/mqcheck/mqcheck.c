@@ -14,6 +14,7 @@
 #define OPTION "-zibmmq,match,"
 #define FAULTS "ibmmq.fault.reason"
 #define MQ_TRAFFIC "ibmmq.tsh || ibmmq.file"
+#define FAILED_CONNECTIONS "ibmmq.expert.connection_failed"
 #define UNREAD "ibmmq.unread"
 #define UNREAD_SHOWN 5
 
@@ -51,6 +52,8 @@ typedef struct {
     result_t *results;
     unsigned count;
     bool has_traffic;
+    bool has_failed_connections;
+    bool has_offence;
     char *unread;
 } run_t;
 
@@ -61,12 +64,15 @@ static void take_line(void *context, char *line)
     const char *filter = text_in(report, "filter");
 
     run->has_traffic |= g_strcmp0(filter, MQ_TRAFFIC) == 0 && number_in(report, "matches") > 0;
+    run->has_failed_connections |=
+        g_strcmp0(filter, FAILED_CONNECTIONS) == 0 && number_in(report, "matches") > 0;
     if (g_strcmp0(filter, UNREAD) == 0 && run->unread == NULL) {
         run->unread = frames_text(report, UNREAD_SHOWN);
     }
     for (result_t *result = run->results; result < run->results + run->count; result++) {
         if (g_strcmp0(filter, result->rule.filter) == 0 && result->evidence == NULL) {
             result->matches = number_in(report, "matches");
+            run->has_offence |= is_broken(result) && !result->rule.is_required;
             result->evidence = frames_text(report, INT_MAX);
             result->warning =
                 text_in(report, "warning") ? mq_escape(text_in(report, "warning")) : NULL;
@@ -75,22 +81,25 @@ static void take_line(void *context, char *line)
     g_free(report.token);
 }
 
+/* Failed connections may hold no MQ traffic, but a rule that finds them has been checked. */
 static char *ask_tshark(const source_t *source, run_t *run)
 {
-    char **options = g_new0(char *, run->count + 3);
+    char **options = g_new0(char *, run->count + 4);
 
     options[0] = g_strdup(OPTION MQ_TRAFFIC);
     options[1] = g_strdup(OPTION UNREAD);
+    options[2] = g_strdup(OPTION FAILED_CONNECTIONS);
     for (unsigned i = 0; i < run->count; i++) {
-        options[i + 2] = g_strconcat(OPTION, run->results[i].rule.filter, NULL);
+        options[i + 3] = g_strconcat(OPTION, run->results[i].rule.filter, NULL);
     }
     char *error = run_tshark(given, source, (const char *const *)options, take_line, run);
     const char *unread = run->unread ? run->unread : "";
 
     g_strfreev(options);
-    return error || run->has_traffic ? error
-                                     : g_strdup_printf(NO_TRAFFIC "%s%.*s", *unread ? "; " : "",
-                                                       (int)strcspn(unread, "\n"), unread);
+    return error || run->has_traffic || (run->has_failed_connections && run->has_offence)
+               ? error
+               : g_strdup_printf(NO_TRAFFIC "%s%.*s", *unread ? "; " : "",
+                                 (int)strcspn(unread, "\n"), unread);
 }
 
 static void conclude(result_t *result, const source_t *source, const run_t *run, const char *error)
@@ -98,9 +107,10 @@ static void conclude(result_t *result, const source_t *source, const run_t *run,
     if (error || result->evidence == NULL || run->unread == NULL) {
         result->error = mq_escape(error ? error : "tshark did not report on this rule");
     } else if (!result->rule.is_required && result->matches == 0 &&
-               (*run->unread || source->ending || source->has_errors)) {
-        const char *rest =
-            source->has_errors ? "Some messages of the file are damaged." : source->ending;
+               (*run->unread || source->ending || source->has_errors || !run->has_traffic)) {
+        const char *rest = !run->has_traffic    ? "No connection got as far as MQ in clear."
+                           : source->has_errors ? "Some messages of the file are damaged."
+                                                : source->ending;
 
         result->unread = g_strconcat(run->unread, rest ? rest : "", rest ? "\n" : "", NULL);
     }
@@ -111,7 +121,7 @@ static void conclude(result_t *result, const source_t *source, const run_t *run,
 static void judge(const source_t *source, result_t *results, unsigned count)
 {
     int64_t start = g_get_monotonic_time();
-    run_t run = {results, count, false, NULL};
+    run_t run = {results, .count = count};
     char *error = source->error ? g_strdup(source->error) : ask_tshark(source, &run);
     double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 

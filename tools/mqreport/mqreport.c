@@ -14,6 +14,7 @@
 static const arguments_t *given;
 static gboolean wants_json;
 static char *page_path;
+static char *filter;
 
 typedef struct {
     char *json; /* the two lines of -z ibmmq,views */
@@ -46,6 +47,7 @@ static char *views_option(const source_t *source)
     g_string_printf(option, "-zibmmq,views,%d,", width > 0 ? width : USUAL_WIDTH);
     g_string_append_c(g_string_append_uri_escaped(option, name, NULL, FALSE), ',');
     g_string_append_uri_escaped(option, source->ending ? source->ending : "", NULL, FALSE);
+    g_string_append_printf(option, ",%s", filter ? filter : "");
     g_free(name);
     return g_string_free(option, FALSE);
 }
@@ -63,7 +65,8 @@ static void make_report(const char *name, void *result)
         g_free(option);
     }
     report->error = g_strdup(source.error || number_in(report->views, "has_traffic") ? source.error
-                                                                                     : NO_TRAFFIC);
+                             : filter ? "no MQ traffic matches the filter"
+                                      : NO_TRAFFIC);
     source_close(&source);
 }
 
@@ -94,7 +97,7 @@ static int run(const arguments_t *arguments)
     int status = EXIT_SUCCESS;
 
     given = arguments;
-    if (!output_open_text(&text, arguments->output, false) ||
+    if (!check_filter(filter) || !output_open_text(&text, arguments->output, false) ||
         (page_path && !output_open_text(&page, page_path, false))) {
         return EXIT_CANNOT_RUN;
     }
@@ -121,6 +124,7 @@ const command_t mqreport_command = {
     "Says what happened in captures of IBM MQ traffic, or in message files.",
     "Exits with 0 if all is well, 1 if it reports something wrong, and 2 if it could not read.",
     (const GOptionEntry[]){
+        TEXT_OPTION("filter", 'Y', &filter, "FILTER", "Report on the traffic that matches"),
         FLAG_OPTION("json", &wants_json, "Print a line of JSON for each capture"),
         TEXT_OPTION("html", 0, &page_path, "FILE", "Also write a page with charts"),
         G_OPTION_ENTRY_NULL,

@@ -41,7 +41,8 @@ static void show_characters(mq_span_t span, int32_t selector)
                            (mq_value_t){MQ_VALUE_TEXT, .text = mq_span_text(span).text});
 }
 
-static void show_values(mq_span_t selectors, mq_span_t integers, mq_span_t characters)
+static void show_values(mq_event_t *event, mq_span_t selectors, mq_span_t integers,
+                        mq_span_t characters)
 {
     bool in_step = true;
 
@@ -49,6 +50,9 @@ static void show_values(mq_span_t selectors, mq_span_t integers, mq_span_t chara
         int32_t selector = mq_word(mq_take(&selectors, MQ_WORD), 0);
 
         if (selector < FIRST_CHARACTER_SELECTOR && mq_captured(integers) >= MQ_WORD) {
+            if (selector == MQIA_BACKOUT_THRESHOLD) {
+                event->backout_threshold = mq_word(integers, 0);
+            }
             show_integer(mq_take(&integers, MQ_WORD), selector);
         } else if (selector >= FIRST_CHARACTER_SELECTOR) {
             in_step &= width_of(selector) > 0;
@@ -111,7 +115,8 @@ void mq_read_attributes(mq_segment_t *segment)
     if (is_set != segment->is_reply || mq_left(rest) >= MQ_WORD) {
         mq_span_t integers = take_counted(&rest, &counts, MQATTR_IntAttrCount, MQ_WORD);
 
-        show_values(selectors, integers, take_counted(&rest, &counts, MQATTR_CharAttrLength, 1));
+        show_values(&segment->event, selectors, integers,
+                    take_counted(&rest, &counts, MQATTR_CharAttrLength, 1));
     }
     segment->at.offset = rest.offset;
     mq_end_subtree(counts.span, rest);

@@ -33,13 +33,24 @@ static void note_proposal(mq_segment_t *segment, const mq_struct_t *id)
 {
     mq_connection_t *connection = segment->connection;
 
-    if (connection == NULL || !(segment->flags & MQTCF_CONFIRM_REQUEST)) {
+    if (connection == NULL) {
+        return;
+    }
+    mq_link_t *link = connection->link;
+    bool is_proposal = segment->flags & MQTCF_CONFIRM_REQUEST;
+    const char **product = is_proposal ? &link->product : &link->server_product;
+
+    if (*product == NULL && *mq_text(id, MQID_Product)) {
+        *product = wmem_strdup(wmem_file_scope(), mq_text(id, MQID_Product));
+    }
+    if (!is_proposal) {
+        link->heartbeat = MAX(mq_int(id, MQID_HeartbeatInterval), 0);
         return;
     }
     mq_learn_client(segment, segment->side);
-    if (connection->link->product == NULL && *mq_text(id, MQID_Product)) {
-        connection->link->product = wmem_strdup(wmem_file_scope(), mq_text(id, MQID_Product));
-    }
+    link->has_proposal = true;
+    link->joins_queue_managers =
+        mq_has(id, MQID_Capabilities1) && !(mq_int(id, MQID_Capabilities1) & MQCAP1_MQI);
     if (connection->negotiation == MQ_NONE && mq_int(id, MQID_Capabilities1) & MQCAP1_MQI) {
         connection->negotiation = mq_new_call(segment->capture);
         *mq_call(segment->capture, connection->negotiation) = (mq_call_t){

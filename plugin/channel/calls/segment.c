@@ -4,8 +4,6 @@
  */
 #include "channel/calls/segment.h"
 
-#include <epan/to_str.h>
-
 void mq_set_options(const mq_segment_t *segment, int32_t options)
 {
     mq_call_t *call = mq_call_to_fill(segment);
@@ -71,11 +69,10 @@ void mq_learn_client(mq_segment_t *segment, int side)
         return;
     }
     wmem_allocator_t *pool = segment->at.pdu->pool;
-    const char *host = address_to_str(pool, &connection->addresses[side]);
-    const char *client = wmem_strdup_printf(pool, strchr(host, ':') ? "[%s]:%u" : "%s:%u", host,
-                                            connection->ports[side]);
+    int client = connection->link->client = mq_link_side(connection, side);
 
-    mq_learn(segment, MQ_FOR_CONNECTION, (mq_context_t){.client = client});
+    mq_learn(segment, MQ_FOR_CONNECTION,
+             (mq_context_t){.client = mq_end_text(pool, &connection->link->ends[client])});
 }
 
 const char *mq_whole_name(mq_span_t span)

@@ -18,7 +18,12 @@ static mq_connection_t *find_or_add_connection(mq_capture_t *capture, packet_inf
         connection = wmem_new0(wmem_file_scope(), mq_connection_t);
         connection->capture = capture;
         connection->of_epan = conversation;
-        connection->link = wmem_new0(wmem_file_scope(), mq_link_t);
+        connection->link = mq_find_link(capture, mq_ends_of(pinfo), &connection->link_side);
+        if (connection->link == NULL || connection->link->has_channel) {
+            connection->link = mq_new_link(capture, mq_ends_of(pinfo), pinfo);
+            connection->link_side = 0;
+        }
+        connection->link->has_channel = true;
         connection->conversations = mq_new_number_map();
         connection->ports[0] = pinfo->srcport;
         connection->ports[1] = pinfo->destport;

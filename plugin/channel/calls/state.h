@@ -66,6 +66,7 @@ typedef struct mq_connection {
     uint32_t ports[2];
     uint32_t context;
     mq_link_t *link;
+    int link_side;       /* of its side 0 */
     uint8_t credentials; /* sent since the last MQCONN */
     wmem_map_t *conversations;
     mq_open_calls_t probes;  /* heartbeats */
@@ -91,6 +92,12 @@ mq_connection_t *mq_known_connection(packet_info *pinfo);
 static inline void mq_count_loss(mq_connection_t *connection, int side, int bytes)
 {
     connection->losses.sides[side] += (uint32_t)bytes;
+    connection->link->has_unread = true;
+}
+
+static inline int mq_link_side(const mq_connection_t *connection, int side)
+{
+    return side != connection->link_side;
 }
 
 /* Which side sent the packet: 0 or 1. */

@@ -46,6 +46,7 @@ static void emit_kept(mq_cutter_t *cutter, mq_packet_t *packet, int side, mq_cau
                       cutter->frames};
 
     packet->anchor = cutter->anchor;
+    packet->start_time = cutter->start_time;
     *cutter = (mq_cutter_t){
         .rest = kept.length - kept.captured, .cause = cutter->cause, .in_step = is_segment};
     if (!is_segment) {
@@ -119,6 +120,7 @@ static int start_segment(mq_cutter_t *cutter, mq_packet_t *packet, int offset, m
 
     packet->anchor = cutter->anchor =
         (mq_anchor_t){packet->is_of_tcp ? packet->frame : 0, remaining};
+    packet->start_time = cutter->start_time = packet->time;
     if (length > 0 && length <= remaining) {
         cutter->in_step = true;
         mq_emit(packet, MQ_PIECE_SEGMENT, offset, length, MQ_WHOLE);

@@ -15,6 +15,7 @@ typedef struct {
     int room;
     int length; /* of that segment; 0 until its header tells */
     mq_anchor_t anchor;
+    uint64_t start_time;
     wmem_array_t *frames;
     mq_packet_t last_packet; /* that added to it */
 

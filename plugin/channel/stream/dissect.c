@@ -102,12 +102,18 @@ static void publish(mq_segment_t *segment, mq_span_t context_tree, mq_span_t roo
     mq_call_t *call = mq_call_to_fill(segment);
     mq_event_t *event = &segment->event;
 
+    if (call && record->ends_call && call->mqi == MQ_MQI_MQOPEN) {
+        mq_note_model(segment->capture, mq_context(segment->capture, call->context)->queue,
+                      mq_context_of(segment)->queue);
+    }
     if (call && (record->starts_call || record->ends_call)) {
         call->context = record->context;
         call->untimed |= record->misplaced;
     }
     if (segment->connection) {
         event->link = segment->connection->link;
+        event->side = mq_link_side(segment->connection, segment->side);
+        event->is_part = segment->is_part;
         event->losses = segment->connection->losses;
         event->hobj = segment->hobj;
     }
@@ -125,13 +131,14 @@ static void dissect_segment(const mq_packet_t *packet, int side, mq_segment_reco
                             mq_span_t root)
 {
     mq_span_t context_tree = mq_add_subtree(mq_nowhere(root), MQCONTEXT);
-    mq_segment_t segment = {.capture = root.pdu->capture,
-                            .at = root,
-                            .tsh = mq_view_tsh(root),
-                            .event = {root.pdu->capture, root.pdu},
-                            .connection = packet->connection,
-                            .side = side,
-                            .record = record};
+    mq_segment_t segment = {
+        .capture = root.pdu->capture,
+        .at = root,
+        .tsh = mq_view_tsh(root),
+        .event = {root.pdu->capture, root.pdu, .start_time = packet->start_time},
+        .connection = packet->connection,
+        .side = side,
+        .record = record};
     mq_span_t body = mq_first(root, 0);
 
     segment.at.form = segment.tsh.span.form;

@@ -35,10 +35,29 @@ static dissector_handle_t port_handle;
 static dissector_handle_t proxy_handle;
 static dissector_handle_t encrypted_handle;
 
+static void claim(packet_info *pinfo, dissector_handle_t handle)
+{
+    conversation_set_dissector_from_frame_number(find_or_create_conversation(pinfo), pinfo->num,
+                                                 handle);
+}
+
 static int leave_as_data(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
 {
     call_data_dissector(tvb, pinfo, tree);
     return (int)tvb_captured_length(tvb);
+}
+
+/* Another protocol's answer to the client's first segment is no damaged MQ. */
+static bool is_foreign_answer(const mq_packet_t *packet, uint32_t sequence)
+{
+    const mq_link_t *link = packet->connection->link;
+    const mq_end_t *server = mq_server_of(link);
+
+    return server->has_syn && !server->has_data &&
+           mq_client_of(link)->opening == MQ_OPENS_WITH_MQ &&
+           (sequence == 1 || sequence == server->first) &&
+           mq_link_side(packet->connection, packet->side) != link->client &&
+           mq_opening_of(mq_captured_bytes(packet->tvb)) > MQ_OPENS_WITH_MQ;
 }
 
 /* Without TCP's numbers, the bytes are taken to be in order. */
@@ -58,6 +77,11 @@ static int take_packet(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
         mq_stream_t *stream = mq_stream_of(packet.connection);
 
         packet.side = mq_side_of(packet.connection, pinfo);
+        if (tcp && is_foreign_answer(&packet, tcp->seq)) {
+            stream->is_abandoned = true;
+            claim(pinfo, find_dissector("data"));
+            return leave_as_data(tvb, pinfo, tree);
+        }
         if (tcp) {
             stream->last_offset = mq_file_offset(pinfo);
             mq_order(&packet, (mq_tcp_numbers_t){tcp->seq, tcp->lastackseq, tcp->flags & TH_ACK});
@@ -79,12 +103,6 @@ static int dissect_stream(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, v
 static int dissect_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
 {
     return take_packet(tvb, pinfo, tree, data);
-}
-
-static void claim(packet_info *pinfo, dissector_handle_t handle)
-{
-    conversation_set_dissector_from_frame_number(find_or_create_conversation(pinfo), pinfo->num,
-                                                 handle);
 }
 
 void mq_claim_encrypted(packet_info *pinfo)

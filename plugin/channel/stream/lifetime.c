@@ -5,7 +5,6 @@
 #include "channel/stream/lifetime.h"
 
 #include "analysis/publish.h"
-#include "capture/clock.h"
 #include "channel/stream/ordering.h"
 #include "channel/stream/pieces.h"
 
@@ -36,9 +35,8 @@ static void complete_link(const mq_stream_t *stream)
     mq_link_t *link = stream->connection->link;
     mq_tcp_flags_t flags = mq_tcp_flags(stream->tcp);
 
-    link->is_tls = stream->is_encrypted;
+    link->is_tls |= stream->is_encrypted;
     link->is_closed = flags.fin || flags.reset;
-    link->last_time = mq_nanoseconds(mq_tcp_last_time(stream->tcp));
     link->losses = stream->connection->losses;
     for (int side = 0; side < 2; side++) {
         const mq_direction_t *own = &stream->directions[side];

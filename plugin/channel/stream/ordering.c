@@ -101,10 +101,11 @@ void mq_release_held(mq_stream_t *stream, const mq_packet_t *now, bool at_end)
 
         if (!at_end && !mq_is_due(stream, side, held->numbers, held->length) &&
             !must_give_up(stream, side)) {
-            return;
+            break;
         }
         release(stream, side, now);
     }
+    stream->connection->link->is_behind = first_held(stream, 0) || first_held(stream, 1);
 }
 
 void mq_order(mq_packet_t *packet, mq_tcp_numbers_t numbers)

@@ -27,6 +27,7 @@ typedef struct {
     mq_packet_record_t *record;
     mq_connection_t *connection; /* NULL on later passes */
     uint64_t time;
+    uint64_t start_time; /* of the segment that is being cut from it */
     uint32_t frame;
     uint32_t last_piece; /* that it has so far, if that is known */
     mq_anchor_t anchor;  /* of the segment that is being cut from it; none under TLS */

@@ -1,4 +1,4 @@
-/* TCP withholds retransmitted packets, and those without data. A postdissector finds them in TCP's
+/* TCP withholds retransmitted packets, and those without data. This finds them in TCP's
  * fields. Asking for fields makes epan build a tree for every packet, so this is not the default.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
@@ -13,7 +13,6 @@
 
 enum { SEQUENCE, ACKNOWLEDGEMENT, FLAGS, LENGTH, PAYLOAD, FIELDS };
 
-static dissector_handle_t handle;
 static int fields[FIELDS];
 
 /* Of the innermost TCP header, if there are tunnels. */
@@ -59,7 +58,7 @@ static void take_withheld(tvbuff_t *frame, packet_info *pinfo, proto_tree *tree)
         connection = mq_known_connection(pinfo);
         stream = connection ? connection->stream : NULL;
     }
-    if (stream == NULL || stream->last_offset == mq_file_offset(pinfo) ||
+    if (stream == NULL || stream->is_abandoned || stream->last_offset == mq_file_offset(pinfo) ||
         flags & (TH_SYN | TH_RST) ||
         (stream->is_tunnelled && stream->last_offset == 0 && !stream->is_encrypted)) {
         return;
@@ -72,11 +71,8 @@ static void take_withheld(tvbuff_t *frame, packet_info *pinfo, proto_tree *tree)
                                          number_of(tree, ACKNOWLEDGEMENT), flags & TH_ACK});
 }
 
-static int dissect_after_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data _U_)
+void mq_repair(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
 {
-    if (!mq_preferences.repair_tcp || pinfo->ptype != PT_TCP) {
-        return 0;
-    }
     if (PINFO_FD_VISITED(pinfo)) {
         mq_packet_t packet = mq_next_packet(tvb, pinfo, tree, true);
 
@@ -85,33 +81,17 @@ static int dissect_after_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree
                !proto_is_frame_protocol(pinfo->layers, "icmpv6")) {
         take_withheld(tvb, pinfo, tree);
     }
-    return 0;
 }
 
-void mq_register_repair(void)
-{
-    handle = create_dissector_handle(dissect_after_tcp, mq_inner_protocol);
-}
-
-/* A postdissector costs every packet a call, so it is registered only when first needed. */
-void mq_apply_repair(void)
+GArray *mq_fields_for_repair(void)
 {
     static const char *const names[FIELDS] = {"tcp.seq", "tcp.ack", "tcp.flags", "tcp.len",
                                               "tcp.payload"};
-    static bool registered;
-    GArray *wanted = NULL;
 
-    if (mq_preferences.repair_tcp) {
-        for (int field = 0; field < FIELDS; field++) {
-            fields[field] = proto_registrar_get_id_byname(names[field]);
-        }
-        wanted = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(int)), fields, FIELDS);
-        if (!registered) {
-            register_postdissector(handle);
-        }
-        registered = true;
+    for (int field = 0; field < FIELDS; field++) {
+        fields[field] = proto_registrar_get_id_byname(names[field]);
     }
-    if (registered) {
-        set_postdissector_wanted_hfids(handle, wanted);
-    }
+    return mq_preferences.repair_tcp
+               ? g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(int)), fields, FIELDS)
+               : NULL;
 }

@@ -135,7 +135,8 @@ void mq_find_start(mq_stream_t *stream, const mq_packet_t *packet, mq_tcp_number
     stream->tcp_counts_raw =
         mq_tcp_counts_raw(own->flow, numbers.sequence + tvb_reported_length(packet->tvb));
     if (packet->capture->numbers_are_relative && mq_tcp_flags(stream->tcp).syn &&
-        !stream->is_tunnelled) {
+        !stream->is_tunnelled &&
+        mq_server_of(stream->connection->link)->opening != MQ_OPENS_OTHERWISE) {
         start_direction(own, 1);
         start_direction(other, 1);
     } else if (numbers.acknowledges && mq_is_first_proposal(mq_captured_bytes(packet->tvb))) {

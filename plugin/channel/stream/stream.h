@@ -27,6 +27,7 @@ typedef struct mq_stream {
     const struct tcp_analysis *tcp;
     uint64_t last_offset; /* in the file, of the latest frame that TCP has handed on */
     bool tcp_counts_raw;
+    bool is_abandoned; /* another protocol has answered */
     bool is_tunnelled; /* another protocol came first */
     bool is_encrypted; /* the cutters get what TLS has decrypted, not what TCP carries */
 } mq_stream_t;

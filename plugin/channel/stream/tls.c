@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "analysis/publish.h"
+#include "channel/stream/tsh.h"
 #include "common/hex.h"
 #include "common/tls_record.h"
 #include "tree/expert.h"
@@ -17,14 +18,19 @@
 #define LONGEST_LABEL 63
 #define LENGTH_SIZE 2
 
+static bool is_hello(mq_bytes_t bytes)
+{
+    return bytes.length > MQ_TLS_HEADER_SIZE && bytes.data[0] == MQ_TLS_HANDSHAKE &&
+           bytes.data[MQ_TLS_HEADER_SIZE] == MQ_TLS_CLIENT_HELLO;
+}
+
 /* The part of the server name before the suffix, found by the length that precedes it. */
 static mq_bytes_t find_label(mq_bytes_t bytes)
 {
-    bool is_hello = bytes.length > MQ_TLS_HEADER_SIZE && bytes.data[0] == MQ_TLS_HANDSHAKE &&
-                    bytes.data[MQ_TLS_HEADER_SIZE] == MQ_TLS_CLIENT_HELLO;
-    const uint8_t *suffix = is_hello ? ws_memmem(bytes.data, (size_t)bytes.length,
-                                                 MQ_CHANNEL_SUFFIX, strlen(MQ_CHANNEL_SUFFIX))
-                                     : NULL;
+    const uint8_t *suffix = is_hello(bytes)
+                                ? ws_memmem(bytes.data, (size_t)bytes.length, MQ_CHANNEL_SUFFIX,
+                                            strlen(MQ_CHANNEL_SUFFIX))
+                                : NULL;
 
     for (int length = 1; suffix && length <= MIN(LONGEST_LABEL, suffix - bytes.data - LENGTH_SIZE);
          length++) {
@@ -42,7 +48,23 @@ bool mq_names_channel(mq_bytes_t bytes)
     return find_label(bytes).length > 0;
 }
 
-static const char *channel_name(wmem_allocator_t *pool, mq_bytes_t label)
+bool mq_is_unfinished_hello(mq_bytes_t bytes)
+{
+    return is_hello(bytes) &&
+           mq_tls_record_size(bytes.data) > (size_t)bytes.length - MQ_TLS_HEADER_SIZE;
+}
+
+mq_opening_t mq_opening_of(mq_bytes_t bytes)
+{
+    if (bytes.length < MQ_TLS_HEADER_SIZE) {
+        return MQ_OPENING_UNSEEN;
+    }
+    return mq_has_tsh_eye_catcher(bytes)                        ? MQ_OPENS_WITH_MQ
+           : mq_is_tls_record(bytes.data, (size_t)bytes.length) ? MQ_OPENS_WITH_TLS
+                                                                : MQ_OPENS_OTHERWISE;
+}
+
+const char *mq_channel_name(wmem_allocator_t *pool, mq_bytes_t label)
 {
     const char *text = (const char *)label.data;
     wmem_strbuf_t *name = wmem_strbuf_new(pool, "");
@@ -68,7 +90,7 @@ static void add_channel(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
     if (label.length == 0) {
         return;
     }
-    const char *name = channel_name(pinfo->pool, label);
+    const char *name = mq_channel_name(pinfo->pool, label);
     tvbuff_t *label_tvb = tvb_new_subset_length(tvb, (int)(label.data - bytes.data), label.length);
     bool writable = col_get_writable(pinfo->cinfo, COL_PROTOCOL);
 

@@ -5,10 +5,20 @@
 #ifndef MQ_TLS_H
 #define MQ_TLS_H
 
+#include "analysis/link.h"
 #include "tree/span.h"
 
 /* Whether the bytes are a ClientHello whose server name is that of an MQ channel. */
 bool mq_names_channel(mq_bytes_t bytes);
+
+/* Whether the bytes are the start of a ClientHello, whose server name may be in the next packet. */
+bool mq_is_unfinished_hello(mq_bytes_t bytes);
+
+/* What the first bytes of a connection are, from one side. */
+mq_opening_t mq_opening_of(mq_bytes_t bytes);
+
+/* From the part of a server name before its suffix. */
+const char *mq_channel_name(wmem_allocator_t *pool, mq_bytes_t label);
 
 /* Leaves the stream to TLS, and adds the channel's name to a ClientHello. */
 int mq_dissect_encrypted(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data);

@@ -62,12 +62,17 @@ static void check_values(mq_struct_t *cfh)
             "a command", MQRCCF_CFH_COMMAND_ERROR);
 }
 
-static void report_outcome(const mq_struct_t *cfh)
+bool mq_is_failed_command(const mq_struct_t *cfh)
 {
     int32_t type = mq_int(cfh, MQCFH_Type);
     bool is_response = type == MQCFT_RESPONSE || (type >= MQCFT_XR_MSG && type <= MQCFT_XR_SUMMARY);
 
-    if (is_response && mq_int(cfh, MQCFH_CompCode) == MQCC_FAILED) {
+    return is_response && mq_int(cfh, MQCFH_CompCode) == MQCC_FAILED;
+}
+
+static void report_outcome(const mq_struct_t *cfh)
+{
+    if (mq_is_failed_command(cfh)) {
         wmem_allocator_t *pool = cfh->span.pdu->pool;
 
         mq_remark(cfh, MQCFH_Reason, MQ_EXPERT_pcf_failed, "%s failed: %s",

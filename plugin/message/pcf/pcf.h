@@ -15,4 +15,7 @@ void mq_eph_rest(mq_header_t *header);
 /* Shows PCF that is part of a call and no message, in whichever byte order it is valid. */
 void mq_read_loose_pcf(mq_span_t *at);
 
+/* Whether an MQCFH is the answer to a command that failed. */
+bool mq_is_failed_command(const mq_struct_t *cfh);
+
 #endif

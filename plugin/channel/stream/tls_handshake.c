@@ -1,0 +1,241 @@
+/* Wireshark's TLS and X.509 dissectors read each record once more, into a tree that nobody sees, as
+ * if on a later pass. This reads their fields.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "channel/stream/tls_handshake.h"
+
+#include <epan/exceptions.h>
+
+#include "analysis/connection/encryption.h"
+#include "channel/stream/tls.h"
+#include "common/calendar.h"
+#include "common/tls_record.h"
+#include "internals.h"
+
+#define CIPHERS_NAMED 6
+#define SIZE_OF_UTC_TIME 13
+#define SIGNALLING_CIPHER 0x00FF
+
+enum { CERTIFICATE = 11, CERTIFICATE_REQUEST = 13, FATAL = 2 };
+
+typedef struct {
+    mq_capture_t *capture;
+    mq_link_t *link;
+    int side;
+    uint32_t message; /* the type of the current one */
+    uint32_t alert_level;
+    unsigned ciphers;
+    wmem_strbuf_t *offered;
+    wmem_strbuf_t *name; /* the issuer or the subject that is being read; else NULL */
+    wmem_strbuf_t *names[2];
+    bool has_certificate; /* the first of the chain has been read */
+} reader_t;
+
+static const char *text_of(const field_info *field)
+{
+    int length;
+    const char *bytes = (const char *)mq_field_bytes(field, &length);
+    char *valid = g_utf8_make_valid(bytes, length);
+    const char *text = wmem_strdup(wmem_file_scope(), valid);
+
+    g_free(valid);
+    return text;
+}
+
+static void take_type(reader_t *reader, field_info *field)
+{
+    mq_tls_end_t *end = &reader->link->tls->ends[reader->side];
+
+    reader->message = mq_field_number(field);
+    end->has_hello |=
+        reader->message == MQ_TLS_CLIENT_HELLO || reader->message == MQ_TLS_SERVER_HELLO;
+    end->has_certificate_message |= reader->message == CERTIFICATE;
+    reader->link->tls->asks_for_certificate |= reader->message == CERTIFICATE_REQUEST;
+    if (reader->message == MQ_TLS_CLIENT_HELLO && reader->link->client < 0) {
+        reader->link->client = reader->side;
+    }
+}
+
+static void take_version(reader_t *reader, field_info *field)
+{
+    mq_tls_t *tls = reader->link->tls;
+    uint16_t *version =
+        reader->message == MQ_TLS_CLIENT_HELLO ? &tls->newest_offered : &tls->version;
+
+    if (mq_field_number(field) <= MQ_TLS_1_3) {
+        *version = (uint16_t)MAX(*version, mq_field_number(field));
+    }
+}
+
+static void take_cipher(reader_t *reader, field_info *field)
+{
+    uint16_t cipher = (uint16_t)mq_field_number(field);
+    const char *name = mq_cipher_spec(cipher) ? mq_cipher_spec(cipher) : mq_cipher_name(cipher);
+
+    if (reader->message == MQ_TLS_SERVER_HELLO) {
+        reader->link->tls->cipher = cipher;
+    } else if (name && cipher != SIGNALLING_CIPHER && reader->ciphers++ < CIPHERS_NAMED) {
+        wmem_strbuf_append_printf(reader->offered, "%s%s", reader->ciphers > 1 ? ", " : "", name);
+    }
+}
+
+static void take_server_name(reader_t *reader, field_info *field)
+{
+    const char *name = text_of(field);
+
+    if (g_str_has_suffix(name, MQ_CHANNEL_SUFFIX)) {
+        mq_bytes_t label = {(const uint8_t *)name, (int)(strlen(name) - strlen(MQ_CHANNEL_SUFFIX))};
+
+        reader->link->context =
+            mq_context_with(reader->capture, reader->link->context,
+                            (mq_context_t){.channel = mq_channel_name(wmem_file_scope(), label)});
+        mq_note_server(reader->capture, reader->link);
+    }
+}
+
+static void take_alert_level(reader_t *reader, field_info *field)
+{
+    reader->alert_level = mq_field_number(field);
+}
+
+static void take_alert(reader_t *reader, field_info *field)
+{
+    mq_tls_t *tls = reader->link->tls;
+
+    if (reader->alert_level == FATAL && tls->alert < 0) {
+        tls->alert = (int)mq_field_number(field);
+        tls->alert_side = reader->side;
+    }
+}
+
+static void start_issuer(reader_t *reader, field_info *field _U_)
+{
+    reader->name = reader->has_certificate ? NULL : reader->names[0];
+}
+
+static void start_subject(reader_t *reader, field_info *field _U_)
+{
+    reader->name = reader->has_certificate ? NULL : reader->names[1];
+}
+
+static void end_subject(reader_t *reader, field_info *field _U_)
+{
+    reader->name = NULL;
+    reader->has_certificate = true;
+}
+
+/* The usual attributes of a name are 2.5.4 and one more number. */
+static void take_attribute_type(reader_t *reader, field_info *field)
+{
+    static const char *const keys[] = {
+        [3] = "CN=", [6] = "C=", [7] = "L=", [8] = "ST=", [10] = "O=", [11] = "OU="};
+    int length;
+    const uint8_t *id = mq_field_bytes(field, &length);
+    const char *key = length == 3 && id[0] == 0x55 && id[1] == 4 && id[2] < G_N_ELEMENTS(keys)
+                          ? keys[id[2]]
+                          : NULL;
+
+    if (reader->name) {
+        wmem_strbuf_append_printf(reader->name, "%s%s",
+                                  wmem_strbuf_get_len(reader->name) ? "," : "", key ? key : "");
+    }
+}
+
+/* A UTCTime has two digits for the years from 1950 to 2049. */
+static void take_time(reader_t *reader, field_info *field)
+{
+    mq_certificate_t *certificate = &reader->link->tls->ends[reader->side].certificate;
+    const char *text = text_of(field);
+    const char *century = strlen(text) > SIZE_OF_UTC_TIME ? "" : *text < '5' ? "20" : "19";
+    mq_moment_t moment;
+
+    if (!reader->has_certificate &&
+        mq_parse_calendar(wmem_strconcat(wmem_file_scope(), century, text, NULL), &moment)) {
+        certificate->valid_from = certificate->valid_until;
+        certificate->valid_until = moment.seconds;
+    }
+}
+
+static const struct {
+    const char *field;
+    void (*take)(reader_t *reader, field_info *field);
+} takers[] = {
+    {"tls.handshake.type", take_type},
+    {"tls.handshake.version", take_version},
+    {"tls.handshake.extensions.supported_version", take_version},
+    {"tls.handshake.ciphersuite", take_cipher},
+    {"tls.handshake.extensions_server_name", take_server_name},
+    {"tls.alert_message.level", take_alert_level},
+    {"tls.alert_message.desc", take_alert},
+    {"x509af.issuer", start_issuer},
+    {"x509af.subject", start_subject},
+    {"x509af.subjectPublicKeyInfo_element", end_subject},
+    {"x509if.oid", take_attribute_type},
+    {"x509af.utcTime", take_time},
+    {"x509af.generalizedTime", take_time},
+};
+
+static void take_field(void *item, void *context)
+{
+    field_info *field = item;
+    reader_t *reader = context;
+    const header_field_info *info = mq_info_of(field);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(takers); i++) {
+        if (strcmp(info->abbrev, takers[i].field) == 0) {
+            takers[i].take(reader, field);
+        }
+    }
+    if (reader->name && info->type == FT_STRING && g_str_has_prefix(info->abbrev, "x509sat.")) {
+        wmem_strbuf_append(reader->name, text_of(field));
+    }
+}
+
+static GPtrArray *fields_of(tvbuff_t *record, packet_info *pinfo, epan_dissect_t *lender)
+{
+    packet_info *copy = mq_new_revisited_packet(pinfo);
+
+    mq_set_packet_of(mq_tree_of(lender), copy);
+    TRY
+    {
+        call_dissector_only(find_dissector("tls"), record, copy, mq_tree_of(lender), NULL);
+    }
+    CATCH_NONFATAL_ERRORS
+    {
+        /* The fields before the damage are still there. */
+    }
+    ENDTRY;
+    mq_release_packet(copy);
+    return proto_all_finfos(mq_tree_of(lender));
+}
+
+void mq_read_clear_record(mq_link_t *link, int side, wmem_array_t *record, tvbuff_t *frame,
+                          packet_info *pinfo)
+{
+    wmem_allocator_t *pool = pinfo->pool;
+    unsigned size = wmem_array_get_count(record);
+    epan_dissect_t *lender = epan_dissect_new(NULL, true, true);
+    GPtrArray *fields =
+        fields_of(tvb_new_child_real_data(
+                      frame, wmem_memdup(pool, wmem_array_get_raw(record), size), size, (int)size),
+                  pinfo, lender);
+    reader_t reader = {mq_capture_of(pinfo), link, side, .offered = wmem_strbuf_new(pool, ""),
+                       .names = {wmem_strbuf_new(pool, ""), wmem_strbuf_new(pool, "")}};
+    mq_certificate_t *certificate = &link->tls->ends[side].certificate;
+
+    g_ptr_array_foreach(fields, take_field, &reader);
+    g_ptr_array_free(fields, TRUE);
+    epan_dissect_free(lender);
+    if (reader.ciphers > CIPHERS_NAMED) {
+        wmem_strbuf_append_printf(reader.offered, " and %u more", reader.ciphers - CIPHERS_NAMED);
+    }
+    if (reader.ciphers > 0) {
+        link->tls->offered = wmem_strdup(wmem_file_scope(), wmem_strbuf_get_str(reader.offered));
+    }
+    if (reader.has_certificate) {
+        certificate->issuer = wmem_strdup(wmem_file_scope(), wmem_strbuf_get_str(reader.names[0]));
+        certificate->subject = wmem_strdup(wmem_file_scope(), wmem_strbuf_get_str(reader.names[1]));
+    }
+}

@@ -1,0 +1,16 @@
+/* The overview's tables of failures, faults, warnings, dead letters and what could not be read.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_INCIDENT_TABLES_H
+#define MQ_INCIDENT_TABLES_H
+
+#include "analysis/incident.h"
+#include "report/overview.h"
+
+void mq_write_incidents(mq_overview_t *overview);
+
+/* Whether the overview's filter has picked it. */
+bool mq_has_incident(const mq_overview_t *overview, const mq_incident_t *incident);
+
+#endif
