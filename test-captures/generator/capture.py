@@ -66,14 +66,17 @@ class Tcp:
         self.ports = (client_port or 51000 + capture.connections, port)
         self.next = [1000, 5000]
         self.largest_payload = payload
+        self.hosts = (CLIENT, SERVER)
+        self.ttl = 64
+        self.window = 0xFFFF
 
     def packet(self, from_server: bool, payload: bytes, flags: int = ACK | PUSH) -> int:
         side = int(from_server)
-        addresses = SERVER + CLIENT if from_server else CLIENT + SERVER
         self.capture.add(
             b"\x02\0\0\0\0\x02\x02\0\0\0\0\x01\x08\0"
-            + struct.pack(">BBHIBBH", 0x45, 0, 40 + len(payload), 0x4000, 64, 6, 0)
-            + addresses
+            + struct.pack(">BBHIBBH", 0x45, 0, 40 + len(payload), 0x4000, self.ttl, 6, 0)
+            + self.hosts[side]
+            + self.hosts[1 - side]
             + struct.pack(
                 ">HHIIBBHI",
                 self.ports[side],
@@ -82,7 +85,7 @@ class Tcp:
                 self.next[1 - side] if flags & ACK else 0,
                 0x50,
                 flags,
-                0xFFFF,
+                self.window,
                 0,
             )
             + payload
@@ -99,8 +102,8 @@ class Tcp:
         self.packet(False, b"", FIN | ACK)
         return self.packet(True, b"", FIN | ACK)
 
-    def reset(self) -> int:
-        return self.packet(False, b"", RESET | ACK)
+    def reset(self, from_server: bool = False) -> int:
+        return self.packet(from_server, b"", RESET | ACK)
 
     def lose(self, from_server: bool, length: int) -> None:
         self.next[from_server] = (self.next[from_server] + length) % 2**32

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from . import administration, channel as fap, mainframe
-from . import dumps, examples, pcf
+from . import dumps, examples, incidents, pcf
 from .capture import Capture
 from .channel import Channel, client, puts
 from .compression import RLE, ZLIB, Compressor
@@ -286,6 +286,8 @@ def bundled_files() -> dict[str, bytes]:
         "orders": orders(),
         "troubleshooting": troubleshooting(),
         "habits": habits(),
+        "connections": incidents.failing_connections(),
+        "slow": incidents.slow_applications(),
         "calls": every_call(),
         "sender-channel": sender_channel(),
         "split": split_messages(),

@@ -177,3 +177,28 @@ def shown(value):
 def recipes(page, language):
     """The blocks of code in a page of the manual."""
     return re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
+
+
+def overview(capture, *options):
+    return json_lines(capture, "ibmmq,overview", "-2", *options)[0]
+
+
+def connections(capture, *options):
+    return json_lines(capture, "ibmmq,connections", *options)
+
+
+def mqreport(capture, *options, **settings):
+    with as_file(capture) as path:
+        return run("mqreport", path, *options, check=False, **settings)
+
+
+def only_frames(capture, keep):
+    """The capture with the frames for whose number and bytes the function is true."""
+    data, position, number = bytes(capture), 24, 0
+    kept = data[:position]
+    while position < len(data):
+        end = position + 16 + int.from_bytes(data[position + 8 : position + 12], "little")
+        number += 1
+        kept += data[position:end] * bool(keep(number, data[position + 16 : end]))
+        position = end
+    return kept

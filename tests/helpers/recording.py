@@ -10,7 +10,8 @@ from pathlib import Path
 
 from helpers.programs import ROOT
 
-FOLDER = Path(os.environ.get("IBMMQ_RECORDING", ROOT / "tests" / "stored" / "ibm-client"))
+STORED = ROOT / "tests" / "stored" / "ibm-client"
+FOLDER = Path(os.environ.get("IBMMQ_RECORDING", STORED))
 JOURNAL = json.loads(gzip.decompress((FOLDER / "journal.json.gz").read_bytes()))
 KEYS = ["-o", f"tls.keylog_file:{FOLDER / 'tls.keys'}"]
 

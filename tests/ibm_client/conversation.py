@@ -1,6 +1,7 @@
 """Answers the calls of one conversation."""
 
 import itertools
+import threading
 from dataclasses import dataclass, field
 
 from generator import channel as fap
@@ -10,7 +11,7 @@ from generator.structures import pack, padded
 from .queues import PUT_REFUSALS, REFUSALS, SYNCPOINT, Stored, UnitOfWork, text_of, unpack
 from .wire import number, size_of
 
-ASYNC_RESPONSE, ACCEPT_TRUNCATED, TOPIC = 0x10000, 0x40, 8
+ASYNC_RESPONSE, ACCEPT_TRUNCATED, WAIT, TOPIC = 0x10000, 0x40, 0x01, 8
 CALLS = "conn disc open close get put put1 set inq cmit back spi stat sub subrq".split()
 OD_SIZES = (168, 200, 336, 400)
 INTEGERS = {31: 1000, 32: 3, 15: 5000, 13: 4194304, 20: 1}
@@ -36,7 +37,8 @@ class Handle:
 
 
 class Conversation:
-    def __init__(self, wire, queues, settings):
+    def __init__(self, wire, queues, settings, lock):
+        self.lock, self.waiting_get = lock, None
         self.wire, self.queues, self.settings, self.form = wire, queues, settings, wire.form
         self.handles, self.hobjs, self.unit = {}, itertools.count(2, 2), UnitOfWork()
         self.local_unit, self.async_puts, self.delivered = self.unit, [], 0
@@ -172,7 +174,18 @@ class Conversation:
         handle, body, end = self.read_od(body)
         self.mqput(call, hobj, body, handle, end)
 
-    def mqget(self, call, hobj, body):
+    def wait_for_message(self, get, milliseconds):
+        def give_up():
+            with self.lock:
+                if self.waiting_get is get and get[1] in self.handles:
+                    self.waiting_get = None
+                    self.mqget(*get, may_wait=False)
+
+        self.waiting_get = get
+        if milliseconds > 0:
+            threading.Timer(milliseconds / 1000, give_up).start()
+
+    def mqget(self, call, hobj, body, may_wait=True):
         md, at = unpack("MQMD", self.form, body), size_of("MD", self.form, body)
         gmo, end = unpack("MQGMO", self.form, body[at:]), at + size_of("GMO", self.form, body, at)
         queue, room, match = (
@@ -182,6 +195,8 @@ class Conversation:
         )
         selection = {name: md[name] for bit, name in ((1, "MsgId"), (2, "CorrelId")) if match & bit}
         message = self.queues.find(queue, selection)
+        if message is None and may_wait and gmo["Options"] & WAIT and gmo["WaitInterval"]:
+            return self.wait_for_message((call, hobj, body), gmo["WaitInterval"])
         if message is None:
             return self.reply(call, body[:end] + bytes(4), hobj, 2033)
         reason = (
@@ -305,6 +320,10 @@ class Conversation:
             self.wire.send(segment, fap.NOTIFICATION, self.form.words(1, hobj, 11, 0))
 
     def deliver(self):
+        get = self.waiting_get
+        if get and get[1] in self.handles and self.queues.messages[self.handles[get[1]].queues[0]]:
+            self.waiting_get = None
+            self.mqget(*get)
         for hobj, handle in [*self.handles.items()]:
             message = handle.request and self.queues.find(handle.queues[0], handle.selection)
             if message:

@@ -6,11 +6,16 @@ A channel's name is its settings, joined by dots:
     EBC, BIG  EBCDIC; big-endian       SYNC     real MQGETs on a shared connection
     HB        a heartbeat each second  REFUSE   no such channel;  DENY: reason 2035
     XOR       undoes a send exit       DROP     asks for a reconnection at the first MQCMIT
+    STn       refuses with STATUS n    STALL    stops answering at the first MQPUT
+    RSTx      resets at x: ID, CONN, OPEN, PUT or CMIT.  FINx closes there.
+    MOVING    resets once, after a put, and then takes no connection on that port
+    DELAYS    takes 30 ms for a commit
     TRACED    pauses between segments: the trace of a read that spans two lacks some bytes
 
 Compression is whatever the client offers first."""
 
 import socket
+import struct
 import threading
 import time
 import traceback
@@ -33,7 +38,7 @@ class Session:
     def __init__(self, server, connection, tls):
         self.server, self.log, self.name = server, [], None
         self.wire = Wire(connection, self.record, tls)
-        self.conversations, self.settings, self.proposals = {}, [], 0
+        self.conversations, self.settings, self.proposals, self.is_stalled = {}, [], 0, False
 
     def record(self, from_server, data):
         if data:
@@ -47,8 +52,9 @@ class Session:
             not {"EBC", "BIG"} & {*settings}, 500 if "EBC" in settings else 819
         )
         self.wire.pause = 2 * ("TRACED" in settings)
-        if "REFUSE" in settings:
-            return self.wire.send(segment, fap.STATUS, form.words(8, 1), 0x0A)
+        codes = [int(word[2:]) for word in settings if word[:2] == "ST" and word[2:].isdigit()]
+        if "REFUSE" in settings or codes:
+            return self.wire.send(segment, fap.STATUS, form.words(8, *codes or [1]), 0x0A)
         level = min([proposal[4], *(int(word[3:]) for word in settings if word.startswith("FAP"))])
         first, self.proposals = self.proposals == 0, self.proposals + 1
         self.wire.technique = proposal[106] % 255 if level >= 8 else 0
@@ -68,7 +74,7 @@ class Session:
         if segment.conversation not in self.conversations:
             queues = self.server.queues[self.name]
             self.conversations[segment.conversation] = made = Conversation(
-                self.wire, queues, self.settings
+                self.wire, queues, self.settings, self.server.lock
             )
             queues.watchers.append(made.deliver)
         return self.conversations[segment.conversation]
@@ -95,7 +101,33 @@ class Session:
             hobj, code = (number(form, segment.body, at) for at in (4, 8))
             self.wire.send(segment, fap.NOTIFICATION, form.words(1, hobj, code + 1, 0))
 
+    def hang_up(self, resets):
+        self.wire.socket.setsockopt(
+            socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", resets, 0)
+        )
+        raise EOFError
+
+    def misbehave(self, segment):
+        """Returns whether the segment is to be left without an answer."""
+        settings = self.settings or text_of(segment.form, segment.body[24:44]).split(".")
+        for word in settings:
+            if word[:3] in ("RST", "FIN") and getattr(fap, word[3:]) == segment.kind:
+                self.hang_up(word[:3] == "RST")
+        if (
+            "MOVING" in settings
+            and segment.kind == fap.PUT
+            and self.name not in self.server.dropped
+        ):
+            self.server.dropped.add(self.name)
+            self.server.listeners[self.wire.socket.getsockname()[1]].shutdown(socket.SHUT_RDWR)
+            self.hang_up(True)
+        time.sleep(0.03 * ("DELAYS" in settings and segment.kind == fap.CMIT))
+        self.is_stalled |= "STALL" in settings and segment.kind == fap.PUT
+        return self.is_stalled
+
     def handle(self, segment):
+        if self.misbehave(segment):
+            return
         if segment.kind == fap.ID:
             self.negotiate(segment)
         elif segment.kind < fap.CONN:
@@ -131,18 +163,22 @@ class Session:
 
 class StandIn:
     def __init__(self, tls):
-        self.queues, self.sessions = defaultdict(Queues), []
+        self.queues, self.sessions, self.listeners = defaultdict(Queues), [], {}
         self.lock, self.errors, self.dropped = threading.Lock(), [], set()
         self.port, self.tls_port = self.listen(None), self.listen(tls)
 
     def listen(self, tls):
         listener = socket.create_server(("127.0.0.1", 0))
         threading.Thread(target=self.accept, args=(listener, tls), daemon=True).start()
+        self.listeners[listener.getsockname()[1]] = listener
         return listener.getsockname()[1]
 
     def accept(self, listener, tls):
         while True:
-            connection, _ = listener.accept()
+            try:
+                connection, _ = listener.accept()
+            except OSError:
+                return
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self.sessions.append(Session(self, connection, tls))
             threading.Thread(target=self.sessions[-1].run, daemon=True).start()

@@ -88,6 +88,9 @@ class Wire:
                     plain += chunk
             except ssl.SSLWantReadError:
                 self.write(b"")
+            except ssl.SSLError:
+                self.write(b"")  # the alert
+                raise
             return plain
 
     def take(self, count):

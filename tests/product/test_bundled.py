@@ -1,5 +1,7 @@
 """What holds for every bundled capture."""
 
+import re
+
 import pytest
 
 from generator.scenes import bundled_files
@@ -8,6 +10,7 @@ from helpers.programs import CAPTURES, TROUBLE, dissect, matching, pdml, run, ts
 ALL = sorted(CAPTURES.glob("*.pcap"))
 TROUBLED = ("faults", "troubleshooting", "habits", "mainframe", "events")
 GOOD = [path for path in ALL if path.stem not in TROUBLED]
+WITH_FINDINGS = ("habits", "slow", "connections")
 FROM_LATER_FRAMES = (
     "Response in",
     "Reply message in",
@@ -43,13 +46,18 @@ def test_every_byte_has_a_name(path):
     assert trees and [unnamed_bytes(tree) for tree in trees] == [[]] * len(trees)
 
 
-@pytest.mark.parametrize("path", [p for p in ALL if p.stem != "habits"], ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "path", [p for p in ALL if p.stem not in WITH_FINDINGS], ids=lambda p: p.stem
+)
 def test_passes_agree_but_for_what_later_frames_tell(path):
     def details(*options):
+        shown = re.sub(
+            r"(?m)^\[IBM MQ connection.*\n( .*\n)*", "", tshark(path, "-O", "ibmmq", *options)
+        )
         return [
             line
-            for line in tshark(path, "-O", "ibmmq", *options).splitlines()
-            if not any(link in line for link in (*FROM_LATER_FRAMES, "[Flow", "[Unit of work"))
+            for line in shown.splitlines()
+            if not any(link in line for link in (*FROM_LATER_FRAMES, "[Flow", "[Unit of work", "slowest call"))
         ]
 
     def numbers(*options):

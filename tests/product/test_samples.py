@@ -14,7 +14,7 @@ from generator.messages import Message
 from generator.structures import Form
 from helpers.stock import assert_same_as_stock
 from helpers.programs import TROUBLE, column, dissect, matching, messages, mq2pcap, pdml, picked
-from helpers.programs import counts, run, tshark, unnamed_bytes
+from helpers.programs import connections, counts, overview, run, tshark, unnamed_bytes
 
 SAMPLES = Path(os.environ.get("IBMMQ_SAMPLES", "/nonexistent"))
 pytestmark = pytest.mark.skipif(not SAMPLES.is_dir(), reason="IBMMQ_SAMPLES is not set")
@@ -237,3 +237,58 @@ def as_cobrix_has_it(value):
     if isinstance(value, str):
         return "".join(filter(str.isprintable, value)).strip()
     return [*map(as_cobrix_has_it, value)] if isinstance(value, list) else value
+
+
+OUTCOMES = {
+    "healthy": [("closed", "client", None)],
+    "still-open": [("open", None, None)],
+    **dict.fromkeys(("tls12-healthy", "tls13-healthy"), [("closed", "client", None)]),
+    "no-answer": [("no answer", None, 2538)],
+    "port-closed": [("port closed", "server", 2538)],
+    "not-mq": [("not MQ", None, None)],
+    "silent": [("silent", "client", None)],
+    "unknown-channel": [("refused", "server", 2540)],
+    "channel-unavailable": [("refused", "server", 2537)],
+    "plain-to-tls-channel": [("refused", "server", 2397)],
+    "not-authorized": [("refused", "server", 2035)],
+    "client-killed": [("broken", "client", None)],
+    "reset-in-commit": [("broken", "server", 2009)],
+    "idle-timeout": [("closed", "client", None)] + [("broken", "server", 2009)] * 3,
+    **dict.fromkeys(
+        ("tls12-no-common-cipher", "tls12-no-client-certificate", "tls13-no-client-certificate"),
+        [("TLS failed", "server", None)],
+    ),
+    **dict.fromkeys(("tls12-untrusted", "tls13-untrusted"), [("TLS failed", "client", None)]),
+}
+FINDINGS = {
+    "slow-commits": ["slow_calls"],
+    "busy-loop": ["polling"],
+    "churn": ["connect_per_message"],
+    "backlog": ["backlog"],
+    "nobody-answers": ["no_reply"],
+    "slow-at-client": ["slow_calls", "round_trips", "retransmissions"],
+    "slow-at-server": ["slow_calls", "round_trips"],
+    **dict.fromkeys(("pool", "good-day", "another-good-day"), []),
+}
+SECONDS = {
+    "remote-batch": [4.97, 0.04, 0.01, 0],
+    "ledger": [0.06, 4.93, 0.01, 0],
+    "pricer": [0.06, 0.04, 9.36, 0],
+    "listener": [0.03, 0, 0, 10.56],
+    "branch": [2.78, 0.02, 0.01, 0],
+}
+
+
+@pytest.mark.parametrize("name", OUTCOMES)
+def test_connections(name):
+    found = connections(SAMPLES / "connections" / f"{name}.pcap")
+    assert picked(found, "outcome", "ended_by", "reason") == OUTCOMES[name]
+
+
+@pytest.mark.parametrize("name", FINDINGS)
+def test_incidents(name):
+    found = overview(SAMPLES / "incidents" / f"{name}.pcap")
+    assert [finding["kind"] for finding in found["findings"]] == FINDINGS[name]
+    assert len(found["problems"]) == len(FINDINGS[name])
+    for row in found["time_spent"] if name.startswith("slow-at") else []:
+        assert [*row["seconds"].values()] == pytest.approx(SECONDS[row["appl"]], abs=0.1)

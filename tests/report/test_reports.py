@@ -1,6 +1,7 @@
 """The -z reports, exported bodies and the profile."""
 
 import base64
+import csv
 import re
 import shutil
 
@@ -8,6 +9,7 @@ from generator import examples
 from generator.capture import Capture
 from generator.channel import client, puts
 from generator.messages import Message, dlh, message_id, rfh2
+from helpers.programs import counts
 from helpers.programs import CAPTURES, ROOT, column, messages, run, traffic_tree, tshark
 
 TROUBLESHOOTING = CAPTURES / "troubleshooting.pcap"
@@ -159,7 +161,14 @@ def test_the_profile(tmp_path):
     for button in re.findall(
         r'^"TRUE","[^"]*","([^"]*)"', (ROOT / "profile" / "dfilter_buttons").read_text(), re.M
     ):
-        assert tshark(TROUBLESHOOTING, "-Y", button)
+        assert tshark(TROUBLESHOOTING, "-2", "-Y", button)
+
+
+def test_each_graph_of_the_profile_has_something_to_show():
+    lines = (ROOT / "profile" / "io_graphs").read_text().splitlines()[1:]
+    tests = [" && ".join(filter(None, (row[2], row[6]))) for row in csv.reader(lines)]
+    found = [counts(CAPTURES / name, tests) for name in ("connections.pcap", "slow.pcap")]
+    assert len(tests) == 6 and all(found[0][test] or found[1][test] for test in tests)
 
 
 def test_the_tree_lists_every_one_of_many_queues():

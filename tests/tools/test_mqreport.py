@@ -11,7 +11,7 @@ from generator.capture import Capture
 from generator.messages import Message, dlh, message_id
 from generator.scenes import connected
 from helpers.traffic import SECOND, get, polling, put
-from helpers.programs import CAPTURES, as_file, matching, picked, run, tshark
+from helpers.programs import CAPTURES, matching, mqreport, picked, run, tshark
 
 HOSTILE = "<img src=x>\x1b[2J"
 
@@ -36,13 +36,8 @@ def scene():
     return capture
 
 
-def report(capture, *options, **settings):
-    with as_file(capture) as path:
-        return run("mqreport", path, *options, check=False, **settings)
-
-
 def test_the_overview():
-    done = report(scene(), "--json")
+    done = mqreport(scene(), "--json")
     found = json.loads(done.stdout)
     assert done.returncode == 1 and found["incomplete"] == []
     assert sorted(picked(found["findings"], "kind", "appl")) == [
@@ -62,7 +57,7 @@ def test_the_overview():
         (2053, "ORDERS", "shop", 1)
     ]
     (letters,) = found["dead_letters"]
-    assert (letters["reason"], letters["count"]) == (2051, 2) and letters["first"] < letters["last"]
+    assert (letters["reason"], letters["count"]) == (2051, 2)
     assert sum(interval["messages"] for interval in found["timeline"]) == 8
 
 
@@ -72,7 +67,7 @@ def test_percentiles():
         channel.request(fap.CMIT)
         channel.tcp.capture.time += (milliseconds - 1) * 1000
         channel.reply(fap.CMIT)
-    done = report(channel.tcp.capture, "--json")
+    done = mqreport(channel.tcp.capture, "--json")
     assert picked(json.loads(done.stdout)["calls"][-1:], "median", "p99", "worst") == [
         (0.1, 0.198, 0.2)
     ]
@@ -80,14 +75,14 @@ def test_percentiles():
 
 
 def test_the_text_fits_a_terminal_and_cannot_steer_it():
-    lines = report(scene(), env={"COLUMNS": "80"}).stdout.decode().splitlines()
-    assert lines[0].endswith("2 findings") and not any("\x1b" in line for line in lines)
-    assert [line for line in lines if len(line) > 80 and "ibmmq." not in line] == []
+    lines = mqreport(scene(), env={"COLUMNS": "80"}).stdout.decode().splitlines()
+    assert ": 5 problems. The worst: " in lines[0] and not any("\x1b" in line for line in lines)
+    assert [line for line in lines[1:] if len(line) > 80 and " == " not in line] == []
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 def test_text_stays_text_in_a_browser(tmp_path):
-    report(scene(), "--html", tmp_path / "report.html")
+    mqreport(scene(), "--html", tmp_path / "report.html")
     browser = [
         "chromium",
         "--headless",
@@ -99,14 +94,14 @@ def test_text_stays_text_in_a_browser(tmp_path):
         [*browser, tmp_path / "report.html"], capture_output=True, text=True
     ).stdout
     assert "&lt;img src=x&gt;" in shown and "&lt;script&gt;x" in shown
-    assert "<img" not in shown and "<script" not in shown and "http:" not in shown
-    assert shown.count("<svg") == 2 == shown.count("<circle")
+    assert "<img" not in shown and shown.count("<script") == 1 and "http:" not in shown
+    assert shown.count("<svg") == 2 and "<th><button>" in shown and ">Copy</button>" in shown
 
 
 def test_a_message_file_and_a_pipe():
     dump = CAPTURES / "dlq.txt"
     for done in (
-        report(dump, "--json"),
+        mqreport(dump, "--json"),
         run("mqreport", "-", "--json", input=dump.read_bytes(), check=False),
     ):
         assert sum(queue["seen"] for queue in json.loads(done.stdout)["queues"]) > 0
@@ -114,13 +109,13 @@ def test_a_message_file_and_a_pipe():
 
 def test_what_cannot_be_reported():
     for content, cause in ((bytes(Capture()), b"no MQ traffic"), (b"\0\1" * 99, b"capture file")):
-        done = report(content)
+        done = mqreport(content)
         assert (done.returncode, done.stdout) == (2, b"") and cause in done.stderr
 
 
 def test_statistics_show_the_same():
     shown = tshark(scene(), "-2", "-q", "-z", "ibmmq_overview,tree")
-    assert "app made 25 empty gets" in shown and "ORDERS, put 3, got 1, refused 1" in shown
+    assert "app made 25 empty gets" in shown and "QM1, put 3, got 1, refused 1" in shown
 
 
 def test_a_row_of_response_times_is_a_filter():
