@@ -22,6 +22,7 @@ typedef struct {
     mq_ws_bool show_secrets;
     mq_ws_bool stock_fields;
     mq_ws_bool repair_tcp;
+    bool keeps_put_replies; /* no preference: the report for pcap2mq sets it */
     unsigned default_ccsid;
     int exit_byte_order;    /* mq_choice_t: big-endian, little-endian */
     int exit_pointer_width; /* mq_choice_t: 32, 64 */

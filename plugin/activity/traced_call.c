@@ -75,7 +75,10 @@ static mq_outcome_t outcome_of(mq_pcf_list_t parameters, mq_mqi_t mqi)
         mq_pcf_value(parameters, is_xa ? MQIACF_XA_RETCODE : MQIACF_REASON_CODE, MQ_VALUE_INTEGER);
 
     if (code.type == MQ_VALUE_NULL) {
-        return (mq_outcome_t){0};
+        /* A callback that has a message is traced without a reason. */
+        return mq_pcf_number(parameters, MQIACF_OPERATION_ID, 0) == MQXF_CALLBACK
+                   ? (mq_outcome_t){MQRC_NONE, MQCC_OK, MQ_BY_REASON, true}
+                   : (mq_outcome_t){0};
     }
     if (is_xa) {
         return mq_xa_outcome(mqi, (int32_t)code.integer);

@@ -69,6 +69,8 @@ typedef struct {
     bool has_own_time : 1;
     bool streams : 1; /* a request for messages that the queue manager need not confirm */
     bool has_options : 1;
+    bool may_be_in_unit : 1; /* it has neither syncpoint option, and the platform is not known */
+    bool may_be_outside_unit : 1; /* it is not persistent, and the channel may be a fast one */
     bool awaits_reply : 1;
     bool untimed : 1; /* a packet of it was lost, so its frames are not where it was sent */
 } mq_call_t;
@@ -98,6 +100,11 @@ static inline bool mq_is_browse(const mq_call_t *call)
 {
     return call->mqi == MQ_MQI_MQGET &&
            call->options & (MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT | MQGMO_BROWSE_MSG_UNDER_CURSOR);
+}
+
+static inline bool mq_is_removal(const mq_call_t *call)
+{
+    return call->mqi == MQ_MQI_MQGET && !mq_is_browse(call);
 }
 
 static inline bool mq_was_refused(const mq_call_t *call)

@@ -35,11 +35,14 @@ typedef struct {
     const uint8_t *correl_id;
 
     /* These are set on the first pass, for what comes from a channel. */
+    const mq_struct_t *final_descriptor; /* in the reply to a put */
+    const char *resolved_queue;
     mq_link_t *link;
     int side;                  /* of the link, that sent it */
     uint64_t start_time;       /* of the first packet of its segment */
     bool is_part;              /* more segments of its call will follow */
-    int32_t backout_threshold; /* that an MQINQ has found */
+    int32_t backout_threshold; /* that an MQINQ has found, */
+    int32_t platform;          /* as is this; 0 if it has not */
     mq_losses_t losses;
     int32_t hobj;
     bool is_transfer; /* its message goes from one queue manager to another */

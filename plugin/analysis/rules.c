@@ -46,7 +46,7 @@ static void follow_usage(mq_step_t *step, mq_usage_t *usage, const mq_event_t *e
     if (mq_moves_message(event) && call->mqi != MQ_MQI_NONE) {
         mq_handle_use_t *handle = wmem_map_lookup(usage->handles, GINT_TO_POINTER(call->hobj));
 
-        step->got_message = call->mqi == MQ_MQI_MQGET && !mq_is_browse(call);
+        step->got_message = mq_is_removal(call);
         if (handle) {
             handle->messages++;
             handle->is_read |= call->mqi == MQ_MQI_MQGET;

@@ -34,6 +34,9 @@ typedef struct {
     bool reconnects; /* by itself, when its connection breaks */
 
     uint32_t local_unit;
+    uint32_t marked_unit; /* of a get with MQGMO_MARK_SKIP_BACKOUT */
+    bool has_skipped;     /* that has survived one MQBACK */
+    uint32_t unsure_call; /* the latest since the last commit that may be in a unit */
     uint32_t xa_unit;     /* between xa_start and xa_end */
     uint32_t ending_unit; /* whose commit waits for its reply */
     bool uses_xa;

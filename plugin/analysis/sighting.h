@@ -7,6 +7,7 @@
 
 #include "analysis/call.h"
 #include "common/offsets.h"
+#include "message/identifiers.h"
 
 /* How far the sightings of one message are searched. */
 #define MQ_MOST_HOPS 32
@@ -23,6 +24,13 @@ typedef struct {
     uint32_t next_reply; /* in a reply */
     uint32_t timeout;    /* in a request: the record of the wait for its reply */
     const char *reply_queue;
+
+    /* For telling messages apart. */
+    const char *resolved_queue; /* of a put, if that is not the one that was opened */
+    const char *destination;    /* of a dead letter */
+    int32_t dead_reason;
+    uint32_t cursor; /* the first sighting of the same browse */
+    uint32_t may_be; /* a sighting that could be of the same message */
 } mq_ties_t;
 
 typedef struct {
@@ -32,6 +40,12 @@ typedef struct {
     int32_t length;    /* of its headers and body */
     uint32_t previous; /* the sighting of this MsgId before it */
     uint32_t ties;
+    uint32_t message; /* one number for all the sightings of one message */
+    uint32_t earlier; /* the sighting of that message before it */
+    uint32_t content; /* digests of its body and of its descriptor; 0 if they are not known */
+    uint32_t label;
+    uint16_t ccsid;
+    uint8_t backouts;
     bool is_in_reply : 1; /* of its call, not in the request */
     bool has_msg_id : 1;  /* not while the queue manager has yet to fill it in */
     bool has_correl_id : 1;
@@ -39,6 +53,12 @@ typedef struct {
     bool wants_reply : 1;
     bool is_report : 1;
     bool named_by_reply : 1;
+    bool awaits_group : 1; /* the queue manager fills in its place in a group */
+    bool is_transfer : 1;
+    bool is_dead_letter : 1;
+    bool is_copy : 1;     /* of the earlier sighting, which a proxy has passed on */
+    bool is_inferred : 1; /* from its content, as the earlier sighting had no id */
+    bool is_listed : 1;   /* its message is in a list of twins */
 } mq_sighting_t;
 
 static inline mq_sighting_t *mq_sighting(mq_capture_t *capture, uint32_t number)
@@ -56,6 +76,11 @@ static inline uint64_t mq_time_of(mq_capture_t *capture, const mq_sighting_t *se
 {
     return seen->is_in_reply ? mq_call(capture, seen->call)->reply_time
                              : mq_call(capture, seen->call)->time;
+}
+
+static inline bool mq_is_named(const mq_sighting_t *seen)
+{
+    return seen->has_msg_id && !mq_is_no_id(seen->msg_id);
 }
 
 /* All zeros if it has none. The second makes them, on the first pass. */

@@ -21,10 +21,7 @@ static void add_links(mq_span_t tree, uint32_t number)
     const mq_sighting_t *seen = mq_sighting(capture, number);
     const mq_sighting_t *original = mq_sighting(capture, mq_ties(capture, seen)->original);
 
-    /* An id that came with a later frame must not show in one pass what it would not in another. */
-    if (!seen->named_by_reply && seen->previous != mq_ties(capture, seen)->original) {
-        mq_add_link(tree, MQ_seen_in, frame_if_effective(capture, seen->previous));
-    }
+    mq_add_link(tree, MQ_seen_in, frame_if_effective(capture, mq_source_of(capture, seen)));
     if (seen->is_report) {
         mq_add_link(tree, MQ_report_on, mq_frame_of(capture, original));
     } else if (mq_ties(capture, seen)->original != MQ_NONE) {

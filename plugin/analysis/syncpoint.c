@@ -17,18 +17,56 @@ static void settle(mq_capture_t *capture, uint32_t number, mq_unit_outcome_t out
     }
 }
 
-/* Without either option there is no syncpoint, except on z/OS, which the traffic does not show. */
-static bool is_under_syncpoint(const mq_call_t *call, const mq_event_t *event)
+static bool is_persistent(const mq_event_t *event)
 {
     const mq_struct_t *md = event->message->descriptor;
 
-    if (call->mqi != MQ_MQI_MQGET) {
-        return event->is_transfer || (mq_is_put(call) && call->options & MQPMO_SYNCPOINT);
+    return md && mq_int(md, MQMD_Persistence) == MQPER_PERSISTENT;
+}
+
+static bool can_be_in_unit(const mq_call_t *call)
+{
+    return mq_is_put(call) || (mq_is_removal(call) && !mq_was_refused(call));
+}
+
+/* The options of a put have the same bits as those of a get. */
+static bool leaves_it_to_default(const mq_call_t *call)
+{
+    int32_t options = MQGMO_SYNCPOINT | MQGMO_NO_SYNCPOINT;
+
+    return can_be_in_unit(call) && call->has_options &&
+           !(call->options & (mq_is_put(call) ? options : options | MQGMO_SYNCPOINT_IF_PERSISTENT));
+}
+
+/* Without either option there is no syncpoint, except on z/OS. */
+static bool is_under_syncpoint(const mq_call_t *call, const mq_event_t *event)
+{
+    if (event->is_transfer) {
+        return !event->link->is_fast || is_persistent(event);
     }
-    return !mq_is_browse(call) && !mq_was_refused(call) &&
+    if (leaves_it_to_default(call)) {
+        return event->link->platform == MQ_ON_ZOS;
+    }
+    return can_be_in_unit(call) &&
            (call->options & MQGMO_SYNCPOINT ||
-            (call->options & MQGMO_SYNCPOINT_IF_PERSISTENT && md &&
-             mq_int(md, MQMD_Persistence) == MQPER_PERSISTENT));
+            (mq_is_removal(call) && call->options & MQGMO_SYNCPOINT_IF_PERSISTENT &&
+             is_persistent(event)));
+}
+
+/* On an unknown platform, it matters only after a backout whether these calls were in the unit. */
+static void doubt_unsure_calls(mq_capture_t *capture, mq_session_t *session)
+{
+    if (session->unsure_call == MQ_NONE) {
+        return;
+    }
+    uint32_t number = mq_store_add(&capture->units, sizeof(mq_unit_t));
+    mq_unit_t *unit = mq_unit(capture, number);
+
+    *unit = (mq_unit_t){session->unsure_call, session->unsure_call, .outcome = MQ_UNIT_UNKNOWN};
+    for (; session->unsure_call != MQ_NONE;
+         session->unsure_call = mq_call(capture, session->unsure_call)->next_in_unit) {
+        mq_call(capture, session->unsure_call)->unit = number;
+    }
 }
 
 static void join(mq_session_t *session, const mq_event_t *event)
@@ -36,15 +74,22 @@ static void join(mq_session_t *session, const mq_event_t *event)
     mq_capture_t *capture = event->capture;
     mq_call_t *call = mq_call_in(event);
 
-    if (session->xa_unit == MQ_NONE && session->local_unit == MQ_NONE) {
-        session->local_unit = mq_store_add(&capture->units, sizeof(mq_unit_t));
-        *mq_unit(capture, session->local_unit) = (mq_unit_t){
+    uint32_t *number = session->xa_unit ? &session->xa_unit
+                       : mq_is_removal(call) && call->options & MQGMO_MARK_SKIP_BACKOUT
+                           ? &session->marked_unit
+                           : &session->local_unit;
+
+    if (*number == MQ_NONE) {
+        *number = mq_store_add(&capture->units, sizeof(mq_unit_t));
+        *mq_unit(capture, *number) = (mq_unit_t){
             .is_batch = event->is_transfer,
             .is_doubtful = session->xa_in_doubt,
             .has_gap = session->missed_call,
         };
     }
-    call->unit = session->xa_unit ? session->xa_unit : session->local_unit;
+    call->unit = *number;
+    call->may_be_outside_unit =
+        event->is_transfer && event->link->heartbeat < 0 && !is_persistent(event);
     mq_unit_t *unit = mq_unit(capture, call->unit);
 
     *(unit->last_call ? &mq_call(capture, unit->last_call)->next_in_unit : &unit->first_call) =
@@ -56,11 +101,12 @@ static void join(mq_session_t *session, const mq_event_t *event)
 static void cross_gap(mq_capture_t *capture, mq_session_t *session)
 {
     settle(capture, session->local_unit, MQ_UNIT_UNKNOWN, 0);
+    settle(capture, session->marked_unit, MQ_UNIT_UNKNOWN, 0);
     settle(capture, session->xa_unit, MQ_UNIT_UNKNOWN, 0);
     if (session->xa_unit != MQ_NONE) {
         mq_unit(capture, session->xa_unit)->has_gap = true;
     }
-    session->local_unit = session->xa_unit = MQ_NONE;
+    session->local_unit = session->marked_unit = session->xa_unit = session->unsure_call = MQ_NONE;
     session->xa_in_doubt = session->uses_xa;
 }
 
@@ -88,12 +134,23 @@ static void end_locally(mq_session_t *session, const mq_event_t *event)
         start_ending(session);
         call->unit = session->ending_unit;
     }
-    if (event->ends_call) {
-        settle(event->capture, call->unit,
-               call->mqi == MQ_MQI_MQBACK ? MQ_UNIT_BACKED_OUT : outcome_of_commit(event->outcome),
-               event->pdu->number);
-        session->ending_unit = MQ_NONE;
+    if (!event->ends_call) {
+        return;
     }
+    mq_unit_outcome_t outcome =
+        call->mqi == MQ_MQI_MQBACK ? MQ_UNIT_BACKED_OUT : outcome_of_commit(event->outcome);
+
+    settle(event->capture, call->unit, outcome, event->pdu->number);
+    session->has_skipped =
+        session->marked_unit && call->mqi == MQ_MQI_MQBACK && !session->has_skipped;
+    if (!session->has_skipped) {
+        settle(event->capture, session->marked_unit, outcome, event->pdu->number);
+        session->marked_unit = MQ_NONE;
+    }
+    if (outcome == MQ_UNIT_BACKED_OUT) {
+        doubt_unsure_calls(event->capture, session);
+    }
+    session->ending_unit = session->unsure_call = MQ_NONE;
 }
 
 static void end_batch(mq_session_t *session, const mq_event_t *event)
@@ -137,19 +194,50 @@ static uint32_t branch_of(mq_session_t *session, const mq_event_t *event)
     return number;
 }
 
+/* As the XA specification gives each code. After XAER_NOTA the queue manager has forgotten the
+ * branch, which it may have committed if that was prepared, or if this call repeats a commit. */
+static mq_unit_outcome_t outcome_of_xa(mq_mqi_t mqi, int32_t code, bool is_prepared)
+{
+    if ((code >= XA_RBROLLBACK && code <= XA_RBTRANSIENT) || code == XA_HEURRB) {
+        return MQ_UNIT_BACKED_OUT;
+    }
+    if (mqi < MQ_MQI_XA_PREPARE || mqi > MQ_MQI_XA_ROLLBACK) {
+        return MQ_UNIT_OPEN;
+    }
+    switch (code) {
+    case XA_OK:
+        return mqi == MQ_MQI_XA_PREPARE  ? MQ_UNIT_IN_DOUBT
+               : mqi == MQ_MQI_XA_COMMIT ? MQ_UNIT_COMMITTED
+                                         : MQ_UNIT_BACKED_OUT;
+    case XA_RDONLY:
+    case XA_HEURCOM:
+        return MQ_UNIT_COMMITTED;
+    case XAER_RMERR:
+        return mqi == MQ_MQI_XA_PREPARE ? MQ_UNIT_IN_DOUBT : MQ_UNIT_BACKED_OUT;
+    case XAER_NOTA:
+        return is_prepared || mqi == MQ_MQI_XA_COMMIT ? MQ_UNIT_UNKNOWN : MQ_UNIT_BACKED_OUT;
+    case XA_HEURMIX:
+    case XA_HEURHAZ:
+        return MQ_UNIT_UNKNOWN;
+    case XA_RETRY:
+    case XAER_RMFAIL:
+        return MQ_UNIT_IN_DOUBT;
+    default:
+        return is_prepared ? MQ_UNIT_IN_DOUBT : MQ_UNIT_OPEN;
+    }
+}
+
 static void take_xa_answer(mq_capture_t *capture, const mq_call_t *call, uint32_t frame)
 {
-    int32_t code = call->outcome.code;
-    bool rolled_back = (code >= XA_RBROLLBACK && code <= XA_RBTRANSIENT) || code == XA_HEURRB;
+    mq_unit_t *unit = mq_unit(capture, call->unit);
+    mq_unit_outcome_t outcome = outcome_of_xa(call->mqi, call->outcome.code, unit->is_prepared);
 
-    if (rolled_back || (code == XA_OK && call->mqi == MQ_MQI_XA_ROLLBACK)) {
-        settle(capture, call->unit, MQ_UNIT_BACKED_OUT, frame);
-    } else if (code == XA_HEURCOM || (code == XA_OK && call->mqi == MQ_MQI_XA_COMMIT) ||
-               (code == XA_RDONLY && call->mqi == MQ_MQI_XA_PREPARE)) {
-        settle(capture, call->unit, MQ_UNIT_COMMITTED, frame);
-    } else if (call->mqi == MQ_MQI_XA_COMMIT || (code == XA_OK && call->mqi == MQ_MQI_XA_PREPARE)) {
-        settle(capture, call->unit, MQ_UNIT_IN_DOUBT, 0);
+    if (call->unit == MQ_NONE || (outcome == MQ_UNIT_OPEN && call->mqi < MQ_MQI_XA_PREPARE)) {
+        return;
     }
+    unit->is_prepared |= outcome == MQ_UNIT_IN_DOUBT;
+    settle(capture, call->unit, outcome,
+           outcome == MQ_UNIT_COMMITTED || outcome == MQ_UNIT_BACKED_OUT ? frame : 0);
 }
 
 static void follow_xa(mq_session_t *session, const mq_event_t *event)
@@ -175,8 +263,11 @@ static void follow_xa(mq_session_t *session, const mq_event_t *event)
 
 void mq_follow_units(mq_session_t *session, const mq_event_t *event)
 {
-    const mq_call_t *call = mq_call_in(event);
+    mq_call_t *call = mq_call_in(event);
 
+    if (event->platform > 0) {
+        event->link->platform = event->platform == MQPL_ZOS ? MQ_ON_ZOS : MQ_NOT_ON_ZOS;
+    }
     if (session->missed_call) {
         cross_gap(event->capture, session);
     }
@@ -192,6 +283,11 @@ void mq_follow_units(mq_session_t *session, const mq_event_t *event)
     } else if (mq_moves_message(event) && call->unit == MQ_NONE &&
                is_under_syncpoint(call, event)) {
         join(session, event);
+    } else if (mq_moves_message(event) && event->link->platform == MQ_PLATFORM_UNKNOWN &&
+               !event->link->is_traced && leaves_it_to_default(call)) {
+        call->may_be_in_unit = true;
+        call->next_in_unit = session->unsure_call;
+        session->unsure_call = event->call;
     }
     if (event->batch_step != MQ_NO_STEP) {
         end_batch(session, event);
@@ -206,7 +302,9 @@ void mq_conclude_units(mq_capture_t *capture, mq_session_t *session)
     } else if (session->link->is_closed) {
         settle(capture, session->local_unit,
                session->is_transfer ? MQ_UNIT_UNKNOWN : MQ_UNIT_BACKED_OUT, 0);
+        settle(capture, session->marked_unit, MQ_UNIT_BACKED_OUT, 0);
         settle(capture, session->xa_unit, MQ_UNIT_BACKED_OUT, 0);
+        doubt_unsure_calls(capture, session);
         settle(capture, session->ending_unit,
                mq_call(capture, session->last_call)->mqi == MQ_MQI_MQBACK ? MQ_UNIT_BACKED_OUT
                                                                           : MQ_UNIT_IN_DOUBT,

@@ -4,6 +4,7 @@
  */
 #include "analysis/tracking.h"
 
+#include "analysis/identity.h"
 #include "message/descriptor.h"
 #include "message/identifiers.h"
 
@@ -64,8 +65,11 @@ static uint32_t nearest(mq_capture_t *capture, uint32_t latest, uint32_t convers
 
     for (int hops = 0; latest != MQ_NONE && hops < MQ_MOST_HOPS; hops++) {
         const mq_sighting_t *seen = mq_sighting(capture, latest);
+        const mq_sighting_t *original = mq_sighting(capture, mq_ties(capture, seen)->original);
+        /* Under MQRO_PASS_MSG_ID, the replies have the id too. */
         bool eligible = !seen->is_report && (seen->wants_reply || !must_want_reply) &&
-                        mq_took_effect(capture, seen);
+                        mq_took_effect(capture, seen) &&
+                        !mq_same_id(original->msg_id, seen->msg_id);
 
         if (eligible && conversation_of(capture, seen) == conversation) {
             return latest;
@@ -170,17 +174,37 @@ static void enter(const mq_event_t *event, mq_call_t *call)
     set_msg_id(capture, call->sighting, seen->named_by_reply ? NULL : mq_raw(md, MQMD_MsgId));
 }
 
-/* A put with an old id goes on with its flow only if the same program had got the message. */
+uint32_t mq_source_of(mq_capture_t *capture, const mq_sighting_t *seen)
+{
+    uint32_t number = seen->earlier ? seen->earlier : mq_ties(capture, seen)->may_be;
+    bool is_put = mq_is_put(mq_call(capture, seen->call));
+
+    if (number != MQ_NONE || seen->named_by_reply) {
+        return number;
+    }
+    number = seen->previous;
+    for (int hops = 0; number != MQ_NONE && hops < MQ_MOST_HOPS; hops++) {
+        const mq_sighting_t *other = mq_sighting(capture, number);
+
+        if (is_put ? mq_call(capture, other->call)->mqi == MQ_MQI_MQGET &&
+                         conversation_of(capture, other) == conversation_of(capture, seen)
+                   : other->content != seen->content && mq_is_generated_id(seen->msg_id) &&
+                         other->previous == MQ_NONE) {
+            return other->is_request == seen->is_request && other->is_report == seen->is_report &&
+                           mq_ties(capture, seen)->original != number
+                       ? number
+                       : MQ_NONE;
+        }
+        number = is_put ? other->previous : MQ_NONE;
+    }
+    return MQ_NONE;
+}
+
 static void find_flow(mq_capture_t *capture, mq_sighting_t *seen)
 {
-    const mq_sighting_t *previous = mq_sighting(capture, seen->previous);
-    bool continues = !mq_is_put(mq_call(capture, seen->call)) ||
-                     (mq_call(capture, previous->call)->mqi == MQ_MQI_MQGET &&
-                      conversation_of(capture, previous) == conversation_of(capture, seen));
+    uint32_t source = mq_source_of(capture, seen);
 
-    seen->flow = continues && previous->flow
-                     ? previous->flow
-                     : mq_sighting(capture, mq_ties(capture, seen)->original)->flow;
+    seen->flow = mq_sighting(capture, source ? source : mq_ties(capture, seen)->original)->flow;
     seen->flow = seen->flow ? seen->flow : ++capture->flow_count;
 }
 
@@ -191,11 +215,17 @@ void mq_track(const mq_event_t *event)
 
     if (mq_moves_message(event)) {
         enter(event, call);
+        mq_identify(event, call->sighting);
         find_flow(capture, mq_sighting(capture, call->sighting));
+    } else if (event->ends_call && call->mqi == MQ_MQI_MQOPEN) {
+        mq_rewind_cursor(capture, call);
     }
     if (event->ends_call && call->sighting != MQ_NONE && !mq_was_refused(call)) {
         set_correl_id(capture, call->sighting, event->correl_id);
         set_msg_id(capture, call->sighting, event->msg_id);
+        if (event->final_descriptor) {
+            mq_complete_identity(event, call->sighting);
+        }
     }
 }
 

@@ -17,4 +17,8 @@ uint32_t mq_reply_to(mq_capture_t *capture, uint32_t number);
 /* The put of a request whose reply would have this CorrelId; or none. */
 uint32_t mq_request_with(mq_capture_t *capture, const uint8_t *correl_id);
 
+/* The sighting that this one goes on from: the earlier one of its message, the get of a message
+ * that a program passes on, or the same message before something changed its content. */
+uint32_t mq_source_of(mq_capture_t *capture, const mq_sighting_t *seen);
+
 #endif

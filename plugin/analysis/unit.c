@@ -19,7 +19,9 @@ const char *mq_unit_outcome_name(mq_capture_t *capture, const mq_call_t *call, b
     bool is_final = !first_pass || (unit->ended_in != 0 && call->sighting == MQ_NONE);
 
     return call->unit != MQ_NONE && is_final && !(call->sighting && mq_was_refused(call))
-               ? names[unit->outcome]
+               ? names[unit->outcome == MQ_UNIT_BACKED_OUT && call->may_be_outside_unit
+                           ? MQ_UNIT_UNKNOWN
+                           : unit->outcome]
                : NULL;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t ended_in;
     uint8_t outcome; /* mq_unit_outcome_t */
     bool is_batch : 1;
+    bool is_prepared : 1;
     bool is_doubtful : 1; /* it may be part of an XA branch whose start was lost */
     bool has_gap : 1;     /* some of its messages may not have been captured */
 } mq_unit_t;
@@ -39,7 +40,8 @@ static inline mq_unit_t *mq_unit(mq_capture_t *capture, uint32_t number)
 
 static inline bool mq_was_backed_out(mq_capture_t *capture, const mq_call_t *call)
 {
-    return mq_unit(capture, call->unit)->outcome == MQ_UNIT_BACKED_OUT;
+    return mq_unit(capture, call->unit)->outcome == MQ_UNIT_BACKED_OUT &&
+           !call->may_be_outside_unit;
 }
 
 static inline bool mq_ends_unit(const mq_call_t *call)

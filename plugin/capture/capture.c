@@ -50,6 +50,7 @@ static void reset(void)
                             &capture->calls,
                             &capture->sightings,
                             &capture->ties,
+                            &capture->messages,
                             &capture->sessions,
                             &capture->latest_sessions,
                             &capture->units,

@@ -49,8 +49,12 @@ typedef struct mq_capture {
     mq_store_t calls;
     mq_store_t sightings;
     mq_store_t ties;
-    GHashTable *latest_sightings; /* one for each MsgId */
-    wmem_map_t *requests;         /* CorrelId -> the latest sighting of a request that has it */
+    mq_store_t messages;           /* the latest sighting of each */
+    wmem_map_t *twins;             /* a digest of id and content -> a list of messages */
+    wmem_map_t *cursors;           /* by the context of a browse */
+    wmem_map_t *final_descriptors; /* by the sighting of a put */
+    GHashTable *latest_sightings;  /* one for each MsgId */
+    wmem_map_t *requests;          /* CorrelId -> the latest sighting of a request that has it */
     GPtrArray *links;
     wmem_map_t *latest_links; /* by their ends */
     struct mq_link *recent_links[1024];

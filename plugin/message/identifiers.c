@@ -105,3 +105,16 @@ const char *mq_product_version(wmem_allocator_t *pool, const char *product)
     return wmem_strdup_printf(pool, "%u.%u.%u.%u", all / 1000000, all / 10000 % 100,
                               all / 100 % 100, all % 100);
 }
+
+bool mq_is_generated_id(const uint8_t *id)
+{
+    static const char starts[][MQ_WORD + 1] = {"AMQ ", "\xC3\xE2\xD8\x40", "\xC1\xD4\xD8\x40",
+                                               "CSQ "};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        if (memcmp(id, starts[i], MQ_WORD) == 0) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -10,6 +10,9 @@
 /* Whether an id of MQ_ID_SIZE bytes is all zeros. */
 bool mq_is_no_id(const uint8_t *id);
 
+/* Whether it starts as those of a queue manager do. */
+bool mq_is_generated_id(const uint8_t *id);
+
 void mq_explain_message_id(mq_span_t id);
 void mq_explain_accounting_token(mq_span_t token);
 

@@ -3,7 +3,7 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#include "analysis/sighting.h"
+#include "analysis/identity.h"
 #include "analysis/unit.h"
 #include "report/json.h"
 #include "report/listener.h"
@@ -61,20 +61,39 @@ static void dump_bytes(json_dumper *json, const mq_struct_t *md, mq_field_t fiel
     mq_json_hex(json, (mq_bytes_t){copy, size});
 }
 
-static void dump_descriptor(mq_capture_t *capture, json_dumper *json, const mq_struct_t *md,
-                            const mq_sighting_t *seen)
+static bool is_set_by_qmgr(mq_field_t field, const mq_sighting_t *seen)
 {
+    return (field >= MQMD_UserIdentifier && field <= MQMD_ApplOriginData) ||
+           (seen->awaits_group && field >= MQMD_GroupId && field <= MQMD_MsgFlags);
+}
+
+/* A put without a reply has its id only where its message was seen later. */
+static const mq_sighting_t *with_id(mq_capture_t *capture, const mq_sighting_t *seen)
+{
+    return seen->has_msg_id ? seen
+                            : mq_sighting(capture, *mq_latest_of_message(capture, seen->message));
+}
+
+static void dump_descriptor(mq_capture_t *capture, json_dumper *json, const mq_struct_t *sent,
+                            uint32_t sighting)
+{
+    const mq_sighting_t *seen = mq_sighting(capture, sighting);
+    mq_struct_t final = mq_final_descriptor(capture, sighting, sent);
+
     json_dumper_set_member_name(json, "md");
     json_dumper_begin_object(json);
     for (mq_field_t field = MQMD_Version; field <= MQMD_OriginalLength; field++) {
+        const mq_struct_t *md = is_set_by_qmgr(field, seen) ? &final : sent;
         const uint8_t *bytes = mq_raw(md, field);
 
         if (bytes == NULL) {
             continue;
         }
-        bytes = field == MQMD_MsgId && seen->has_msg_id         ? seen->msg_id
-                : field == MQMD_CorrelId && seen->has_correl_id ? mq_ties(capture, seen)->correl_id
-                                                                : bytes;
+        if (field == MQMD_MsgId && with_id(capture, seen)->has_msg_id) {
+            bytes = with_id(capture, seen)->msg_id;
+        } else if (field == MQMD_CorrelId && seen->has_correl_id) {
+            bytes = mq_ties(capture, seen)->correl_id;
+        }
         json_dumper_set_member_name(json, mq_rows[field].name);
         if (mq_rows[field].kind == MQ_KIND_TEXT || mq_rows[field].kind == MQ_KIND_BYTES) {
             dump_bytes(json, md, field, bytes);
@@ -106,17 +125,25 @@ static void dump_call(json_dumper *json, const mq_event_t *event)
 {
     mq_capture_t *capture = event->capture;
     const mq_call_t *call = mq_call_in(event);
+    const mq_sighting_t *seen = mq_sighting(capture, call->sighting);
     bool is_final =
         call->unit == MQ_NONE || mq_unit(capture, call->unit)->outcome == MQ_UNIT_COMMITTED;
+    const mq_sighting_t *other = mq_sighting(capture, mq_ties(capture, seen)->may_be);
 
     mq_json_number(json, "frame", event->pdu->number);
     mq_json_context(json, mq_context_of_message(capture, call));
     mq_json_text(json, "mqi", mq_mqi_name(call->mqi));
     mq_json_boolean(json, "is_put", mq_is_put(call));
+    mq_json_boolean(json, "may_come_again", !mq_is_put(call) && (mq_is_browse(call) || !is_final));
+    mq_json_number(json, "message", seen->message);
+    mq_json_number(json, "may_be", other->message);
+    mq_json_number(json, "may_be_frame", mq_frame_of(capture, other));
+    mq_json_boolean(json, "is_sent", mq_is_put(call) || seen->is_transfer);
     mq_json_boolean(json, "refused", mq_is_put(call) && mq_was_refused(call));
     mq_json_boolean(json, "backed_out", mq_is_put(call) && mq_was_backed_out(capture, call));
-    mq_json_boolean(json, "may_come_again", !mq_is_put(call) && (mq_is_browse(call) || !is_final));
-    mq_json_boolean(json, "has_ids", mq_sighting(capture, call->sighting)->has_msg_id);
+    mq_json_boolean(json, "is_in_doubt",
+                    mq_is_put(call) && mq_unit(capture, call->unit)->outcome >= MQ_UNIT_IN_DOUBT);
+    mq_json_boolean(json, "has_ids", with_id(capture, seen)->has_msg_id);
 }
 
 static void print_message(const mq_event_t *event)
@@ -132,7 +159,7 @@ static void print_message(const mq_event_t *event)
     dump_call(&json, event);
     mq_json_text(&json, "flaw", flaw_of(event, md));
     if (md) {
-        dump_descriptor(event->capture, &json, md, mq_sighting(event->capture, seen));
+        dump_descriptor(event->capture, &json, md, seen);
         mq_json_base64(&json, "data", mq_bytes(data));
         mq_json_number(&json, "body_length", MIN(mq_left(message->body.span), mq_left(data)));
     }
@@ -215,6 +242,7 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
         MQ_FAIL_TAP();
     }
     print_keys();
+    mq_preferences.keeps_put_replies = true;
     MQ_TAP_STARTED();
 }
 

@@ -37,13 +37,13 @@ static const char *name_of(const mq_incident_t *incident)
 static bool counts_again(mq_capture_t *capture, wmem_map_t *counted, const mq_incident_t *incident)
 {
     const mq_call_t *call = mq_call(capture, incident->call);
-    uint32_t previous = mq_sighting(capture, call->sighting)->previous;
+    uint32_t previous = mq_sighting(capture, call->sighting)->earlier;
 
     if (!mq_took_effect(capture, mq_sighting(capture, call->sighting))) {
         return false;
     }
     wmem_map_insert(counted, GUINT_TO_POINTER(call->sighting), NULL);
-    return call->mqi != MQ_MQI_MQGET || !wmem_map_contains(counted, GUINT_TO_POINTER(previous));
+    return !wmem_map_contains(counted, GUINT_TO_POINTER(previous));
 }
 
 bool mq_has_incident(const mq_overview_t *overview, const mq_incident_t *incident)

@@ -8,7 +8,7 @@
 
 #include <epan/to_str.h>
 
-#include "analysis/sighting.h"
+#include "analysis/identity.h"
 #include "analysis/unit.h"
 #include "report/json.h"
 #include "report/json_record.h"
@@ -256,6 +256,25 @@ static void dump_faults(json_dumper *json, wmem_array_t *faults)
     json_dumper_end_array(json);
 }
 
+/* Null while the reply to a put has yet to give them. */
+static void dump_group(json_dumper *json, const mq_event_t *event, const mq_sighting_t *seen)
+{
+    static const uint8_t no_group[MQ_ID_SIZE];
+    const mq_struct_t *md = event->message->descriptor;
+    mq_placement_t place = event->message->placement;
+    bool is_known = md != NULL;
+
+    if (md && seen->awaits_group) {
+        mq_struct_t final = mq_final_descriptor(event->capture, mq_call_in(event)->sighting, md);
+
+        place.group_id = mq_raw(&final, MQMD_GroupId);
+        place.sequence = mq_int(&final, MQMD_MsgSeqNumber);
+        is_known = final.bytes != md->bytes;
+    }
+    mq_json_id(json, "groupid", place.group_id ? place.group_id : no_group, is_known);
+    mq_json_number_if(json, "msgseqnumber", place.group_id ? place.sequence : 1, is_known);
+}
+
 static void dump_context(json_dumper *json, const mq_event_t *event)
 {
     mq_capture_t *capture = event->capture;
@@ -272,6 +291,9 @@ static void dump_context(json_dumper *json, const mq_event_t *event)
     mq_json_number_if(json, "uow", call->unit, call->unit != MQ_NONE);
     mq_json_text(json, "outcome", mq_unit_outcome_name(capture, call, event->pdu->first_pass));
     mq_json_number(json, "flow", seen->flow);
+    mq_json_number_if(json, "message", seen->message,
+                      !(seen->is_inferred && event->pdu->first_pass));
+    dump_group(json, event, seen);
     mq_json_text(json, "incomplete", mq_cause_name(event->pdu->incomplete));
 }
 

@@ -229,7 +229,7 @@ static int column_for(mq_capture_t *capture, const mq_call_t *call)
     if (is_in_doubt(capture, call)) {
         return IN_DOUBT;
     }
-    return mq_is_put(call) ? PUT : call->mqi == MQ_MQI_MQGET && !mq_is_browse(call) ? GOT : SEEN;
+    return mq_is_put(call) ? PUT : mq_is_removal(call) ? GOT : SEEN;
 }
 
 static void count_message(mq_capture_t *capture, mq_tallies_t *table, const char *queue,
@@ -240,18 +240,19 @@ static void count_message(mq_capture_t *capture, mq_tallies_t *table, const char
                  MQ_NAMES(mq_reported_name(capture, queue),
                           mq_context(capture, mq_call(capture, seen->call)->context)->qmgr),
                  seen);
-    const mq_sighting_t *before = mq_sighting(capture, seen->previous);
+    const mq_sighting_t *before = mq_sighting(capture, seen->earlier);
     int column = column_for(capture, mq_call(capture, seen->call));
 
     row->counts[column]++;
     row->counts[BYTES] += column == REFUSED ? 0 : seen->length;
-    for (int hops = 0; column == GOT && before->flow == seen->flow && hops < MQ_MOST_HOPS; hops++) {
+    for (int hops = 0; column == GOT && before->message == seen->message && hops < MQ_MOST_HOPS;
+         hops++) {
         if (mq_is_put(mq_call(capture, before->call))) {
             mq_add_duration(table, row,
                             (int64_t)(mq_time_of(capture, seen) - mq_time_of(capture, before)));
             return;
         }
-        before = mq_sighting(capture, before->previous);
+        before = mq_sighting(capture, before->earlier);
     }
 }
 
@@ -265,7 +266,7 @@ static void write_queues(mq_overview_t *overview)
         const mq_sighting_t *seen = mq_sighting(capture, number);
         const mq_context_t *context = mq_context_of_message(capture, mq_call(capture, seen->call));
 
-        if (!mq_has_call(overview, seen->call)) {
+        if (!mq_has_call(overview, seen->call) || seen->is_copy) {
             continue;
         }
         if (context->destinations == NULL) {

@@ -8,7 +8,7 @@ from generator.scenes import bundled_files
 from helpers.programs import CAPTURES, TROUBLE, dissect, matching, pdml, run, tshark, unnamed_bytes
 
 ALL = sorted(CAPTURES.glob("*.pcap"))
-TROUBLED = ("faults", "troubleshooting", "habits", "mainframe", "events")
+TROUBLED = ("faults", "troubleshooting", "habits", "mainframe", "events", "slow", "connections")
 GOOD = [path for path in ALL if path.stem not in TROUBLED]
 WITH_FINDINGS = ("habits", "slow", "connections")
 FROM_LATER_FRAMES = (
@@ -57,7 +57,10 @@ def test_passes_agree_but_for_what_later_frames_tell(path):
         return [
             line
             for line in shown.splitlines()
-            if not any(link in line for link in (*FROM_LATER_FRAMES, "[Flow", "[Unit of work", "slowest call"))
+            if not any(
+                link in line
+                for link in (*FROM_LATER_FRAMES, "[Flow", "[Unit of work", "slowest call")
+            )
         ]
 
     def numbers(*options):

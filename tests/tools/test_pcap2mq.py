@@ -139,7 +139,10 @@ def test_dead_letters_go_back_to_their_queues(tmp_path):
     queues = ["PAY", "pay", "PAY", "../CON", "NUL", "A;B"]
     letters = [Message([dlh(2053, queue)], f"to {queue}", form=EBCDIC) for queue in queues]
     done = pcap2mq(puts(letters), "--strip-dlh", "--by-destination", "-o", "out", cwd=tmp_path)
-    *commands, unknown = done.stdout.decode().splitlines()
+    *lines, unknown = done.stdout.decode().splitlines()
+    commands = lines[1::2]
+    assert set(lines[::2]) == {"# Run this on the host of queue manager QM1:"}
+    assert b"still on the dead-letter queue" in done.stderr
     assert unknown.startswith("# ") and len([*(tmp_path / "out").iterdir()]) == 5
     for command, queue in zip(commands, dict.fromkeys(queues[:5]), strict=True):
         *words, path = shlex.split(command)

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     char *qmgr;
     char *queue;
+    bool is_bound;
     char *path;
     GArray *extents;
 } destination_t;
@@ -57,10 +58,14 @@ destinations_t *destinations_new(const char *folder)
 }
 
 /* Safe on every system, and unlike the others in more than its letter case. */
-static char *path_for(destinations_t *all, const char *queue)
+static char *path_for(destinations_t *all, const char *queue, const char *qmgr)
 {
-    char *stem = g_strcanon(g_strndup(*queue ? queue : "unknown", LONGEST_STEM),
-                            LETTERS_AND_DIGITS "._-", '_');
+    bool is_first = all->in_order->len == 0 ||
+                    strcmp(((const destination_t *)all->in_order->pdata[0])->qmgr, qmgr) == 0;
+    char *stem =
+        g_strcanon(g_strdup_printf("%.*s%s%.*s", LONGEST_STEM, *queue ? queue : "unknown",
+                                   is_first ? "" : "-at-", is_first ? 0 : LONGEST_STEM, qmgr),
+                   LETTERS_AND_DIGITS "._-", '_');
     const char *guard = g_regex_match_simple(RESERVED, stem, G_REGEX_CASELESS, 0) ? "_" : "";
     char *name = g_strconcat(guard, stem, ".txt", NULL);
 
@@ -76,15 +81,17 @@ static char *path_for(destinations_t *all, const char *queue)
     return path;
 }
 
-void destinations_add(destinations_t *all, const char *qmgr, const char *queue, const GString *text)
+void destinations_add(destinations_t *all, const char *qmgr, const char *queue, bool is_bound,
+                      const GString *text)
 {
-    char *key = g_strdup_printf("%u %s%s", (unsigned)strlen(qmgr), qmgr, queue);
+    char *key = g_strdup_printf("%d %u %s%s", is_bound, (unsigned)strlen(qmgr), qmgr, queue);
     destination_t *one = g_hash_table_lookup(all->by_names, key);
 
     if (one == NULL) {
         one = g_new(destination_t, 1);
-        *one = (destination_t){g_strdup(qmgr), g_strdup(queue), path_for(all, queue),
-                               g_array_new(FALSE, FALSE, sizeof(extent_t))};
+        *one =
+            (destination_t){g_strdup(qmgr), g_strdup(queue), is_bound, path_for(all, queue, qmgr),
+                            g_array_new(FALSE, FALSE, sizeof(extent_t))};
         g_hash_table_insert(all->by_names, g_steal_pointer(&key), one);
         g_ptr_array_add(all->in_order, one);
     }
@@ -98,20 +105,36 @@ static bool is_mq_name(const char *name)
     return name[strspn(name, LETTERS_AND_DIGITS "._/%")] == '\0';
 }
 
-/* A name from a message is put into a command only if MQ allows it. */
-static void print_command(output_t *commands, const destination_t *one, const char *path)
+static void print_line(output_t *commands, char *line)
 {
-    char *word = shell_word(path);
-    char *line = *one->queue && is_mq_name(one->queue) && is_mq_name(one->qmgr)
-                     ? g_strconcat("dmpmqmsg", *one->qmgr ? " -m " : "", one->qmgr, " -o ",
-                                   one->queue, " -f ", word, NULL)
-                     : g_strconcat("# ", path, ": its queue is not known", NULL);
     char *harmless = mq_escape(line);
 
     output_print(commands, harmless);
     output_print(commands, "\n");
     g_free(harmless);
     g_free(line);
+}
+
+/* A name from a message is put into a command only if MQ allows it. dmpmqmsg cannot send a message
+ * to another queue manager than the one that it connects to. */
+static void print_command(output_t *commands, const destination_t *one, const char *path)
+{
+    if (!one->is_bound || !*one->queue || !is_mq_name(one->queue) || !is_mq_name(one->qmgr)) {
+        print_line(commands,
+                   g_strconcat("# ", path,
+                               one->is_bound ? ": its queue is not known"
+                                             : ": these have no MQDLH, and so no destination",
+                               NULL));
+        return;
+    }
+    char *word = shell_word(path);
+
+    print_line(commands,
+               *one->qmgr
+                   ? g_strdup_printf("# Run this on the host of queue manager %s:", one->qmgr)
+                   : g_strdup("# Run this with -m and the queue manager that has the queue:"));
+    print_line(commands, g_strconcat("dmpmqmsg", *one->qmgr ? " -m " : "", one->qmgr, " -o ",
+                                     one->queue, " -f ", word, NULL));
     g_free(word);
 }
 

@@ -13,8 +13,9 @@ typedef struct destinations destinations_t;
 /* NULL, after a complaint, if the folder or the scratch file cannot be made. */
 destinations_t *destinations_new(const char *folder);
 
-/* A name is empty if it is not known. */
-void destinations_add(destinations_t *all, const char *qmgr, const char *queue,
+/* A name is empty if it is not known. Unless it is bound for that queue, it was only found on it.
+ */
+void destinations_add(destinations_t *all, const char *qmgr, const char *queue, bool is_bound,
                       const GString *text);
 
 /* Writes the files, and prints for each the command that loads it. */

@@ -8,7 +8,6 @@
 #include "tools/captures/tshark.h"
 #include "tools/pcap2mq/destinations.h"
 #include "tools/pcap2mq/dump_format.h"
-#include "tools/pcap2mq/repeats.h"
 #include "tools/support/terminal.h"
 
 static char *filter;
@@ -17,20 +16,23 @@ static gboolean by_destination;
 static gboolean includes_refused;
 static gboolean includes_backed_out;
 
-enum { REFUSED, BACKED_OUT, WITHOUT_ID, WITH_DLH, NOTES };
+enum { REPEATED, REFUSED, BACKED_OUT, FLAWED, WITHOUT_ID, IN_DOUBT, WITH_DLH, NOTES };
 
 static const char *const note_texts[NOTES] = {
+    "more seen, but the same as one of those",
     "refused puts left out (--include-refused)",
     "backed-out puts left out (--include-backed-out)",
+    "left out for the reasons above",
     "without the MsgId that the queue manager gave them",
+    "written though it is not known whether their put was committed",
     "dead letters that still have their header (--strip-dlh)",
 };
 
 typedef struct {
     output_t output;              /* without --by-destination */
     destinations_t *destinations; /* with it */
-    GHashTable *repeats;
-    GPtrArray *flaws; /* the identity of each message that cannot be written, and then why */
+    GHashTable *done;             /* the numbers of the messages that are written */
+    GPtrArray *flaws; /* the number of each message that cannot be written, and then why */
     GString *text;
     unsigned written;
     unsigned notes[NOTES];
@@ -39,11 +41,16 @@ typedef struct {
     bool has_unread_and_picked;
 } writer_t;
 
+static void *number_of(record_t message, const char *key)
+{
+    return GUINT_TO_POINTER((unsigned)number_in(message, key));
+}
+
 static void leave_out(writer_t *writer, record_t message, const char *why)
 {
     const char *queue = text_in(message, "queue");
 
-    g_ptr_array_add(writer->flaws, identity_of(message));
+    g_ptr_array_add(writer->flaws, number_of(message, "message"));
     g_ptr_array_add(writer->flaws,
                     g_strconcat("frame ", text_in(message, "frame"), queue ? " (" : "",
                                 queue ? queue : "", queue ? "): " : ": ", why, NULL));
@@ -55,26 +62,40 @@ static void send_to_destinations(const writer_t *writer, record_t message)
     record_t list = dlh.token ? (record_t){0} : member_of(message, "destinations");
     record_t place = dlh.token ? dlh : message;
     const char *qmgr = text_in(place, text_in(place, "remote_qmgr") ? "remote_qmgr" : "qmgr");
+    bool is_bound = dlh.token || number_in(message, "is_sent");
 
     for (int i = 0; i < (list.token ? MAX(list.token->size, 1) : 1); i++) {
         const char *queue = list.token ? text_of(item_of(list, i)) : text_in(place, "queue");
 
-        destinations_add(writer->destinations, qmgr ? qmgr : "", queue ? queue : "", writer->text);
+        destinations_add(writer->destinations, qmgr ? qmgr : "", queue ? queue : "", is_bound,
+                         writer->text);
     }
+}
+
+static void note_written(writer_t *writer, record_t message)
+{
+    if (g_hash_table_contains(writer->done, number_of(message, "may_be"))) {
+        complain("frames %s and %s may hold the same message, and both are written",
+                 text_in(message, "may_be_frame"), text_in(message, "frame"));
+    }
+    g_hash_table_add(writer->done, number_of(message, "message"));
+    writer->written++;
+    writer->notes[WITHOUT_ID] += !number_in(message, "has_ids");
+    writer->notes[IN_DOUBT] += (unsigned)number_in(message, "is_in_doubt");
+    writer->notes[WITH_DLH] += by_destination && !strips_dlh && member_of(message, "dlh").token;
 }
 
 static void write_message(writer_t *writer, record_t message, const uint8_t *data, size_t size)
 {
     record_t dlh = strips_dlh ? member_of(message, "dlh") : (record_t){0};
     size_t start = MIN((size_t)number_in(dlh, "length"), size);
-    size_t body = MIN((size_t)number_in(message, "body_length"), size - start);
     const char *field =
         append_descriptor(g_string_truncate(writer->text, 0), member_of(message, "md"), dlh);
 
     if (field) {
         g_string_printf(writer->text, "its %s has a line end, which the file cannot hold", field);
         leave_out(writer, message, writer->text->str);
-    } else if (is_new_message(writer->repeats, message, data + size - body, body)) {
+    } else {
         append_data(writer->text, data + start, size - start);
         if (by_destination) {
             send_to_destinations(writer, message);
@@ -84,9 +105,7 @@ static void write_message(writer_t *writer, record_t message, const uint8_t *dat
             }
             fputs(writer->text->str, writer->output.file);
         }
-        writer->written++;
-        writer->notes[WITHOUT_ID] += !number_in(message, "has_ids");
-        writer->notes[WITH_DLH] += by_destination && !strips_dlh && member_of(message, "dlh").token;
+        note_written(writer, message);
     }
 }
 
@@ -103,6 +122,8 @@ static void take_line(void *context, char *line)
                    ? !includes_refused
                    : number_in(record, "backed_out") && !includes_backed_out) {
         writer->notes[number_in(record, "refused") ? REFUSED : BACKED_OUT]++;
+    } else if (g_hash_table_contains(writer->done, number_of(record, "message"))) {
+        writer->notes[REPEATED]++;
     } else if (text_in(record, "flaw")) {
         leave_out(writer, record, text_in(record, "flaw"));
     } else if (text_in(record, "data")) {
@@ -117,13 +138,16 @@ static void take_line(void *context, char *line)
 }
 
 /* Returns whether all that was picked is written. A message need be whole in only one place. */
-static bool sum_up(const writer_t *writer)
+static bool sum_up(writer_t *writer)
 {
     GString *notes = g_string_truncate(writer->text, 0);
     bool is_whole = !writer->has_unread_and_picked;
 
     for (unsigned i = 0; i < writer->flaws->len; i += 2) {
-        if (!was_written(writer->repeats, writer->flaws->pdata[i])) {
+        bool is_written = g_hash_table_contains(writer->done, writer->flaws->pdata[i]);
+
+        writer->notes[is_written ? REPEATED : FLAWED]++;
+        if (!is_written) {
             complain("not written: %s", (const char *)writer->flaws->pdata[i + 1]);
             is_whole = false;
         }
@@ -143,8 +167,9 @@ static bool sum_up(const writer_t *writer)
 
 static bool start_writing(writer_t *writer, const arguments_t *arguments)
 {
-    *writer = (writer_t){
-        .repeats = repeats_new(), .flaws = g_ptr_array_new(), .text = g_string_new(NULL)};
+    *writer = (writer_t){.done = g_hash_table_new(NULL, NULL),
+                         .flaws = g_ptr_array_new(),
+                         .text = g_string_new(NULL)};
     if (arguments->inputs[1]) {
         return refuse("name one capture");
     }
@@ -197,6 +222,11 @@ static int run(const arguments_t *arguments)
     if (by_destination ? !destinations_commit(writer.destinations, is_whole)
                        : !output_commit(&writer.output, is_whole)) {
         return EXIT_CANNOT_RUN;
+    }
+    if (by_destination && writer.written > 0) {
+        complain(
+            "loading these files removes nothing: dead letters that were browsed or dumped are "
+            "still on the dead-letter queue");
     }
     return is_whole ? EXIT_SUCCESS : EXIT_SOMETHING_WRONG;
 }

@@ -52,6 +52,8 @@ static void show_values(mq_event_t *event, mq_span_t selectors, mq_span_t intege
         if (selector < FIRST_CHARACTER_SELECTOR && mq_captured(integers) >= MQ_WORD) {
             if (selector == MQIA_BACKOUT_THRESHOLD) {
                 event->backout_threshold = mq_word(integers, 0);
+            } else if (selector == MQIA_PLATFORM) {
+                event->platform = mq_word(integers, 0);
             }
             show_integer(mq_take(&integers, MQ_WORD), selector);
         } else if (selector >= FIRST_CHARACTER_SELECTOR) {

@@ -28,6 +28,21 @@ static void learn_agreement(mq_connection_t *connection, const mq_struct_t *id)
     };
 }
 
+static void note_answer(mq_link_t *link, const mq_struct_t *id)
+{
+    int32_t technique = mq_int(id, MQID_MessageCompression);
+
+    link->heartbeat = MAX(mq_int(id, MQID_HeartbeatInterval), 0);
+    link->shared_conversations = mq_int(id, MQID_SharingConversations);
+    link->compression = (uint8_t)(technique == MQTECH_EMPTY ? MQTECH_NONE : technique);
+    link->is_fast =
+        mq_int(id, MQID_Capabilities2) & ~mq_int(id, MQID_Objections2) & MQCAP2_FAST_MESSAGES;
+    /* That z/OS calls itself MQMV is not confirmed, so only an MQINQ proves that platform. */
+    if (link->server_product && g_str_has_prefix(link->server_product, "MQMM")) {
+        link->platform = MQ_NOT_ON_ZOS;
+    }
+}
+
 /* A client's first proposal is the start of its MQCONN, in case the channel is refused. */
 static void note_proposal(mq_segment_t *segment, const mq_struct_t *id)
 {
@@ -44,7 +59,7 @@ static void note_proposal(mq_segment_t *segment, const mq_struct_t *id)
         *product = wmem_strdup(wmem_file_scope(), mq_text(id, MQID_Product));
     }
     if (!is_proposal) {
-        link->heartbeat = MAX(mq_int(id, MQID_HeartbeatInterval), 0);
+        note_answer(link, id);
         return;
     }
     mq_learn_client(segment, segment->side);

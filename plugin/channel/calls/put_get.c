@@ -21,6 +21,25 @@ static void learn_from_reply(mq_segment_t *segment, const mq_struct_t *options, 
     }
 }
 
+/* With the default context, the queue manager fills in the application's name. */
+static void note_final_values(mq_segment_t *segment, const mq_struct_t *md, const mq_struct_t *pmo)
+{
+    const int32_t own_context = MQPMO_NO_CONTEXT | MQPMO_PASS_ALL_CONTEXT | MQPMO_SET_ALL_CONTEXT;
+
+    if (segment->conversation == NULL || segment->event.msg_id == NULL) {
+        return;
+    }
+    segment->event.final_descriptor = wmem_memdup(md->span.pdu->pool, md, sizeof *md);
+    if (!mq_is_generated_id(segment->event.msg_id)) {
+        segment->event.resolved_queue = mq_text(pmo, MQPMO_ResolvedQName);
+    }
+    if (mq_context_of(segment)->appl == NULL && mq_has(pmo, MQPMO_Options) &&
+        !(mq_int(pmo, MQPMO_Options) & own_context) && !mq_is_blank(md, MQMD_PutDate)) {
+        mq_learn(segment, MQ_FOR_CONVERSATION,
+                 (mq_context_t){.appl = mq_text(md, MQMD_PutApplName)});
+    }
+}
+
 mq_transfer_t mq_read_put_structures(mq_segment_t *segment, mq_span_t *at, mq_struct_t *od)
 {
     mq_transfer_t put;
@@ -34,6 +53,7 @@ mq_transfer_t mq_read_put_structures(mq_segment_t *segment, mq_span_t *at, mq_st
         segment->event.msg_id = mq_raw(&put.md, MQMD_MsgId);
         segment->event.correl_id = mq_raw(&put.md, MQMD_CorrelId);
         learn_from_reply(segment, &pmo, MQPMO_ResolvedQName);
+        note_final_values(segment, &put.md, &pmo);
     }
     return put;
 }
@@ -143,7 +163,7 @@ void mq_read_got_data(mq_segment_t *segment, const mq_transfer_t *get, mq_span_t
 {
     int32_t reason = segment->event.outcome.code;
 
-    if (mq_has_failed(segment)) {
+    if (mq_has_failed(segment) || mq_call_of(segment)->options & MQGMO_UNLOCK) {
         return;
     }
     if (reason == MQRC_TRUNCATED_MSG_ACCEPTED || reason == MQRC_TRUNCATED_MSG_FAILED ||
