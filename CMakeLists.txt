@@ -22,10 +22,12 @@ include(cmake/compiler.cmake)
 add_compile_definitions(MQ_VERSION="${PROJECT_VERSION}")
 include_directories(. plugin)
 
-# What the plugin and the commands share. It needs nothing from Wireshark.
+# What the plugin and the commands share. It needs nothing from epan.
 file(GLOB shared_sources CONFIGURE_DEPENDS common/*.c fields/schema.c)
 add_library(ibmmq_shared OBJECT ${shared_sources})
 target_link_libraries(ibmmq_shared PUBLIC ibmmq::glib ICU::uc ICU::data ${platform_libraries})
+target_include_directories(ibmmq_shared SYSTEM PRIVATE
+  $<TARGET_PROPERTY:ibmmq::captures,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # The page's style and script become lists of bytes, which the plugin includes.
 foreach(name page.css page.js)

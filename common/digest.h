@@ -19,6 +19,7 @@ static inline uint64_t mq_digest(uint64_t digest, const uint8_t *bytes, size_t s
 {
     uint64_t word;
 
+    digest = mq_mix(digest, 1);
     for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
         memcpy(&word, bytes, sizeof word);
         digest = mq_mix(digest + 1, word);

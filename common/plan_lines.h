@@ -7,10 +7,12 @@
 
 #define MQ_PLAN_OPTION "ibmmq,redact"
 #define MQ_PLAN_RENAME "names"
+#define MQ_PLAN_MAP "map=" /* and a path, escaped as in a URI */
 
 /* A frame, how many bytes before the end of its payload they start, and the bytes in base64. */
 #define MQ_PLAN_BYTES "bytes "
 
+#define MQ_PLAN_PSEUDONYM "pseudonym " /* and a line of the map */
 #define MQ_PLAN_OVERWRITTEN "overwritten "
 #define MQ_PLAN_BLANKED "blanked "
 #define MQ_PLAN_WARNING "warning "

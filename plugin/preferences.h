@@ -22,12 +22,15 @@ typedef struct {
     mq_ws_bool show_secrets;
     mq_ws_bool stock_fields;
     mq_ws_bool repair_tcp;
-    bool keeps_put_replies; /* no preference: the report for pcap2mq sets it */
     unsigned default_ccsid;
     int exit_byte_order;    /* mq_choice_t: big-endian, little-endian */
     int exit_pointer_width; /* mq_choice_t: 32, 64 */
     int psxp_field_order;   /* mq_choice_t: header file, manual */
     unsigned thresholds[MQ_FINDING_KINDS];
+
+    /* These are no preferences of the user's. Reports set them. */
+    bool keeps_put_replies;
+    bool keeps_names; /* of open connections, when tshark -M resets its session */
 } mq_preferences_t;
 
 extern mq_preferences_t mq_preferences;

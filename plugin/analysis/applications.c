@@ -22,7 +22,8 @@ static mq_application_t *add_time(sums_t *sums, const mq_link_t *link, uint32_t 
                                   const mq_time_spent_t *time)
 {
     const mq_context_t *names = mq_context(sums->capture, context);
-    const char *host = mq_host_text(sums->pool, mq_client_of(link));
+    const char *host = names->appl || names->channel ? mq_host_text(sums->pool, mq_client_of(link))
+                                                     : mq_end_text(sums->pool, mq_client_of(link));
     const char *server = names->qmgr ? names->qmgr : mq_end_text(sums->pool, mq_server_of(link));
     const char *name = names->appl ? names->appl : names->channel;
     char *key = wmem_strjoin(sums->pool, "\n", names->appl ? "application" : "channel",
@@ -85,7 +86,8 @@ wmem_array_t *mq_applications(mq_capture_t *capture, wmem_allocator_t *pool,
     for (unsigned i = 0; i < capture->links->len; i++) {
         const mq_link_t *link = mq_link(capture, i);
 
-        if (link->ending.outcome != MQ_UNDECIDED && (is_wanted == NULL || is_wanted(data, link))) {
+        if ((link->ending.outcome != MQ_UNDECIDED || link->has_worked) &&
+            (is_wanted == NULL || is_wanted(data, link))) {
             add_link(&sums, link);
         }
     }

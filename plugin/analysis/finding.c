@@ -81,7 +81,7 @@ bool mq_raise(mq_capture_t *capture, uint32_t number, uint32_t call)
         finding->is_on_reply ? mq_call(capture, call)->reply_frame : mq_call(capture, call)->frame;
     finding->next_on_call = GPOINTER_TO_UINT(wmem_map_insert(
         capture->findings_by_call, GUINT_TO_POINTER(call), GUINT_TO_POINTER(number)));
-    mq_call(capture, call)->has_finding = true;
+    mq_call(capture, call)->has_finding = capture->has_new_findings = true;
     return true;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t call;  /* that raised it */
     uint32_t next_on_call;
     bool is_on_reply;
+    bool is_told; /* by mqreport --watch */
     const char *detail;
     const char *advice;    /* NULL for that of its kind */
     const mq_link_t *link; /* that it is about, if it is not about calls */

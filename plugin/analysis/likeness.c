@@ -14,7 +14,15 @@
 /* A proxy passes a call on sooner than this. */
 #define LONGEST_RELAY (2 * MQ_NS_PER_SECOND)
 
-enum { FITS = 1, IS_COMMITTED = 1, HAS_ITS_BACKOUTS = 2, HAS_ITS_CONTENT = 4, IS_IN_PLACE = 8 };
+enum {
+    FITS = 1,
+    IS_COMMITTED = 1,
+    HAS_ITS_BACKOUTS = 2,
+    HAS_ITS_CONTENT = 4,
+    IS_IN_PLACE = 8,
+    HAS_ARRIVED = 16,
+    IS_VISIBLE = 32
+};
 
 typedef struct {
     const mq_sighting_t *seen;
@@ -199,7 +207,14 @@ int mq_fit_of(mq_capture_t *capture, const mq_sighting_t *seen, const mq_sightin
     if (!is_in_place(&now, &then) && !may_have_moved(capture, &now, &then)) {
         return mq_is_named(latest) ? MQ_DOUBTFUL_FIT : MQ_NO_FIT;
     }
-    return FITS + IS_IN_PLACE * is_in_place(&now, &then) +
+    /* Other programs cannot see a put before its commit is asked for. */
+    bool is_hidden = mq_is_put(then.call) && then.call->unit != MQ_NONE &&
+                     then.call->unit == mq_session_of_call(capture, then.call)->local_unit &&
+                     now.context->conversation != then.context->conversation;
+
+    return FITS + IS_VISIBLE * !is_hidden + IS_IN_PLACE * is_in_place(&now, &then) +
+           HAS_ARRIVED * (!seen->is_transfer && now.context->queue == then.context->queue &&
+                          is_in_place(&now, &then)) +
            HAS_ITS_CONTENT * are_comparable(seen, latest) +
            HAS_ITS_BACKOUTS * (seen->backouts == latest->backouts + mq_is_removal(then.call)) +
            IS_COMMITTED * (then.call->unit == MQ_NONE ||

@@ -192,6 +192,7 @@ typedef struct mq_link {
     mq_ending_t ending;
     const char *sequel; /* how the client got connected again */
     int64_t outage;
+    bool is_told;  /* by mqreport --watch */
     bool is_retry; /* it failed on the way there */
 
     /* Known when the first pass is over. */

@@ -10,6 +10,7 @@
 #include "analysis/connection/patterns.h"
 #include "analysis/finding.h"
 #include "analysis/incident.h"
+#include "analysis/late_names.h"
 #include "analysis/rules.h"
 #include "analysis/sighting_tree.h"
 #include "analysis/step.h"
@@ -21,6 +22,7 @@
 
 static int event_tap;
 static int export_tap;
+static void (*look_at_message)(const mq_event_t *event);
 
 void mq_register_analysis(void)
 {
@@ -35,7 +37,12 @@ void mq_find_export_tap(void)
 
 bool mq_is_tapped(void)
 {
-    return have_tap_listener(event_tap);
+    return have_tap_listener(event_tap) || look_at_message;
+}
+
+void mq_on_each_message(void (*look)(const mq_event_t *event))
+{
+    look_at_message = look;
 }
 
 static void fill_call(const mq_event_t *event)
@@ -70,33 +77,38 @@ static void learn(const mq_event_t *event)
         mq_follow_units(session, event);
         mq_apply_rules(session, event);
     }
+    if (look_at_message && mq_moves_message(event)) {
+        look_at_message(event);
+    }
     mq_note_incidents(event);
     event->capture->event_count++;
 }
 
 void mq_conclude(mq_capture_t *capture, uint64_t end_of_capture)
 {
+    mq_spread_names_back(capture);
     mq_conclude_links(capture);
     for (uint32_t number = 1; number < capture->sessions.count; number++) {
         mq_conclude_session(mq_session(capture, number));
         mq_conclude_units(capture, mq_session(capture, number));
         mq_apply_rules_at_end(capture, mq_session(capture, number), end_of_capture);
     }
-    mq_conclude_requests(capture);
+    mq_conclude_requests(capture, true);
     mq_find_patterns(capture);
 }
 
-static void add_names_of_reply(mq_event_t *event)
+static void add_later_names(mq_event_t *event)
 {
     const mq_context_t *own = event->context;
     const mq_context_t *final = mq_context(event->capture, mq_call_in(event)->context);
     bool gains_queue = final->queue && !mq_object_of(own) && !own->destinations;
 
-    if (gains_queue || (final->qmgr && !own->qmgr)) {
+    if (gains_queue || (final->qmgr && !own->qmgr) || (final->appl && !own->appl)) {
         mq_context_t *merged = wmem_memdup(event->pdu->pool, own, sizeof *own);
 
         merged->queue = gains_queue ? final->queue : own->queue;
         merged->qmgr = own->qmgr ? own->qmgr : final->qmgr;
+        merged->appl = own->appl ? own->appl : final->appl;
         event->context = merged;
     }
 }
@@ -114,6 +126,18 @@ static void add_outcome(mq_span_t tree, mq_outcome_t outcome)
     mq_add_number(tree, MQ_reason, outcome.code);
     if (outcome.inferred) {
         mq_add(tree, MQ_inferred);
+    }
+}
+
+static void add_unnamed(mq_span_t tree, const mq_event_t *event)
+{
+    static const char *const names[] = {"queue", "appl", "user", "channel", "qmgr"};
+    unsigned lacking = mq_lacking_names(event->capture, mq_call_in(event));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (lacking & 1U << i) {
+            proto_item_set_hidden(mq_add_string(tree, MQ_unnamed, names[i]));
+        }
     }
 }
 
@@ -138,6 +162,9 @@ static void add_context(mq_span_t tree, const mq_event_t *event)
     add_name(tree, MQ_appl, context->appl);
     add_name(tree, MQ_user, context->user);
     add_name(tree, MQ_client, context->client);
+    if (mq_wants(tree, MQ_unnamed)) {
+        add_unnamed(tree, event);
+    }
     if (context->conversation) {
         mq_add_number(tree, MQ_conversation, context->conversation);
     }
@@ -163,8 +190,8 @@ void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tre
 {
     if (event->pdu->first_pass) {
         learn(event);
-    } else if (!event->ends_call) {
-        add_names_of_reply(event);
+    } else {
+        add_later_names(event);
     }
     bool wants_context = mq_wants_any_of(context_tree, MQ);
 

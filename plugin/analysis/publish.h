@@ -23,4 +23,8 @@ void mq_publish_damage(const mq_pdu_t *pdu, uint32_t context);
 /* Says that the first pass is over, and that each link is filled in. */
 void mq_conclude(mq_capture_t *capture, uint64_t end_of_capture);
 
+/* The function gets each message on the first pass. Unlike a tap, it also gets those that are read
+ * only when the capture ends. */
+void mq_on_each_message(void (*look)(const mq_event_t *event));
+
 #endif

@@ -17,23 +17,30 @@ static mq_session_t *find_session(const mq_event_t *event)
 
     if (*number == MQ_NONE || connects) {
         *number = mq_store_add(&capture->sessions, sizeof(mq_session_t));
-        *mq_session(capture, *number) =
-            (mq_session_t){event->link, event->link->latest_session, event->pdu->time,
-                           .losses = event->losses, .is_whole = connects};
+        *mq_session(capture, *number) = (mq_session_t){event->link,
+                                                       event->link->latest_session,
+                                                       event->pdu->time,
+                                                       .losses = event->losses,
+                                                       .has_connect = connects,
+                                                       .is_whole = connects};
         event->link->latest_session = *number;
     }
     return mq_session(capture, *number);
 }
 
-const mq_link_t *mq_link_of_call(mq_capture_t *capture, const mq_call_t *call)
+const mq_session_t *mq_session_of_call(mq_capture_t *capture, const mq_call_t *call)
 {
     uint32_t conversation = mq_context(capture, call->context)->conversation;
 
-    return conversation < capture->latest_sessions.count
-               ? mq_session(capture, *(uint32_t *)mq_stored(&capture->latest_sessions,
-                                                            sizeof(uint32_t), conversation))
-                     ->link
-               : NULL;
+    return mq_session(capture, conversation < capture->latest_sessions.count
+                                   ? *(uint32_t *)mq_stored(&capture->latest_sessions,
+                                                            sizeof(uint32_t), conversation)
+                                   : MQ_NONE);
+}
+
+const mq_link_t *mq_link_of_call(mq_capture_t *capture, const mq_call_t *call)
+{
+    return mq_session_of_call(capture, call)->link;
 }
 
 mq_session_t *mq_follow_session(const mq_event_t *event)

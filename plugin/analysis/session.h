@@ -27,6 +27,7 @@ typedef struct {
     uint32_t messages;
     mq_losses_t losses; /* at its latest event */
     mq_session_end_t ending;
+    bool has_connect;
     bool is_whole;     /* its MQCONN was seen, and no call since can have been missed */
     bool follows_loss; /* between the latest event and the one before */
     bool missed_call;  /* that loss could hide a whole call */
@@ -49,6 +50,9 @@ static inline mq_session_t *mq_session(mq_capture_t *capture, uint32_t number)
 {
     return mq_stored(&capture->sessions, sizeof(mq_session_t), number);
 }
+
+/* All zeros for a call that was made on no connection. */
+const mq_session_t *mq_session_of_call(mq_capture_t *capture, const mq_call_t *call);
 
 /* NULL for a call that was made on no connection. */
 const mq_link_t *mq_link_of_call(mq_capture_t *capture, const mq_call_t *call);

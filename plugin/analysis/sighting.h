@@ -58,7 +58,8 @@ typedef struct {
     bool is_dead_letter : 1;
     bool is_copy : 1;     /* of the earlier sighting, which a proxy has passed on */
     bool is_inferred : 1; /* from its content, as the earlier sighting had no id */
-    bool is_listed : 1;   /* its message is in a list of twins */
+    bool has_searched_text : 1;
+    bool is_listed : 1; /* its message is in a list of twins */
 } mq_sighting_t;
 
 static inline mq_sighting_t *mq_sighting(mq_capture_t *capture, uint32_t number)

@@ -68,7 +68,8 @@ static inline bool mq_is_empty_get(const mq_step_t *step)
 #include "fields/findings.def"
 #undef FINDING
 
-/* Raises no_reply and late_reply, when it is known which replies came. */
-void mq_conclude_requests(mq_capture_t *capture);
+/* Raises no_reply and late_reply. Before the end, it takes only requests whose sender has moved on.
+ */
+void mq_conclude_requests(mq_capture_t *capture, bool is_final);
 
 #endif

@@ -210,13 +210,17 @@ static void conclude_request(mq_capture_t *capture, const timeout_t *timeout)
     }
 }
 
-void mq_conclude_requests(mq_capture_t *capture)
+void mq_conclude_requests(mq_capture_t *capture, bool is_final)
 {
     for (uint32_t number = 1; number < capture->timeouts.count; number++) {
-        const timeout_t *timeout = mq_stored(&capture->timeouts, sizeof *timeout, number);
+        timeout_t *timeout = mq_stored(&capture->timeouts, sizeof *timeout, number);
+        const mq_session_t *session = mq_session_of_call(capture, mq_call(capture, timeout->get));
+        const mq_call_t *latest = mq_call(capture, session->last_call);
 
-        if (timeout->get != MQ_NONE) {
+        if (timeout->get != MQ_NONE &&
+            (is_final || mq_is_put(latest) || latest->mqi == MQ_MQI_MQDISC)) {
             conclude_request(capture, timeout);
+            timeout->get = MQ_NONE;
         }
     }
 }

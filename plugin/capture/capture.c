@@ -129,7 +129,8 @@ static void take_first_frame(const packet_info *pinfo)
         (previous->has_ended || previous->is_repeat) &&
         (!previous->has_frames || previous->start_time == owner.reading.start_time);
     if (previous->has_mq && !previous->has_ended && !previous->is_repeat &&
-        mq_file_offset(pinfo) > previous->last_offset && !owner.has_warned) {
+        mq_file_offset(pinfo) > previous->last_offset && !owner.has_warned &&
+        !mq_preferences.keeps_names) {
         owner.has_warned = true;
         report_warning("ibmmq: -M has reset the session. Connections that were open have lost the "
                        "names of their queues and applications, and their units of work");

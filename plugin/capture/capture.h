@@ -79,6 +79,7 @@ typedef struct mq_capture {
     uint32_t polling_runs; /* that are going on, so that most gets need not look for one */
     uint64_t event_count;
     bool has_gaps;
+    bool has_new_findings;
     bool is_concluded;
 } mq_capture_t;
 

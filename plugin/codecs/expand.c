@@ -66,7 +66,7 @@ bool mq_expand_runs(mq_buffer_t *buffer, mq_bytes_t bytes)
 bool mq_inflate(mq_buffer_t *buffer, mq_bytes_t bytes)
 {
     z_stream stream = {.next_in = bytes.data, .avail_in = (uInt)bytes.length};
-    int status = inflateInit(&stream);
+    int status = inflateInit2(&stream, MAX_WBITS + 32); /* zlib or gzip */
 
     while (status == Z_OK && make_room(buffer, 1)) {
         stream.next_out = buffer->data + buffer->length;

@@ -7,6 +7,7 @@
 #include "message/pcf/pcf_list.h"
 #include "message/reassembly.h"
 #include "redaction/folder_values.h"
+#include "redaction/proof.h"
 #include "redaction/pseudonyms.h"
 #include "redaction/treatment.h"
 
@@ -42,10 +43,26 @@ static bool fill_text(const job_t *job, mq_span_t span)
     return has_text;
 }
 
-static bool write_name(const job_t *job, mq_span_t name, bool renames)
+/* Without a kind of pseudonym, the name stays. */
+static bool write_name(const job_t *job, mq_span_t name, const char *kind)
 {
-    (renames ? mq_write_pseudonym : mq_copy_as_is)(&job->copy, name);
-    return renames && mq_left(name) > 0;
+    if (kind) {
+        mq_write_pseudonym(&job->copy, name, kind);
+    } else {
+        mq_copy_as_is(&job->copy, name);
+    }
+    return kind && mq_left(name) > 0;
+}
+
+static void write_id(const job_t *job, mq_span_t id)
+{
+    if (mq_is_own_id(id)) {
+        mq_write_opaque_pseudonym(&job->copy, id);
+        job->redaction->tallies[MQ_TALLY_IDS]++;
+    } else {
+        mq_copy_as_is(&job->copy, id);
+        write_name(job, mq_name_in_id(id), job->redaction->renames ? "name" : NULL);
+    }
 }
 
 static void keep(const job_t *job, const mq_use_t *use)
@@ -103,17 +120,17 @@ static void apply(const job_t *job, mq_treatment_t treatment, const mq_use_t *us
                       g_str_has_prefix(mq_span_text(span).text, "MQPS") ? span : mq_first(span, 0));
         break;
     case MQ_TREAT_ID:
-        mq_copy_as_is(&job->copy, span);
-        write_name(job, mq_name_in_id(span), renames);
+        write_id(job, span);
         break;
     case MQ_TREAT_NAME:
-        tallies[MQ_TALLY_NAMES] += write_name(job, copy_padding(job, span), renames);
+        tallies[MQ_TALLY_NAMES] +=
+            write_name(job, copy_padding(job, span), renames ? "name" : NULL);
         break;
     case MQ_TREAT_OPAQUE_NAME:
         (renames ? mq_write_opaque_pseudonym : mq_copy_as_is)(&job->copy, span);
         break;
     case MQ_TREAT_USER:
-        tallies[MQ_TALLY_USERS] += write_name(job, copy_padding(job, span), true);
+        tallies[MQ_TALLY_USERS] += write_name(job, copy_padding(job, span), "user");
         break;
     default:
         overwrite(job, treatment, use);
@@ -192,6 +209,15 @@ static void finish(const job_t *job, const mq_use_t *first, const mq_use_t *end)
     g_hash_table_destroy(kept);
 }
 
+static void fill_unproved(const job_t *job, mq_span_t part)
+{
+    uint8_t *place = mq_captured(part) > 0 ? mq_place_in_copy(&job->copy, part) : NULL;
+
+    if (place) {
+        memset(place, MQ_FILLER, (size_t)mq_captured(part));
+    }
+}
+
 uint8_t *mq_clean(mq_redaction_t *redaction, const mq_byte_map_t *byte_map,
                   const mq_message_t *message, mq_bytes_t bytes)
 {
@@ -208,6 +234,9 @@ uint8_t *mq_clean(mq_redaction_t *redaction, const mq_byte_map_t *byte_map,
              i++) {
             apply(&job, treatment, wmem_array_index(job.steps[treatment], i));
         }
+    }
+    if (message && message->data.pdu) {
+        fill_unproved(&job, mq_unproved_part(message->data, first, end));
     }
     finish(&job, first, end);
     return job.copy.data;

@@ -7,15 +7,30 @@
 
 #include "message/properties/document.h"
 
+/* The attributes that MQ knows, and the values that it allows them. "name" is a property's. */
+static bool is_known_attribute(const char *name, const char *value)
+{
+    return strcmp(name, "name") == 0 ||
+           (strcmp(name, "dt") == 0 &&
+            (!value || g_regex_match_simple("^(string|boolean|bin\\.hex|char|int|[ir]\\d|)$", value,
+                                            0, 0))) ||
+           (strcmp(name, "xsi:nil") == 0 &&
+            (!value || g_regex_match_simple("^(true|false|1|0)$", value, 0, 0))) ||
+           (strcmp(name, "content") == 0 && (!value || strcmp(value, "properties") == 0));
+}
+
 static void fill_attributes(const mq_copy_t *copy, mq_document_t *document, mq_range_t rest)
 {
-    const mq_scanner_t *scanner = &document->scanner;
     mq_range_t name;
     mq_range_t value;
 
-    while (mq_scan_attribute(scanner, &rest, &name, &value)) {
-        if (!mq_range_is(scanner, name, "dt") && !mq_range_is(scanner, name, "xsi:nil") &&
-            !mq_range_is(scanner, name, "content") && !mq_range_is(scanner, name, "name")) {
+    while (mq_scan_attribute(&document->scanner, &rest, &name, &value)) {
+        const char *text = mq_document_text(document, name);
+
+        if (!is_known_attribute(text, NULL)) {
+            mq_fill(copy, mq_document_span(document, name), MQ_FILLER);
+        }
+        if (!is_known_attribute(text, mq_document_text(document, value))) {
             mq_fill(copy, mq_document_span(document, value), MQ_FILLER);
         }
     }

@@ -15,6 +15,7 @@
 #include "internals.h"
 #include "message/observer.h"
 #include "redaction/cleaning.h"
+#include "redaction/pseudonyms.h"
 #include "redaction/segment_copy.h"
 #include "report/listener.h"
 
@@ -132,6 +133,16 @@ static void print_if_unmet(void *name, void *was_met, void *unused _U_)
     }
 }
 
+static void print_pseudonyms(void)
+{
+    for (const char *line = mq_pseudonyms()->lines->str; *line; line = strchr(line, '\n') + 1) {
+        printf(MQ_PLAN_PSEUDONYM "%.*s\n", (int)strcspn(line, "\n"), line);
+    }
+    if (mq_pseudonyms()->has_run_out) {
+        puts(MQ_PLAN_WARNING "there are so many short names that some of them share a pseudonym");
+    }
+}
+
 static void end_plan(void *listener _U_)
 {
     static const char *const words[MQ_TALLIES] = {
@@ -141,10 +152,12 @@ static void end_plan(void *listener _U_)
         [MQ_TALLY_USERS] = MQ_PLAN_OVERWRITTEN "user ids",
         [MQ_TALLY_SECRETS] = MQ_PLAN_OVERWRITTEN "credentials",
         [MQ_TALLY_NAMES] = MQ_PLAN_OVERWRITTEN "names",
+        [MQ_TALLY_IDS] = MQ_PLAN_OVERWRITTEN "ids that programs chose",
         [MQ_TALLY_UNREAD] = MQ_PLAN_BLANKED "undecoded bytes in MQ segments",
         [MQ_TALLY_COMPRESSED] = MQ_PLAN_BLANKED "compressed segments",
     };
 
+    mq_concluded_capture();
     g_hash_table_remove_all(runs);
     g_hash_table_foreach(redaction.kept, print_if_unmet, NULL);
     for (int tally = 0; tally < MQ_TALLIES; tally++) {
@@ -152,6 +165,7 @@ static void end_plan(void *listener _U_)
             printf("%s: %" PRIu64 "\n", words[tally], redaction.tallies[tally]);
         }
     }
+    print_pseudonyms();
     puts(MQ_PLAN_END);
     fflush(stdout);
 }
@@ -161,6 +175,11 @@ static bool read_words(char **words)
     for (; *words; words++) {
         if (strcmp(*words, MQ_PLAN_RENAME) == 0) {
             redaction.renames = true;
+        } else if (g_str_has_prefix(*words, MQ_PLAN_MAP)) {
+            char *path = g_uri_unescape_string(*words + strlen(MQ_PLAN_MAP), NULL);
+
+            mq_read_pseudonym_map(mq_pseudonyms(), path ? path : "");
+            g_free(path);
         } else if (g_str_has_prefix(*words, "ibmmq.") && proto_registrar_get_byname(*words)) {
             g_hash_table_insert(redaction.kept, *words, NULL);
         } else if (**words) {

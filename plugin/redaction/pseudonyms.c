@@ -1,4 +1,4 @@
-/* Numbers the names of each length.
+/* Writes pseudonyms over names and ids.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -7,49 +7,31 @@
 #include <string.h>
 
 #include "common/identify.h"
+#include "common/offsets.h"
 
 #define SYSTEM_PREFIX "SYSTEM."
-#define DIGITS G_CSET_DIGITS G_CSET_A_2_Z
 #define NAME_IN_ID 12
+#define SHORTEST_WORD 5
 
-static const char *pseudonym_of(const char *key, int length)
+mq_pseudonym_map_t *mq_pseudonyms(void)
 {
-    static wmem_map_t *given;
-    static wmem_map_t *counts; /* by length */
-    wmem_allocator_t *pool = wmem_epan_scope();
+    static mq_pseudonym_map_t *map;
 
-    given = given ? given : wmem_map_new(pool, wmem_str_hash, g_str_equal);
-    counts = counts ? counts : wmem_map_new(pool, g_direct_hash, g_direct_equal);
-    char *pseudonym = wmem_map_lookup(given, key);
-
-    if (pseudonym == NULL) {
-        size_t number = GPOINTER_TO_SIZE(wmem_map_lookup(counts, GINT_TO_POINTER(length))) + 1;
-
-        wmem_map_insert(counts, GINT_TO_POINTER(length), GSIZE_TO_POINTER(number));
-        pseudonym = wmem_alloc0(pool, (size_t)length + 1);
-        for (int i = length - 1; i >= 0; i--, number /= strlen(DIGITS)) {
-            pseudonym[i] = i == 0 && length > 3 ? 'N' : (DIGITS)[number % strlen(DIGITS)];
-        }
-        wmem_map_insert(given, wmem_strdup(pool, key), pseudonym);
-    }
-    return pseudonym;
+    return map ? map : (map = mq_new_pseudonym_map());
 }
 
-static void write_level(const mq_copy_t *copy, mq_span_t level)
+static void write_level(const mq_copy_t *copy, mq_span_t level, const char *kind)
 {
     const char *text = mq_span_text(level).text;
     int length = mq_captured(level) / mq_unit_of(level.form);
     bool is_wildcard = strcmp(text, "#") == 0 || strcmp(text, "+") == 0;
 
-    mq_write_text(
-        copy, level,
-        is_wildcard
-            ? text
-            : pseudonym_of(wmem_strdup_printf(level.pdu->pool, "%d %s", length, text), length));
+    mq_write_text(copy, level,
+                  is_wildcard ? text : mq_pseudonym(mq_pseudonyms(), kind, text, length));
 }
 
 /* MQ treats its own queues apart, and a dynamic queue's name ends in an asterisk. */
-void mq_write_pseudonym(const mq_copy_t *copy, mq_span_t name)
+void mq_write_pseudonym(const mq_copy_t *copy, mq_span_t name, const char *kind)
 {
     int unit = mq_unit_of(name.form);
     int length = mq_captured(name) / unit;
@@ -61,7 +43,7 @@ void mq_write_pseudonym(const mq_copy_t *copy, mq_span_t name)
         char character = i < length ? mq_character_at(name, i) : '/';
 
         if (character == '/' || character == '*') {
-            write_level(copy, mq_slice(name, start * unit, (i - start) * unit));
+            write_level(copy, mq_slice(name, start * unit, (i - start) * unit), kind);
             mq_copy_as_is(copy, mq_slice(name, i * unit, unit));
             start = i + 1;
         }
@@ -70,11 +52,41 @@ void mq_write_pseudonym(const mq_copy_t *copy, mq_span_t name)
 
 void mq_write_opaque_pseudonym(const mq_copy_t *copy, mq_span_t bytes)
 {
-    char *key = g_base64_encode(mq_bytes(bytes).data, (size_t)mq_captured(bytes));
+    GString *hex = g_string_new(NULL);
 
+    for (int i = 0; i < mq_captured(bytes); i++) {
+        g_string_append_printf(hex, "%02x", mq_bytes(bytes).data[i]);
+    }
     bytes.form = mq_form(MQ_CCSID_UTF8, false);
-    mq_write_text(copy, bytes, pseudonym_of(key, mq_captured(bytes)));
-    g_free(key);
+    mq_write_text(copy, bytes, mq_pseudonym(mq_pseudonyms(), "id", hex->str, mq_captured(bytes)));
+    g_string_free(hex, TRUE);
+}
+
+static bool has_word(mq_span_t span, int32_t ccsid)
+{
+    int letters = 0;
+
+    span.form = mq_form(ccsid, false);
+    for (int i = 0; i < mq_captured(span) && letters < SHORTEST_WORD; i++) {
+        letters = g_ascii_isalpha(mq_character_at(span, i)) ? letters + 1 : 0;
+    }
+    return letters == SHORTEST_WORD;
+}
+
+/* A program may put its own text behind the start of an id that a queue manager made. */
+bool mq_is_own_id(mq_span_t id)
+{
+    static const char new_session[] = "AMQ!NEW_SESSION_CORRELID";
+    mq_bytes_t bytes = mq_bytes(id);
+    mq_span_t counter = mq_from(id, MQ_STRUCID_SIZE + NAME_IN_ID);
+    const char *name = mq_span_text(mq_name_in_id(id)).text;
+
+    if (memcmp(bytes.data, bytes.data + 1, (size_t)bytes.length - 1) == 0 ||
+        (bytes.length == MQ_ID_SIZE && memcmp(bytes.data, new_session, MQ_ID_SIZE) == 0)) {
+        return false;
+    }
+    return *name == '\0' || name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._/%")] ||
+           has_word(counter, MQ_CCSID_UTF8) || has_word(counter, MQ_CCSID_EBCDIC);
 }
 
 mq_span_t mq_name_in_id(mq_span_t id)

@@ -56,7 +56,7 @@ static void read_table(void)
     }
 }
 
-static const mq_row_t *row_of(const header_field_info *info)
+const mq_row_t *mq_row_of(const header_field_info *info)
 {
     if (fields == NULL) {
         read_table();
@@ -66,14 +66,14 @@ static const mq_row_t *row_of(const header_field_info *info)
 
 mq_treatment_t mq_treatment_of(const header_field_info *info)
 {
-    const mq_row_t *row = row_of(info);
+    const mq_row_t *row = mq_row_of(info);
 
     return row ? treatments[row - mq_rows] : MQ_TREAT_ZERO;
 }
 
 bool mq_is_charv(const header_field_info *info)
 {
-    const mq_row_t *row = row_of(info);
+    const mq_row_t *row = mq_row_of(info);
 
     return row && row->kind == MQ_KIND_CHARV;
 }

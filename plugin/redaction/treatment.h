@@ -19,7 +19,7 @@ typedef enum {
     MQ_TREAT_KEEP,
     MQ_TREAT_LENGTH,        /* kept, unless it is so large that it may be text */
     MQ_TREAT_PROPERTY_NAME, /* kept if it is one of IBM's */
-    MQ_TREAT_ID,            /* kept, but for the name of a queue manager in it */
+    MQ_TREAT_ID,            /* kept if a queue manager made it, but for the name in it */
     MQ_TREAT_NAME,          /* kept, or given a pseudonym */
     MQ_TREAT_OPAQUE_NAME,   /* the same for bytes */
     MQ_TREAT_USER,          /* always given a pseudonym */
@@ -31,6 +31,9 @@ mq_treatment_t mq_treatment_of(const header_field_info *info);
 
 /* For a parameter of an activity trace. */
 mq_treatment_t mq_treatment_of_traced(int32_t id);
+
+/* NULL for a field that has none. */
+const mq_row_t *mq_row_of(const header_field_info *info);
 
 bool mq_is_charv(const header_field_info *info);
 

@@ -105,6 +105,8 @@ static void add_application(mq_overview_t *overview, const mq_application_t *one
         MQ_TEXT("appl", "Application", context->appl),
         MQ_TEXT("channel", "Channel", context->appl ? NULL : context->channel),
         MQ_TEXT("client", "Client", mq_host_text(overview->pool, mq_client_of(one->link))),
+        MQ_CODE("port", "Port",
+                context->appl || context->channel ? 0 : mq_client_of(one->link)->port),
         MQ_TEXT("qmgr", "Queue manager", context->qmgr), MQ_DURATION("rtt", "Round trip", one->rtt),
         MQ_DURATION("seconds.network", "Network", shares[MQ_NETWORK]),
         MQ_DURATION("seconds.qmgr", "In MQ", shares[MQ_QMGR]),

@@ -105,11 +105,6 @@ static const char *reason_of(wmem_allocator_t *pool, const mq_tally_t *row)
                : code;
 }
 
-static const char *with(wmem_allocator_t *pool, const char *words, const char *name)
-{
-    return name && *name ? wmem_strconcat(pool, words, mq_printable(pool, name), NULL) : "";
-}
-
 static const char *advice_on_unread(mq_cause_t cause)
 {
     return cause == MQ_ENCRYPTED ? "To see the calls, give --keylog, or use the client's trace"
@@ -123,8 +118,8 @@ static const char *text_of(wmem_allocator_t *pool, const mq_tally_t *row)
 {
     const mq_incident_t *first = row->first;
     const char *const *names = row->names;
-    const char *who = with(pool, " of ", names[APPL] ? names[APPL] : names[CLIENT]);
-    const char *qmgr = with(pool, " at ", names[QMGR]);
+    const char *who = mq_with_name(pool, " of ", names[APPL] ? names[APPL] : names[CLIENT]);
+    const char *qmgr = mq_with_name(pool, " at ", names[QMGR]);
     const char *what = names[COMMAND] ? wmem_strconcat(pool, "The command ", names[COMMAND], NULL)
                        : names[CALL]  ? names[CALL]
                                       : "The channel";
@@ -132,27 +127,29 @@ static const char *text_of(wmem_allocator_t *pool, const mq_tally_t *row)
 
     switch (first->kind) {
     case MQ_FAILURE:
-        return wmem_strdup_printf(pool, "%s%s%s%s failed %s with %s.", what, who,
-                                  with(pool, " on ", names[COMMAND] ? NULL : names[QUEUE]), qmgr,
-                                  row->counts[0] == 1 ? "once"
-                                                      : mq_counted(pool, row->counts[0], "time"),
-                                  reason_of(pool, row));
+        return wmem_strdup_printf(
+            pool, "%s%s%s%s failed %s with %s.", what, who,
+            mq_with_name(pool, " on ", names[COMMAND] ? NULL : names[QUEUE]), qmgr,
+            row->counts[0] == 1 ? "once" : mq_counted(pool, row->counts[0], "time"),
+            reason_of(pool, row));
     case MQ_FAULT:
         return wmem_strdup_printf(pool,
                                   "A queue manager would refuse %s%s%s with %s. Open the frame to "
                                   "see the field that is wrong.",
-                                  messages, who, with(pool, " for ", names[QUEUE]),
+                                  messages, who, mq_with_name(pool, " for ", names[QUEUE]),
                                   reason_of(pool, row));
     case MQ_DEAD_LETTER:
         return wmem_strdup_printf(pool, "%s%s%s went to the dead-letter queue with %s.", messages,
-                                  with(pool, " for ", names[QUEUE]), qmgr, reason_of(pool, row));
+                                  mq_with_name(pool, " for ", names[QUEUE]), qmgr,
+                                  reason_of(pool, row));
     case MQ_BRIDGE_ERROR:
         return wmem_strdup_printf(pool, "CICS or IMS answered with an error in %s%s: %s.", messages,
-                                  with(pool, " on ", names[QUEUE]), names[NAME]);
+                                  mq_with_name(pool, " on ", names[QUEUE]), names[NAME]);
     case MQ_WARNING:
-        return wmem_strdup_printf(pool, "%s%s%s: %s.", mq_counted(pool, row->counts[0], "warning"),
-                                  with(pool, " for ", names[APPL] ? names[APPL] : names[CLIENT]),
-                                  with(pool, " on ", names[QUEUE]), first->text);
+        return wmem_strdup_printf(
+            pool, "%s%s%s: %s.", mq_counted(pool, row->counts[0], "warning"),
+            mq_with_name(pool, " for ", names[APPL] ? names[APPL] : names[CLIENT]),
+            mq_with_name(pool, " on ", names[QUEUE]), first->text);
     default:
         return wmem_strdup_printf(
             pool,
@@ -278,6 +275,15 @@ static void write_table(mq_overview_t *overview, mq_incident_kind_t kind, const 
         add_row(overview, row);
         add_problem(overview, row);
     }
+}
+
+mq_problem_t mq_problem_of(const mq_overview_t *overview, const mq_incident_t *incident)
+{
+    mq_tallies_t table = mq_new_tallies(overview->pool);
+
+    count_incident(overview, &table, incident);
+    return (mq_problem_t){text_of(overview->pool, mq_tally_at(&table, 0)),
+                          filter_of(overview, mq_tally_at(&table, 0)), .frame = incident->frame};
 }
 
 void mq_write_incidents(mq_overview_t *overview)

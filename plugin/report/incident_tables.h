@@ -13,4 +13,7 @@ void mq_write_incidents(mq_overview_t *overview);
 /* Whether the overview's filter has picked it. */
 bool mq_has_incident(const mq_overview_t *overview, const mq_incident_t *incident);
 
+/* One incident by itself. */
+mq_problem_t mq_problem_of(const mq_overview_t *overview, const mq_incident_t *incident);
+
 #endif

@@ -291,15 +291,13 @@ static void dump_context(json_dumper *json, const mq_event_t *event)
     mq_json_number_if(json, "uow", call->unit, call->unit != MQ_NONE);
     mq_json_text(json, "outcome", mq_unit_outcome_name(capture, call, event->pdu->first_pass));
     mq_json_number(json, "flow", seen->flow);
-    mq_json_number_if(json, "message", seen->message,
-                      !(seen->is_inferred && event->pdu->first_pass));
-    dump_group(json, event, seen);
     mq_json_text(json, "incomplete", mq_cause_name(event->pdu->incomplete));
 }
 
 void mq_dump_message(json_dumper *json, const mq_event_t *event)
 {
     const mq_message_t *message = event->message;
+    const mq_sighting_t *seen = mq_sighting(event->capture, mq_call_in(event)->sighting);
 
     dump_context(json, event);
     mq_json_text(json, "chain", wmem_strbuf_get_str(message->chain));
@@ -314,4 +312,7 @@ void mq_dump_message(json_dumper *json, const mq_event_t *event)
     }
     dump_body(json, &message->body);
     dump_faults(json, event->pdu->faults);
+    mq_json_number_if(json, "message", seen->message,
+                      !(seen->is_inferred && event->pdu->first_pass));
+    dump_group(json, event, seen);
 }

@@ -7,6 +7,7 @@
 #include "capture/clock.h"
 #include "common/calendar.h"
 #include "common/escape.h"
+#include "tree/label.h"
 
 void mq_start_table(mq_overview_t *overview, const char *key, const char *title, mq_layout_t layout)
 {
@@ -16,10 +17,32 @@ void mq_start_table(mq_overview_t *overview, const char *key, const char *title,
                      .weights = wmem_array_new(overview->pool, sizeof(int64_t))};
 }
 
+mq_table_t *mq_new_rows(wmem_allocator_t *pool)
+{
+    return wmem_memdup(pool,
+                       &(mq_table_t){.cells = wmem_array_new(pool, sizeof(mq_cell_t)),
+                                     .weights = wmem_array_new(pool, sizeof(int64_t))},
+                       sizeof(mq_table_t));
+}
+
+void mq_add_note(mq_overview_t *overview, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *note = wmem_strdup_vprintf(overview->pool, format, arguments);
+
+    va_end(arguments);
+    wmem_array_append_one(overview->notes, note);
+}
+
 void mq_add_row(mq_overview_t *overview, int64_t weight, const mq_cell_t *cells, size_t size)
 {
-    mq_table_t *table = &overview->tables[overview->table_count - 1];
+    mq_add_row_to(&overview->tables[overview->table_count - 1], weight, cells, size);
+}
 
+void mq_add_row_to(mq_table_t *table, int64_t weight, const mq_cell_t *cells, size_t size)
+{
     table->column_count = (unsigned)(size / sizeof *cells);
     table->row_count++;
     wmem_array_append_one(table->weights, weight);
@@ -88,15 +111,19 @@ const mq_cell_t *mq_cell_named(const mq_table_t *table, unsigned row, const char
 {
     const mq_cell_t *cell = mq_cells_of(table, row);
 
-    while (g_strcmp0(cell->key, key) != 0) {
-        cell++;
+    static const mq_cell_t absent = MQ_TEXT(NULL, NULL, NULL);
+
+    for (unsigned i = 0; i < table->column_count; i++) {
+        if (g_strcmp0(cell[i].key, key) == 0) {
+            return &cell[i];
+        }
     }
-    return cell;
+    return &absent;
 }
 
 bool mq_is_known_cell(const mq_cell_t *cell)
 {
-    return cell->kind == MQ_CELL_TEXT
+    return cell->kind == MQ_CELL_TEXT || cell->kind == MQ_CELL_SKEW
                ? cell->text != NULL
                : cell->kind < MQ_CELL_CODE || cell->number >= (cell->kind != MQ_CELL_DURATION);
 }
@@ -116,6 +143,7 @@ const char *mq_cell_text(wmem_allocator_t *pool, const mq_cell_t *cell)
     }
     switch (cell->kind) {
     case MQ_CELL_TEXT:
+    case MQ_CELL_SKEW:
         return kept_in(pool, mq_escape(cell->text));
     case MQ_CELL_NUMBER:
     case MQ_CELL_CODE:
@@ -166,6 +194,11 @@ const unsigned *mq_rows_shown(wmem_allocator_t *pool, const mq_table_t *table, u
     return shown;
 }
 
+const char *mq_with_name(wmem_allocator_t *pool, const char *words, const char *name)
+{
+    return name && *name ? wmem_strconcat(pool, words, mq_printable(pool, name), NULL) : "";
+}
+
 const char *mq_counted(wmem_allocator_t *pool, int64_t count, const char *thing)
 {
     return wmem_strdup_printf(pool, "%" PRId64 " %s%s", count, thing, count == 1 ? "" : "s");
@@ -208,9 +241,11 @@ void mq_rank_problems(mq_overview_t *overview)
     mq_start_table(overview, "problems", "Problems", MQ_AS_SENTENCES);
     for (unsigned i = 0; i < count; i++) {
         MQ_ADD_ROW(overview, 0, MQ_TEXT("text", NULL, problems[i].text),
-                   MQ_NUMBER("frame", NULL, problems[i].frame),
+                   MQ_CODE("frame", NULL, problems[i].frame),
                    MQ_TEXT("filter", NULL, problems[i].filter));
     }
+    overview->answer = mq_table_named(overview, "problems");
+    overview->is_bad = count > 0;
     if (count == 0) {
         overview->verdict = overview->ending ? "No findings in what could be read" : "No findings";
         return;

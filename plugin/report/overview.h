@@ -14,7 +14,9 @@ typedef enum {
     MQ_CELL_BOOLEAN,
     MQ_CELL_CODE, /* a number of which 0 stands for none */
     MQ_CELL_DURATION,
-    MQ_CELL_MOMENT
+    MQ_CELL_MOMENT,
+    MQ_CELL_SKEW, /* a time that may be negative; its text is NULL if it is not known */
+    MQ_CELL_ROWS
 } mq_cell_kind_t;
 
 typedef struct {
@@ -23,24 +25,26 @@ typedef struct {
     mq_cell_kind_t kind;
     const char *text; /* NULL if it is not known */
     int64_t number;   /* times are in nanoseconds, and negative if they are not known */
+    const struct mq_table *rows;
 } mq_cell_t;
 
 /* clang-format off */
-#define MQ_TEXT(key, heading, value) {key, heading, MQ_CELL_TEXT, value, 0}
-#define MQ_NUMBER(key, heading, value) {key, heading, MQ_CELL_NUMBER, NULL, (int64_t)(value)}
-#define MQ_CODE(key, heading, value) {key, heading, MQ_CELL_CODE, NULL, value}
-#define MQ_BOOLEAN(key, heading, value) {key, heading, MQ_CELL_BOOLEAN, NULL, value}
-#define MQ_DURATION(key, heading, value) {key, heading, MQ_CELL_DURATION, NULL, (int64_t)(value)}
-#define MQ_MOMENT(key, heading, value) {key, heading, MQ_CELL_MOMENT, NULL, (int64_t)(value)}
+#define MQ_TEXT(key, heading, value) {key, heading, MQ_CELL_TEXT, value, 0, NULL}
+#define MQ_NUMBER(key, heading, value) {key, heading, MQ_CELL_NUMBER, NULL, (int64_t)(value), NULL}
+#define MQ_CODE(key, heading, value) {key, heading, MQ_CELL_CODE, NULL, value, NULL}
+#define MQ_BOOLEAN(key, heading, value) {key, heading, MQ_CELL_BOOLEAN, NULL, value, NULL}
+#define MQ_DURATION(key, heading, value) {key, heading, MQ_CELL_DURATION, NULL, (int64_t)(value), NULL}
+#define MQ_MOMENT(key, heading, value) {key, heading, MQ_CELL_MOMENT, NULL, (int64_t)(value), NULL}
+#define MQ_ROWS(key, table) {key, NULL, MQ_CELL_ROWS, NULL, 0, table}
 /* clang-format on */
 
 typedef enum {
     MQ_AS_GRID,
-    MQ_AS_SENTENCES, /* each row has a "text", a "frame" and a "filter" */
+    MQ_AS_SENTENCES, /* each row has a "text", and a "frame" and a "filter" that may be unknown */
     MQ_AS_DATA,      /* only for programs, and for charts */
 } mq_layout_t;
 
-typedef struct {
+typedef struct mq_table {
     const char *key;
     const char *title;
     mq_layout_t layout;
@@ -68,7 +72,7 @@ typedef struct {
     unsigned order;
 } mq_problem_t;
 
-#define MQ_MOST_TABLES 20
+#define MQ_MOST_TABLES 24
 
 typedef struct {
     mq_capture_t *capture;
@@ -79,7 +83,11 @@ typedef struct {
     mq_table_t tables[MQ_MOST_TABLES];
     unsigned table_count;
     wmem_array_t *problems; /* each table adds its own */
+    wmem_array_t *notes;    /* sentences on what the report could not see */
     const char *verdict;
+    const mq_table_t
+        *answer; /* the sentences under the verdict: the problems, or what was asked for */
+    bool is_bad; /* the verdict is, and so the exit code is 1 */
 } mq_overview_t;
 
 /* Starts a table, to which the rows that follow belong. */
@@ -89,6 +97,15 @@ void mq_add_row(mq_overview_t *overview, int64_t weight, const mq_cell_t *cells,
 #define MQ_ADD_ROW(overview, weight, ...)                                                          \
     mq_add_row(overview, (int64_t)(weight), (const mq_cell_t[]){__VA_ARGS__},                      \
                sizeof((const mq_cell_t[]){__VA_ARGS__}))
+
+/* The same for a table that is a cell of another. */
+mq_table_t *mq_new_rows(wmem_allocator_t *pool);
+void mq_add_row_to(mq_table_t *table, int64_t weight, const mq_cell_t *cells, size_t size);
+#define MQ_ADD_ROW_TO(table, ...)                                                                  \
+    mq_add_row_to(table, 0, (const mq_cell_t[]){__VA_ARGS__},                                      \
+                  sizeof((const mq_cell_t[]){__VA_ARGS__}))
+
+void mq_add_note(mq_overview_t *overview, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Makes a row with any trouble outweigh every row without. */
 #define MQ_TROUBLE ((int64_t)1 << 32)
@@ -112,6 +129,7 @@ static inline const mq_cell_t *mq_cells_of(const mq_table_t *table, unsigned row
     return wmem_array_index(table->cells, row * table->column_count);
 }
 
+/* A cell that is not known, if the table has no such key. */
 const mq_cell_t *mq_cell_named(const mq_table_t *table, unsigned row, const char *key);
 
 bool mq_is_known_cell(const mq_cell_t *cell);
@@ -135,6 +153,9 @@ bool mq_is_shown(const mq_table_t *table, unsigned column);
 
 /* The rows that people are shown: at most so many of the heaviest, ended by the row count. */
 const unsigned *mq_rows_shown(wmem_allocator_t *pool, const mq_table_t *table, unsigned most);
+
+/* The words and the name after them, if there is a name. */
+const char *mq_with_name(wmem_allocator_t *pool, const char *words, const char *name);
 
 /* As "1 message" and "2 messages". */
 const char *mq_counted(wmem_allocator_t *pool, int64_t count, const char *thing);

@@ -1,131 +1,124 @@
 /* -z ibmmq,overview[,FILTER]: the overview as one line of JSON.
- *
- * -z ibmmq,views,WIDTH,NAME,ENDING[,FILTER] is for mqreport. It writes that line, and then one with
- * the text and the page. NAME and ENDING are escaped as in a URI.
+ *  *
+ *  * -z ibmmq,views,PATH[,FILTER] is for mqreport. It writes that line, and then one with the text
+ * and
+ *  * the page. PATH is escaped as in a URI, and names the file of tools/mqreport/request.h.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+
+#include "compat.h"
+
+#include <wsutil/report_message.h>
+
+#include "capture/clock.h"
+#include "report/changes.h"
+#include "report/found.h"
 #include "report/json.h"
 #include "report/listener.h"
 #include "report/reports.h"
+#include "report/search.h"
 #include "report/tables.h"
 #include "report/views.h"
+#include "report/watch.h"
 
 #define OVERVIEW_OPTION "ibmmq,overview"
 #define VIEWS_OPTION "ibmmq,views"
-
-enum { WIDTH, NAME, ENDING, FILTER, PARTS };
 
 typedef struct {
     mq_selection_t selection;
     mq_selection_t *of_frames; /* the same, as each listener needs an address of its own */
     bool has_filter;
-    bool is_due; /* it has had events since it last wrote */
-    int width;
-    const char *name; /* NULL unless the views are wanted */
-    const char *ending;
+    bool is_due;      /* it has had packets since it last wrote */
+    record_t request; /* these are empty unless the views are wanted */
+    record_t before;
+    bool watches;
 } listener_t;
 
-static void dump_cell(json_dumper *json, const char *key, const mq_cell_t *cell)
+static void add_source(mq_overview_t *overview, record_t source)
 {
-    if (cell->kind == MQ_CELL_TEXT) {
-        mq_json_text(json, key, cell->text);
-    } else if (cell->kind == MQ_CELL_NUMBER || cell->kind == MQ_CELL_CODE) {
-        mq_json_number_if(json, key, cell->number, mq_is_known_cell(cell));
-    } else if (cell->kind == MQ_CELL_BOOLEAN) {
-        mq_json_boolean(json, key, cell->number);
-    } else {
-        mq_json_seconds(json, key, cell->number, cell->number >= 0);
+    const char *file = text_in(source, "file");
+    const char *error = text_in(source, "error");
+    int64_t skew = number_in(source, "skew");
+    const char *words = wmem_strconcat(overview->pool, skew < 0 ? "-" : "",
+                                       mq_duration_text(overview->pool, ABS(skew)), NULL);
+    bool is_known = text_in(source, "skew") != NULL;
+
+    MQ_ADD_ROW(
+        overview, (error || !is_known ? MQ_TROUBLE : 0) + (skew != 0),
+        MQ_TEXT("file", "File", file), MQ_NUMBER("frames", "Frames", number_in(source, "frames")),
+        {"skew", "Clock ahead by", MQ_CELL_SKEW, is_known ? words : NULL, skew, NULL},
+        MQ_TEXT("note", "Note",
+                error                             ? error
+                : number_in(source, "is_one_way") ? "The skew includes the time that messages took"
+                                                  : NULL));
+    if (error) {
+        mq_add_problem(
+            overview,
+            (mq_problem_t){wmem_strconcat(overview->pool,
+                                          mq_with_name(overview->pool, "The traffic in ", file),
+                                          " is missing, as that file could not be read.", NULL),
+                           .cost = -1});
+    } else if (!is_known && number_in(source, "frames") > 0) {
+        mq_add_note(overview,
+                    "The skew of the clock of %s is unknown, as it has too little in common with "
+                    "the first file. "
+                    "The order of events between the two means nothing.",
+                    file);
     }
 }
 
-static const char *dot_in(const mq_cell_t *cell)
+static void write_sources(mq_overview_t *overview, record_t sources)
 {
-    return cell->key ? strchr(cell->key, '.') : NULL;
+    if (sources.token) {
+        mq_start_table(overview, "sources", "Files", MQ_AS_GRID);
+    }
+    FOR_EACH_ITEM (source, sources) {
+        add_source(overview, source);
+    }
 }
 
-/* Returns the cell after those of the object, which is null if its first member is not known. */
-static const mq_cell_t *dump_object(json_dumper *json, const mq_cell_t *cell, const mq_cell_t *end)
+/* This report is compared as JSON too, so that both sides are read alike. */
+static void write_changes(mq_overview_t *overview, record_t before)
 {
-    char *key = g_strndup(cell->key, (size_t)(dot_in(cell) - cell->key));
-    bool is_known = mq_is_known_cell(cell);
-
-    json_dumper_set_member_name(json, key);
-    g_free(key);
-    if (is_known) {
-        json_dumper_begin_object(json);
-    }
-    for (; cell < end && dot_in(cell); cell++) {
-        if (is_known) {
-            dump_cell(json, dot_in(cell) + 1, cell);
-        }
-    }
-    if (is_known) {
-        json_dumper_end_object(json);
-    } else {
-        json_dumper_value_string(json, NULL);
-    }
-    return cell;
-}
-
-static void dump_table(json_dumper *json, const mq_table_t *table)
-{
-    json_dumper_set_member_name(json, table->key);
-    json_dumper_begin_array(json);
-    for (unsigned row = 0; row < table->row_count; row++) {
-        const mq_cell_t *end = mq_cells_of(table, row) + table->column_count;
-
-        json_dumper_begin_object(json);
-        for (const mq_cell_t *cell = mq_cells_of(table, row); cell < end;) {
-            if (cell->key && !dot_in(cell)) {
-                dump_cell(json, cell->key, cell);
-            }
-            cell = dot_in(cell) ? dump_object(json, cell, end) : cell + 1;
-        }
-        json_dumper_end_object(json);
-    }
-    json_dumper_end_array(json);
-}
-
-static void print_lines(const mq_overview_t *overview, int width)
-{
-    int64_t events =
-        overview->selection ? overview->selection->events : (int64_t)overview->capture->event_count;
     json_dumper json;
 
     mq_json_begin_line(&json);
-    if (overview->name) {
-        mq_json_text(&json, "capture", overview->name);
-        mq_json_text(&json, "cut_short", overview->ending);
-    }
-    mq_json_text(&json, "verdict", overview->verdict);
-    mq_json_number(&json, "segments", events);
-    for (unsigned i = 0; i < overview->table_count; i++) {
-        dump_table(&json, &overview->tables[i]);
-    }
+    mq_dump_overview(&json, overview);
+    json_dumper_end_object(&json);
+    json_dumper_finish(&json);
+    record_t after = parse_record(wmem_strdup(overview->pool, json.output_string->str));
+
+    mq_write_changes(overview, before, after);
+    g_free(after.token);
+    g_string_free(json.output_string, TRUE);
+}
+
+static void print_lines(const mq_overview_t *overview, const listener_t *listener)
+{
+    json_dumper json;
+
+    mq_json_begin_line(&json);
+    mq_dump_overview(&json, overview);
     mq_json_end_line(&json);
-    if (overview->name) {
+    if (listener->request.token) {
         mq_json_begin_line(&json);
         mq_json_boolean(&json, "has_traffic",
-                        events > 0 || mq_table_named(overview, "connections")->row_count > 0);
-        mq_json_boolean(&json, "has_trouble", mq_table_named(overview, "problems")->row_count > 0);
-        mq_json_text(&json, "text", mq_overview_text(overview, width));
+                        listener->watches || mq_events_in(overview) > 0 ||
+                            mq_table_named(overview, "connections")->row_count > 0);
+        mq_json_boolean(&json, "has_trouble", overview->is_bad);
+        mq_json_text(&json, "text",
+                     mq_overview_text(overview, (int)number_in(listener->request, "width")));
         mq_json_text(&json, "page_start", mq_page_start(overview->pool));
         mq_json_text(&json, "page", mq_overview_page(overview));
         mq_json_end_line(&json);
     }
 }
 
-static void print_overview(void *tap_data)
+static void forget_selection(listener_t *listener)
 {
-    listener_t *listener = tap_data;
     mq_selection_t *selection = &listener->selection;
-    mq_overview_t overview = {mq_concluded_capture(), listener->has_filter ? selection : NULL,
-                              .name = listener->name, .ending = listener->ending};
 
-    mq_fill_overview(&overview);
-    print_lines(&overview, listener->width);
-    wmem_destroy_allocator(overview.pool);
     g_clear_pointer(&selection->frames, g_array_unref);
     g_clear_pointer(&selection->conversations, g_array_unref);
     g_clear_pointer(&selection->links, g_array_unref);
@@ -133,16 +126,48 @@ static void print_overview(void *tap_data)
     listener->is_due = false;
 }
 
-/* With tshark -M, each stretch of the capture gets a line of its own. */
-static void print_before_reset(mq_capture_t *capture _U_, void *listener)
+static void print_overview(void *tap_data)
 {
-    if (((listener_t *)listener)->is_due) {
+    listener_t *listener = tap_data;
+    const char *find = text_in(listener->request, "find");
+    mq_overview_t overview = {
+        mq_concluded_capture(), listener->has_filter ? &listener->selection : NULL,
+        .name = text_in(listener->request, "name"), .ending = text_in(listener->request, "ending")};
+
+    mq_start_overview(&overview);
+    write_sources(&overview, member_of(listener->request, "sources"));
+    if (listener->watches) {
+        mq_end_stretch(overview.capture, true);
+        mq_add_earlier_problems(&overview);
+    }
+    mq_fill_overview(&overview);
+    if (find) {
+        mq_write_found(&overview, find);
+    } else if (listener->before.token) {
+        write_changes(&overview, listener->before);
+    } else if (listener->watches && !overview.is_bad && mq_events_in(&overview) == 0) {
+        overview.verdict = "No MQ traffic was read";
+    }
+    print_lines(&overview, listener);
+    wmem_destroy_allocator(overview.pool);
+    forget_selection(listener);
+}
+
+/* With tshark -M, each stretch of the capture gets a line of its own. */
+static void print_before_reset(mq_capture_t *capture _U_, void *tap_data)
+{
+    listener_t *listener = tap_data;
+
+    if (listener->is_due && listener->watches) {
+        mq_end_stretch(mq_concluded_capture(), false);
+        forget_selection(listener);
+    } else if (listener->is_due) {
         print_overview(listener);
     }
 }
 
-static tap_packet_status take_event(void *tap_data, packet_info *pinfo _U_, epan_dissect_t *edt _U_,
-                                    const void *event, tap_flags_t flags _U_)
+static tap_packet_status take_packet(void *tap_data, packet_info *pinfo, epan_dissect_t *edt _U_,
+                                     const void *event, tap_flags_t flags _U_)
 {
     listener_t *listener = tap_data;
 
@@ -152,6 +177,9 @@ static tap_packet_status take_event(void *tap_data, packet_info *pinfo _U_, epan
     }
     if (listener->has_filter) {
         mq_select(&listener->selection, event);
+    }
+    if (listener->watches) {
+        mq_watch(mq_capture_of(pinfo), pinfo);
     }
     return TAP_PACKET_REDRAW;
 }
@@ -168,6 +196,32 @@ static tap_packet_status take_frame(void *selection, packet_info *pinfo, epan_di
     return TAP_PACKET_DONT_REDRAW;
 }
 
+/* Returns the filter that follows the path; NULL if the file cannot be read. */
+static const char *read_request(listener_t *listener, const char *argument)
+{
+    const char *end = argument + strcspn(argument, ",");
+    char *path = g_uri_unescape_segment(argument, end, NULL);
+    char *content = NULL;
+
+    if (path && g_file_get_contents(path, &content, NULL, NULL) && strchr(content, '\n')) {
+        char *second = strchr(content, '\n');
+
+        *second = '\0';
+        listener->before = parse_record(second + 1);
+        listener->request = parse_record(content);
+    } else {
+        g_free(content);
+        report_failure("-z " VIEWS_OPTION " is for mqreport");
+    }
+    g_free(path);
+    mq_preferences.keeps_names = listener->watches = number_in(listener->request, "watches");
+    if (text_in(listener->request, "find")) {
+        mq_start_search(text_in(listener->request, "find"));
+    }
+    return listener->request.token ? end + (*end == ',') : NULL;
+}
+
+/* Without a filter it needs no events, and the dissection is spared the work of keeping them. */
 static mq_tap_started start(const char *argument, void *user_data _U_)
 {
     listener_t *listener = wmem_new0(wmem_epan_scope(), listener_t);
@@ -175,19 +229,12 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
     const char *option = has_views ? VIEWS_OPTION : OVERVIEW_OPTION;
     const char *filter = mq_filter_of(option, argument);
 
-    if (has_views) {
-        char **parts = wmem_strsplit(wmem_epan_scope(), filter, ",", PARTS);
-        unsigned count = parts ? g_strv_length(parts) : 0;
-
-        listener->width = count > WIDTH ? (int)g_ascii_strtoll(parts[WIDTH], NULL, 10) : 0;
-        listener->name = count > NAME ? g_uri_unescape_string(parts[NAME], NULL) : "";
-        listener->ending =
-            count > ENDING && *parts[ENDING] ? g_uri_unescape_string(parts[ENDING], NULL) : NULL;
-        filter = count > FILTER ? parts[FILTER] : "";
-    }
-    listener->has_filter = *filter != '\0';
+    filter = has_views ? read_request(listener, filter) : filter;
+    listener->has_filter = filter && *filter != '\0';
     listener->of_frames = &listener->selection;
-    if (!mq_listen(MQ_TAP, option, filter, listener, take_event, print_overview) ||
+    if (filter == NULL ||
+        !mq_listen(listener->has_filter ? MQ_TAP : "frame", option, filter, listener, take_packet,
+                   print_overview) ||
         (listener->has_filter &&
          !mq_listen("frame", option, filter, &listener->of_frames, take_frame, NULL))) {
         MQ_FAIL_TAP();

@@ -4,7 +4,9 @@
  */
 #include "report/tables.h"
 
+#include "analysis/fate.h"
 #include "analysis/finding.h"
+#include "analysis/late_names.h"
 #include "analysis/session.h"
 #include "analysis/sighting.h"
 #include "analysis/unit.h"
@@ -14,6 +16,7 @@
 #include "report/security.h"
 #include "report/tally.h"
 #include "report/timeline.h"
+#include "report/workload.h"
 
 #define MEDIAN 50
 #define NEARLY_ALL 99
@@ -208,16 +211,6 @@ static void write_queue_managers(mq_overview_t *overview)
     }
 }
 
-/* A put outside a unit of work is in doubt if its connection broke before the reply. */
-static bool is_in_doubt(mq_capture_t *capture, const mq_call_t *call)
-{
-    const mq_link_t *link =
-        call->awaits_reply && call->unit == MQ_NONE ? mq_link_of_call(capture, call) : NULL;
-
-    return link ? link->ending.outcome == MQ_CONNECTION_BROKEN
-                : mq_unit(capture, call->unit)->outcome == MQ_UNIT_IN_DOUBT;
-}
-
 static int column_for(mq_capture_t *capture, const mq_call_t *call)
 {
     if (mq_was_refused(call)) {
@@ -226,7 +219,7 @@ static int column_for(mq_capture_t *capture, const mq_call_t *call)
     if (mq_was_backed_out(capture, call)) {
         return BACKED_OUT;
     }
-    if (is_in_doubt(capture, call)) {
+    if (mq_is_in_doubt(capture, call)) {
         return IN_DOUBT;
     }
     return mq_is_put(call) ? PUT : mq_is_removal(call) ? GOT : SEEN;
@@ -235,13 +228,18 @@ static int column_for(mq_capture_t *capture, const mq_call_t *call)
 static void count_message(mq_capture_t *capture, mq_tallies_t *table, const char *queue,
                           const mq_sighting_t *seen)
 {
-    mq_tally_t *row =
-        mq_tally(table,
-                 MQ_NAMES(mq_reported_name(capture, queue),
-                          mq_context(capture, mq_call(capture, seen->call)->context)->qmgr),
-                 seen);
+    const mq_call_t *call = mq_call(capture, seen->call);
+    const mq_context_t *context = mq_context(capture, call->context);
+    bool is_unnamed = queue == NULL && call->mqi != MQ_MQI_NONE;
+    mq_tally_t *row = mq_tally(
+        table,
+        MQ_NAMES(
+            mq_reported_name(capture, queue), context->qmgr, is_unnamed ? context->client : NULL,
+            is_unnamed ? wmem_strdup_printf(table->pool, "%d %u", call->hobj, context->conversation)
+                       : NULL),
+        seen);
     const mq_sighting_t *before = mq_sighting(capture, seen->earlier);
-    int column = column_for(capture, mq_call(capture, seen->call));
+    int column = column_for(capture, call);
 
     row->counts[column]++;
     row->counts[BYTES] += column == REFUSED ? 0 : seen->length;
@@ -285,6 +283,11 @@ static void write_queues(mq_overview_t *overview)
                            MQ_TROUBLE,
                    MQ_TEXT("queue", "Queue", row->names[0]),
                    MQ_TEXT("qmgr", "Queue manager", row->names[1]),
+                   MQ_TEXT("client", "Client", row->names[2]),
+                   MQ_CODE("handle", "Handle",
+                           row->names[3]
+                               ? mq_call(capture, ((const mq_sighting_t *)row->first)->call)->hobj
+                               : 0),
                    MQ_NUMBER("put", "Put", row->counts[PUT]),
                    MQ_NUMBER("got", "Got", row->counts[GOT]),
                    MQ_NUMBER("refused", "Refused", row->counts[REFUSED]),
@@ -334,10 +337,51 @@ static void write_calls(mq_overview_t *overview)
     }
 }
 
-void mq_fill_overview(mq_overview_t *overview)
+/* A capture that starts in mid-connection has missed the connects and the opens. */
+static void write_unnamed(mq_overview_t *overview)
+{
+    mq_capture_t *capture = overview->capture;
+    uint32_t calls = 0;
+    uint32_t without_appl = 0;
+    uint32_t without_queue = 0;
+
+    for (uint32_t number = 1; number < capture->calls.count; number++) {
+        const mq_call_t *call = mq_call(capture, number);
+
+        if (call->mqi != MQ_MQI_NONE && call->context && mq_has_call(overview, number)) {
+            calls++;
+            without_appl += (mq_lacking_names(capture, call) & MQ_LACKS_APPL) != 0;
+            without_queue += (mq_lacking_names(capture, call) & MQ_LACKS_QUEUE) != 0;
+        }
+    }
+    mq_start_table(overview, "unnamed", "Unnamed", MQ_AS_DATA);
+    if (without_appl + without_queue > 0) {
+        MQ_ADD_ROW(overview, 0, MQ_NUMBER("calls", NULL, calls),
+                   MQ_NUMBER("without_appl", NULL, without_appl),
+                   MQ_NUMBER("without_queue", NULL, without_queue));
+        mq_add_note(
+            overview,
+            "Of %s, the capture does not name the application of %u and the queue of %u, as "
+            "it lacks their connect or open. They are listed by address and handle.",
+            mq_counted(overview->pool, calls, "call"), without_appl, without_queue);
+    }
+}
+
+void mq_start_overview(mq_overview_t *overview)
 {
     overview->pool = wmem_allocator_new(WMEM_ALLOCATOR_BLOCK);
     overview->problems = wmem_array_new(overview->pool, sizeof(mq_problem_t));
+    overview->notes = wmem_array_new(overview->pool, sizeof(const char *));
+    if (overview->ending) {
+        mq_add_note(overview, "%s", overview->ending);
+    }
+}
+
+void mq_fill_overview(mq_overview_t *overview)
+{
+    if (overview->pool == NULL) {
+        mq_start_overview(overview);
+    }
     mq_write_connections(overview);
     write_findings(overview);
     mq_write_time_spent(overview);
@@ -348,5 +392,7 @@ void mq_fill_overview(mq_overview_t *overview)
     mq_write_incidents(overview);
     mq_write_security(overview);
     mq_write_timeline(overview);
+    mq_write_workload(overview);
+    write_unnamed(overview);
     mq_rank_problems(overview);
 }

@@ -139,17 +139,37 @@ static void write_item(wmem_allocator_t *pool, wmem_strbuf_t *out, const char *i
     }
 }
 
+static const char *with_frame(wmem_allocator_t *pool, const mq_table_t *table, unsigned row)
+{
+    const char *text = mq_named_text(pool, table, row, "text");
+
+    return mq_is_known_cell(mq_cell_named(table, row, "frame"))
+               ? wmem_strdup_printf(pool, "%s (frame %s)", text,
+                                    mq_named_text(pool, table, row, "frame"))
+               : text;
+}
+
 static void write_sentences(wmem_allocator_t *pool, wmem_strbuf_t *out, const mq_table_t *table,
                             int width)
 {
     for (unsigned row = 0; row < MIN(table->row_count, MOST_SENTENCES); row++) {
-        write_item(pool, out, "\n* ",
-                   wmem_strdup_printf(pool, "%s (frame %s)",
-                                      mq_named_text(pool, table, row, "text"),
-                                      mq_named_text(pool, table, row, "frame")),
-                   width);
-        wmem_strbuf_append_printf(out, INDENT INDENT "%s\n",
-                                  mq_named_text(pool, table, row, "filter"));
+        const mq_table_t *steps = mq_cell_named(table, row, "steps")->rows;
+        const char *text = mq_named_text(pool, table, row, "text");
+
+        write_item(pool, out, "\n* ", steps ? text : with_frame(pool, table, row), width);
+        for (unsigned step = 0; steps && step < MIN(steps->row_count, MOST_ROWS); step++) {
+            write_item(pool, out, INDENT,
+                       wmem_strconcat(pool, mq_named_text(pool, steps, step, "time"), " UTC  ",
+                                      with_frame(pool, steps, step), NULL),
+                       width);
+        }
+        if (steps) {
+            write_rest(out, steps, MOST_ROWS);
+        }
+        if (mq_cell_named(table, row, "filter")->text) {
+            wmem_strbuf_append_printf(out, INDENT INDENT "%s\n",
+                                      mq_named_text(pool, table, row, "filter"));
+        }
     }
     write_rest(out, table, MOST_SENTENCES);
 }
@@ -159,16 +179,20 @@ const char *mq_overview_text(const mq_overview_t *overview, int width)
     wmem_allocator_t *pool = overview->pool;
     wmem_strbuf_t *out = wmem_strbuf_new(pool, "");
 
+    bool is_general = overview->answer == mq_table_named(overview, "problems");
+
     width = MAX(width, 2 * NARROWEST);
     wmem_strbuf_append_printf(out, "%s: %s\n", mq_escaped(pool, overview->name),
                               mq_escaped(pool, overview->verdict));
-    if (overview->ending) {
-        write_item(pool, out, "* ", mq_escaped(pool, overview->ending), width);
+    write_sentences(pool, out, overview->answer, width);
+    for (unsigned i = 0; i < wmem_array_get_count(overview->notes); i++) {
+        write_item(pool, out, "\n" INDENT,
+                   mq_escaped(pool, *(const char **)wmem_array_index(overview->notes, i)), width);
     }
-    write_sentences(pool, out, mq_table_named(overview, "problems"), width);
     for (const mq_table_t *table = overview->tables;
          table < overview->tables + overview->table_count; table++) {
-        if (table->row_count > 0 && table->layout == MQ_AS_GRID) {
+        if (table->row_count > 0 && table->layout == MQ_AS_GRID &&
+            (is_general || strcmp(table->key, "sources") == 0)) {
             write_grid(pool, out, table, width);
         }
     }

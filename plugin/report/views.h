@@ -1,4 +1,4 @@
-/* The overview for people. Both results are in its pool.
+/* The ways to lay an overview out. The results are in its pool.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -6,6 +6,14 @@
 #define MQ_VIEWS_H
 
 #include "report/overview.h"
+
+#include <wsutil/json_dumper.h>
+
+/* Its members, into an object that is open. */
+void mq_dump_overview(json_dumper *json, const mq_overview_t *overview);
+
+/* The segments and messages that it covers. */
+int64_t mq_events_in(const mq_overview_t *overview);
 
 /* For a terminal of that width. */
 const char *mq_overview_text(const mq_overview_t *overview, int width);

@@ -78,8 +78,8 @@ bool reader_dump(reader_t *reader, wtap_dumper *dumper, const uint8_t *bytes, in
     char *details = NULL;
 
 #if RECORD_HAS_BUFFER
-    memcpy(ws_buffer_start_ptr(&reader->record.data), bytes,
-           reader->record.rec_header.packet_header.caplen);
+    memmove(ws_buffer_start_ptr(&reader->record.data), bytes,
+            reader->record.rec_header.packet_header.caplen);
     bool is_written = wtap_dump(dumper, &reader->record, error, &details);
 #else
     bool is_written = wtap_dump(dumper, &reader->record, bytes, error, &details);

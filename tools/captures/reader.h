@@ -24,6 +24,13 @@ void reader_close(reader_t *reader);
 /* The bytes of the next record; NULL if there is none. */
 const uint8_t *reader_next(reader_t *reader);
 
+/* In nanoseconds. Absurd times are limited, so that differences do not overflow. */
+static inline int64_t time_of_record(const wtap_rec *record)
+{
+    return CLAMP((int64_t)record->ts.secs, 0, (int64_t)INT32_MAX * 2) * 1000000000 +
+           record->ts.nsecs;
+}
+
 /* Writes the current record with other bytes. */
 bool reader_dump(reader_t *reader, wtap_dumper *dumper, const uint8_t *bytes, int *error);
 

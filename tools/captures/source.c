@@ -221,7 +221,7 @@ static void work_on(void *name, void *data)
 void *for_each_input(char **names, size_t result_size, void (*work)(const char *name, void *result))
 {
     unsigned count = g_strv_length(names);
-    batch_t batch = {names, g_malloc0_n(count, result_size), result_size, work,
+    batch_t batch = {names, g_malloc0_n(count + 1, result_size), result_size, work,
                      g_async_queue_new()};
     GThreadPool *pool =
         g_thread_pool_new(work_on, &batch, (int)g_get_num_processors(), FALSE, NULL);

@@ -7,14 +7,19 @@
 
 #include "tools/support/output.h"
 
-typedef struct {
-    const char *name; /* as the user gave it */
-    char *path;       /* of a capture that can be read again and again */
-    FILE *copy;       /* the scratch file behind that path; NULL for the user's own file */
-    uint32_t frames;  /* that are whole */
-    char *ending;     /* a sentence on where the file breaks off; NULL if it is whole */
-    bool has_errors;  /* it is a message file with parts that could not be read */
-    char *error;      /* why nothing can be made of it */
+typedef struct source {
+    const char *name;  /* as the user gave it */
+    char *path;        /* of a capture that can be read again and again */
+    FILE *copy;        /* the scratch file behind that path; NULL for the user's own file */
+    uint32_t frames;   /* that are whole */
+    char *ending;      /* a sentence on where the file breaks off; NULL if it is whole */
+    bool has_errors;   /* it is a message file with parts that could not be read */
+    struct join *join; /* if it is several files */
+
+    /* Where there is no path, this writes the capture into a pipe, and closes that. */
+    void (*feed)(const struct source *source, FILE *pipe);
+    bool is_live; /* that function may never return */
+    char *error;  /* why nothing can be made of it */
 } source_t;
 
 /* Sets the error if it fails. Close the source in either case. */
@@ -25,7 +30,7 @@ void source_close(source_t *source);
 bool output_open_text(output_t *output, const char *path, bool may_replace_messages);
 
 /* Calls the function with each name and its result, on all cores. Returns the results, which start
- * as zeros. */
+ * as zeros and end with one more that stays so. */
 void *for_each_input(char **names, size_t result_size,
                      void (*work)(const char *name, void *result));
 

@@ -73,9 +73,10 @@ static GPtrArray *command_line(const arguments_t *arguments, const source_t *sou
 
     g_ptr_array_add(words, arguments->tshark ? g_strdup(arguments->tshark) : find_tshark());
     add_each(words, "",
-             (const char *[]){"-n", "-2", "-q", "-r", source->path, "-oibmmq.repair_tcp:TRUE",
-                              "-ogui.column.format:\"Info\",\"%i\"", NULL});
-    if (source->ending) {
+             (const char *[]){"-n", "-q", "-r", source->path ? source->path : "-",
+                              "-oibmmq.repair_tcp:TRUE", "-ogui.column.format:\"Info\",\"%i\"",
+                              NULL});
+    if (source->ending && !source->join) {
         g_ptr_array_add(words, g_strdup_printf("-c%u", source->frames));
     }
     /* TLS needs its records in order, and gets them from TCP, not from the plugin. */
@@ -91,6 +92,27 @@ static GPtrArray *command_line(const arguments_t *arguments, const source_t *sou
     return words;
 }
 
+typedef struct {
+    source_t source;
+    FILE *pipe;
+} feeding_t;
+
+static void *feed(void *data)
+{
+    feeding_t *feeding = data;
+
+    feeding->source.feed(&feeding->source, feeding->pipe);
+    g_free(feeding);
+    return NULL;
+}
+
+static GThread *start_feeding(const source_t *source, FILE *pipe)
+{
+    return pipe ? g_thread_new("feeder", feed,
+                               g_memdup2(&(feeding_t){*source, pipe}, sizeof(feeding_t)))
+                : NULL;
+}
+
 char *run_tshark(const arguments_t *arguments, const source_t *source, const char *const *options,
                  line_reader_t read, void *context)
 {
@@ -99,13 +121,18 @@ char *run_tshark(const arguments_t *arguments, const source_t *source, const cha
     FILE *errors = open_scratch_file(NULL);
     GError *error = NULL;
     char *cause;
-    child_t child;
+    child_t child = {.wants_input = source->path == NULL};
 
     if (errors && start_watched_child(&child, (const char *const *)words->pdata, errors, &error)) {
+        GThread *feeder = start_feeding(source, child.input);
+
         while (read_line(child.output, line)) {
             read(context, line->str);
         }
         cause = end_watched_child(&child) ? NULL : cause_in(errors);
+        if (feeder && !source->is_live) {
+            g_thread_join(feeder);
+        }
     } else {
         cause = g_strdup_printf("cannot run %s: %s", (const char *)words->pdata[0],
                                 error ? error->message : "no temporary file could be made");

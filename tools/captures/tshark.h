@@ -8,13 +8,15 @@
 #include "tools/captures/source.h"
 #include "tools/support/command.h"
 
+#define TWO_PASSES "-2"
 #define NO_TRAFFIC "it holds no MQ traffic (under TLS, give --keylog)"
 
 /* The line has no line end, and may be changed. */
 typedef void (*line_reader_t)(void *context, char *line);
 
-/* Runs tshark in two passes, with the user's options and then these, which end with NULL. Its lines
- * are handed over as they come. Returns NULL, or what went wrong, for g_free. */
+/* Runs tshark with the user's options and then these, which end with NULL. Its lines are handed
+ * over as they come. Returns NULL, or what went wrong, for g_free. With TWO_PASSES among the
+ * options, the source must have a path. */
 char *run_tshark(const arguments_t *arguments, const source_t *source, const char *const *options,
                  line_reader_t read, void *context);
 

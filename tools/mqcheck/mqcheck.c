@@ -7,7 +7,8 @@
 #include <string.h>
 
 #include "common/escape.h"
-#include "tools/captures/record.h"
+#include "common/json_reader.h"
+#include "tools/captures/join.h"
 #include "tools/captures/tshark.h"
 #include "tools/mqcheck/result.h"
 
@@ -70,6 +71,9 @@ static void take_line(void *context, char *line)
         run->unread = frames_text(report, UNREAD_SHOWN);
     }
     for (result_t *result = run->results; result < run->results + run->count; result++) {
+        if (filter && g_strcmp0(filter, result->rule.lacking_names) == 0) {
+            result->unnamed = number_in(report, "matches");
+        }
         if (g_strcmp0(filter, result->rule.filter) == 0 && result->evidence == NULL) {
             result->matches = number_in(report, "matches");
             run->has_offence |= is_broken(result) && !result->rule.is_required;
@@ -84,18 +88,24 @@ static void take_line(void *context, char *line)
 /* Failed connections may hold no MQ traffic, but a rule that finds them has been checked. */
 static char *ask_tshark(const source_t *source, run_t *run)
 {
-    char **options = g_new0(char *, run->count + 4);
+    GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
+    const char *always[] = {TWO_PASSES, OPTION MQ_TRAFFIC, OPTION UNREAD,
+                            OPTION FAILED_CONNECTIONS};
 
-    options[0] = g_strdup(OPTION MQ_TRAFFIC);
-    options[1] = g_strdup(OPTION UNREAD);
-    options[2] = g_strdup(OPTION FAILED_CONNECTIONS);
-    for (unsigned i = 0; i < run->count; i++) {
-        options[i + 3] = g_strconcat(OPTION, run->results[i].rule.filter, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(always); i++) {
+        g_ptr_array_add(options, g_strdup(always[i]));
     }
-    char *error = run_tshark(given, source, (const char *const *)options, take_line, run);
+    for (result_t *result = run->results; result < run->results + run->count; result++) {
+        g_ptr_array_add(options, g_strconcat(OPTION, result->rule.filter, NULL));
+        if (result->rule.lacking_names) {
+            g_ptr_array_add(options, g_strconcat(OPTION, result->rule.lacking_names, NULL));
+        }
+    }
+    g_ptr_array_add(options, NULL);
+    char *error = run_tshark(given, source, (const char *const *)options->pdata, take_line, run);
     const char *unread = run->unread ? run->unread : "";
 
-    g_strfreev(options);
+    g_ptr_array_unref(options);
     return error || run->has_traffic || (run->has_failed_connections && run->has_offence)
                ? error
                : g_strdup_printf(NO_TRAFFIC "%s%.*s", *unread ? "; " : "",
@@ -113,6 +123,12 @@ static void conclude(result_t *result, const source_t *source, const run_t *run,
                                                 : source->ending;
 
         result->unread = g_strconcat(run->unread, rest ? rest : "", rest ? "\n" : "", NULL);
+    } else if (result->matches == 0 && result->unnamed > 0) {
+        result->unread = g_strdup_printf(
+            "In %" PRId64
+            " frames the capture lacks a name that the rule needs, as it starts after "
+            "the connect or the open: %s\n",
+            result->unnamed, result->rule.lacking_names);
     }
 }
 
@@ -147,15 +163,43 @@ static void check_capture(const char *name, void *result)
     for (unsigned i = 0; i < rules->len; i++) {
         suite->results[i].rule = g_array_index(rules, rule_t, i);
     }
-    source_open(&source, name);
+    if (given->joins) {
+        source_open_inputs(&source, given);
+        source_make_file(&source);
+        tell_of_parts(&source);
+        g_free(suite->capture);
+        suite->capture = mq_escape(source.name);
+    } else {
+        source_open(&source, name);
+    }
     judge(&source, suite->results, suite->count);
     source_close(&source);
+}
+
+/* A filter for the calls that lack a name which the rule looks at; NULL if it looks at none. */
+static char *lacking_names(const char *filter)
+{
+    static const char *const names[] = {"queue", "topic", "appl", "user", "channel", "qmgr"};
+    GString *lacking = g_string_new(NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        char *pattern = g_strconcat("\\bibmmq\\.", names[i], "(?![\\w.])", NULL);
+
+        if (g_regex_match_simple(pattern, filter, G_REGEX_RAW, 0)) {
+            g_string_append_printf(lacking, "%sibmmq.unnamed == \"%s\"", lacking->len ? " || " : "",
+                                   strcmp(names[i], "topic") == 0 ? "queue" : names[i]);
+        }
+        g_free(pattern);
+    }
+    return g_string_free(lacking, lacking->len == 0);
 }
 
 static bool add_rules(char **filters, bool is_required)
 {
     for (; filters && *filters; filters++) {
-        g_array_append_vals(rules, &(rule_t){*filters, is_required}, 1);
+        g_array_append_vals(
+            rules, &(rule_t){*filters, is_required, is_required ? NULL : lacking_names(*filters)},
+            1);
         if (!check_filter(*filters)) {
             return false;
         }
@@ -184,7 +228,8 @@ static int status_of(const suite_t *suites, unsigned count)
 
 static int run(const arguments_t *arguments)
 {
-    unsigned count = g_strv_length(arguments->inputs);
+    char **names = arguments->joins ? (char *[]){*arguments->inputs, NULL} : arguments->inputs;
+    unsigned count = g_strv_length(names);
     output_t text;
     output_t junit;
 
@@ -195,12 +240,13 @@ static int run(const arguments_t *arguments)
         (junit_path && !output_open_text(&junit, junit_path, false))) {
         return EXIT_CANNOT_RUN;
     }
-    const suite_t *suites = for_each_input(arguments->inputs, sizeof *suites, check_capture);
+    const suite_t *suites = for_each_input(names, sizeof *suites, check_capture);
 
     for (unsigned i = 0; i < count; i++) {
         print_suite(&text, &suites[i]);
     }
     print_warnings(suites, count);
+    suggest_joining(arguments);
     if (junit_path) {
         write_junit(&junit, suites, count);
     }

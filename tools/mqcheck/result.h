@@ -11,14 +11,16 @@
 typedef struct {
     const char *filter;
     bool is_required;
+    const char *lacking_names; /* a filter for the calls that lack a name which it needs; or NULL */
 } rule_t;
 
 /* Its texts are harmless to a terminal, and each list is lines that end with a line feed. */
 typedef struct {
     rule_t rule;
     int64_t matches;
-    char *evidence; /* the frames that match */
-    char *unread;   /* what a forbidding rule that found nothing could not look at; else NULL */
+    int64_t unnamed; /* the frames of those calls */
+    char *evidence;  /* the frames that match */
+    char *unread;    /* what a forbidding rule that found nothing could not look at; else NULL */
     char *warning;
     char *error;
     double seconds;

@@ -31,7 +31,7 @@ static void place_frame(void *context, const frame_t *frame)
     layers_t layers = find_layers(frame);
     place_t place = enter_frame(frame, &layers);
 
-    if (place.stream && captured_payload(frame, &layers) > 0) {
+    if (place.stream && layers.transport != ABSENT && captured_payload(frame, &layers) > 0) {
         copying->has_failed |= !follow_tls(place.stream, place.end - (layers.end - layers.payload),
                                            frame->data + layers.payload,
                                            captured_payload(frame, &layers), copying->renames);
@@ -57,7 +57,7 @@ static void take_bytes(copying_t *copying, char *text)
 {
     uint32_t frame = (uint32_t)g_ascii_strtoull(text, &text, 10);
     place_t place = place_of(frame);
-    int64_t position = place.end - g_ascii_strtoll(text, &text, 10);
+    int64_t position = place.end + place.rest - g_ascii_strtoll(text, &text, 10);
     size_t size = 0;
 
     if (place.stream && strlen(text) > 1) {
@@ -86,6 +86,8 @@ static void take_line(void *context, char *line)
         add_words(copying->overwritten, rest + 1);
     } else if (g_str_has_prefix(line, MQ_PLAN_BLANKED)) {
         add_words(copying->blanked, rest + 1);
+    } else if (g_str_has_prefix(line, MQ_PLAN_PSEUDONYM)) {
+        mq_add_pseudonym_line(copying->map, rest + 1);
     } else if (g_str_has_prefix(line, MQ_PLAN_WARNING)) {
         complain("warning:%s", rest);
     }
@@ -122,7 +124,14 @@ static void rebuild_frame(void *context, const frame_t *frame)
     }
     tally->other_packets += place.stream == NULL;
     tally->copying->packets++;
-    copy_headers(frame, &layers, tally->copying->renames);
+    uint8_t *rest = layers.transport != ABSENT && place.rest > 0 ? g_malloc0(place.rest) : NULL;
+
+    if (rest) {
+        fetch_safe_bytes(place.stream, place.end, rest, place.rest);
+    }
+    copy_headers(frame, tally->copying->renames ? tally->copying->map : NULL, rest,
+                 rest ? place.rest : 0);
+    g_free(rest);
 }
 
 static void add_count(GString *list, const char *what, uint64_t count)
@@ -140,7 +149,7 @@ bool write_copy(copying_t *copying, output_t *output)
     add_count(copying->blanked, "bytes of MQ connections in no readable segment",
               tally.unread_bytes);
     add_count(copying->blanked, "bytes of TLS and of other TCP connections", tally.other_bytes);
-    add_count(copying->blanked, "packets that are not plain TCP", tally.other_packets);
+    add_count(copying->blanked, "packets that are not TCP", tally.other_packets);
     add_count(copying->blanked, "comments, and records that are no packets",
               copying->frames.dropped);
     return is_written && has_had_room(copying);

@@ -5,12 +5,14 @@
 #ifndef MQ_COPYING_H
 #define MQ_COPYING_H
 
+#include "common/pseudonym_map.h"
 #include "frames.h"
 #include "tools/captures/tshark.h"
 
 typedef struct {
     frames_t frames;
     bool renames;
+    mq_pseudonym_map_t *map;
 
     GString *overwritten; /* what to tell the user */
     GString *blanked;

@@ -5,16 +5,8 @@
 #ifndef TOOL_FRAMES_H
 #define TOOL_FRAMES_H
 
+#include "tools/captures/layers.h"
 #include "tools/captures/source.h"
-
-typedef struct {
-    uint32_t number;
-    int encapsulation; /* of wiretap */
-    const uint8_t *data;
-    uint32_t captured;
-    uint32_t length;
-    uint8_t *copy; /* as many zeros, which are written out after the visit */
-} frame_t;
 
 typedef struct {
     const source_t *source;

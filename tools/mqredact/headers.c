@@ -16,31 +16,52 @@ static void copy_bytes(const frame_t *frame, uint32_t offset, size_t size)
     memcpy(frame->copy + offset, frame->data + offset, size);
 }
 
-/* Addresses are numbered as they come. */
-static void rename_address(uint8_t *address, size_t size, uint8_t first_byte)
+static char *address_text(const uint8_t *address, size_t size)
 {
-    static GHashTable *numbers;
+    GString *text = g_string_new(NULL);
 
-    numbers = numbers ? numbers
-                      : g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-                                              (GDestroyNotify)g_bytes_unref, NULL);
-    GBytes *key = g_bytes_new(address, size);
-    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
-
-    number = number ? number : g_hash_table_size(numbers) + 1;
-    g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number));
-    mq_store_unsigned(address, (int)size, number, false);
-    *address = first_byte;
+    for (size_t i = 0; i < size; i++) {
+        g_string_append_printf(text, size == 4 ? "%u." : "%02x:", address[i]);
+    }
+    return g_string_free(g_string_truncate(text, text->len - 1), FALSE);
 }
 
-static void copy_link(const frame_t *frame, const layers_t *layers, bool renames)
+/* Addresses are numbered as they come. */
+static void rename_address(mq_pseudonym_map_t *map, uint8_t *address, size_t size,
+                           uint8_t first_byte)
+{
+    static unsigned number;
+    char *original = address_text(address, size);
+    const char *pseudonym = mq_known_pseudonym(map, "address", original, 0);
+
+    while (pseudonym == NULL) {
+        memset(address, 0, size);
+        mq_store_unsigned(address + size - 3, 3, ++number, false);
+        *address = first_byte;
+        char *text = address_text(address, size);
+
+        pseudonym = g_hash_table_contains(map->taken, text)
+                        ? NULL
+                        : mq_enter_pseudonym(map, "address", original, text);
+        g_free(text);
+    }
+    for (size_t i = 0; i < size; i++) {
+        char *end;
+
+        address[i] = (uint8_t)g_ascii_strtoull(pseudonym, &end, size == 4 ? 10 : 16);
+        pseudonym = end + (*end != '\0');
+    }
+    g_free(original);
+}
+
+static void copy_link(const frame_t *frame, const layers_t *layers, mq_pseudonym_map_t *map)
 {
     uint32_t spare = layers->macs_size % MAC_SIZE; /* which Linux leaves as it finds it */
 
-    copy_bytes(frame, 0, layers->link_end);
+    copy_bytes(frame, layers->start, layers->link_end - layers->start);
     memset(frame->copy + layers->macs + layers->macs_size - spare, 0, spare);
-    for (uint32_t at = 0; renames && at + MAC_SIZE <= layers->macs_size; at += MAC_SIZE) {
-        rename_address(frame->copy + layers->macs + at, MAC_SIZE, LOCAL_MAC);
+    for (uint32_t at = 0; map && at + MAC_SIZE <= layers->macs_size; at += MAC_SIZE) {
+        rename_address(map, frame->copy + layers->macs + at, MAC_SIZE, LOCAL_MAC);
     }
 }
 
@@ -63,14 +84,14 @@ static void store_checksum(uint8_t *field, uint64_t sum)
     mq_store_unsigned(field, 2, ~sum, false);
 }
 
-static void copy_ip(const frame_t *frame, const layers_t *layers, bool renames)
+static void copy_ip(const frame_t *frame, const layers_t *layers, mq_pseudonym_map_t *map)
 {
     bool is_v6 = layers->address_size == IPV6_ADDRESS_SIZE;
     uint8_t *ip = frame->copy + layers->ip;
 
-    copy_bytes(frame, layers->ip, is_v6 ? IPV6_HEADER_SIZE : IPV4_HEADER_SIZE);
-    for (size_t i = 0; renames && i < 2; i++) {
-        rename_address(frame->copy + layers->addresses + i * layers->address_size,
+    copy_bytes(frame, layers->ip, is_v6 ? layers->ip_end - layers->ip : IPV4_HEADER_SIZE);
+    for (size_t i = 0; map && i < 2; i++) {
+        rename_address(map, frame->copy + layers->addresses + i * layers->address_size,
                        layers->address_size, is_v6 ? PRIVATE_IPV6 : PRIVATE_IPV4);
     }
     if (!is_v6) {
@@ -103,7 +124,7 @@ static void copy_tcp_options(const frame_t *frame, uint32_t at, uint32_t end)
 }
 
 /* Bytes that were not captured count as zeros. */
-static void copy_transport(const frame_t *frame, const layers_t *layers)
+static void copy_transport(const frame_t *frame, const layers_t *layers, uint64_t sum_of_rest)
 {
     static const struct {
         uint8_t protocol;
@@ -116,7 +137,7 @@ static void copy_transport(const frame_t *frame, const layers_t *layers)
     uint8_t *header = frame->copy + layers->transport;
     uint64_t pseudo_header =
         sum_of(frame->copy + layers->addresses, 2 * (size_t)layers->address_size) +
-        layers->protocol + (layers->end - layers->transport);
+        layers->protocol + (layers->end - layers->transport) + sum_of_rest;
 
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (kinds[i].protocol == layers->protocol) {
@@ -128,17 +149,40 @@ static void copy_transport(const frame_t *frame, const layers_t *layers)
     }
 }
 
-void copy_headers(const frame_t *frame, const layers_t *layers, bool renames)
+/* An ICMP error quotes the start of the packet that failed, which tells whose connection that was.
+ */
+static void copy_quote(const frame_t *frame, const layers_t *layers, mq_pseudonym_map_t *map)
 {
-    copy_link(frame, layers, renames);
-    if (layers->ip != ABSENT) {
-        copy_ip(frame, layers, renames);
+    layers_t quote;
+
+    if (find_quote(frame, layers, &quote)) {
+        copy_ip(frame, &quote, map);
+        copy_bytes(frame, quote.ip_end, QUOTED_SIZE);
     }
-    if (layers->transport != ABSENT && layers->protocol == PROTOCOL_TCP) {
-        copy_tcp_options(frame, layers->transport + TCP_HEADER_SIZE,
-                         MIN(layers->payload, frame->captured));
-    }
-    if (layers->transport != ABSENT) {
-        copy_transport(frame, layers);
+}
+
+/* An outer checksum covers the inner headers, so those come first. */
+void copy_headers(const frame_t *frame, mq_pseudonym_map_t *map, const uint8_t *rest,
+                  uint32_t rest_size)
+{
+    layers_t levels[MOST_LEVELS];
+
+    for (int level = find_levels(frame, levels) - 1; level >= 0; level--) {
+        const layers_t *layers = &levels[level];
+
+        copy_link(frame, layers, map);
+        if (layers->ip != ABSENT) {
+            copy_ip(frame, layers, map);
+        }
+        if (layers->transport != ABSENT && layers->protocol == PROTOCOL_TCP) {
+            copy_tcp_options(frame, layers->transport + TCP_HEADER_SIZE,
+                             MIN(layers->payload, frame->captured));
+        }
+        if (layers->transport != ABSENT) {
+            copy_quote(frame, layers, map);
+            copy_transport(frame, layers,
+                           layers->protocol == PROTOCOL_TCP ? sum_of(rest, rest_size) + rest_size
+                                                            : 0);
+        }
     }
 }

@@ -5,9 +5,12 @@
 #ifndef MQ_HEADERS_H
 #define MQ_HEADERS_H
 
-#include "layers.h"
+#include "common/pseudonym_map.h"
+#include "tools/captures/layers.h"
 
-/* To be called when the payload's copy is complete. */
-void copy_headers(const frame_t *frame, const layers_t *layers, bool renames);
+/* To be called when the payload's copy is complete. With a map, addresses get pseudonyms. The
+ * rest is what later IP fragments have of the packet's TCP segment. */
+void copy_headers(const frame_t *frame, mq_pseudonym_map_t *map, const uint8_t *rest,
+                  uint32_t rest_size);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "common/digest.h"
 #include "tools/support/interruption.h"
 
 #define SYN 0x02
@@ -16,6 +17,22 @@ typedef struct {
     int64_t size;
 } chunk_t;
 
+/* A TCP segment that comes in IP fragments. */
+typedef struct {
+    uint64_t key;
+    stream_t *stream;
+    int64_t start;   /* the position that the start of its TCP header would have */
+    uint32_t length; /* 0 until its last fragment has come */
+    uint32_t received;
+    GArray *fragments;
+} datagram_t;
+
+typedef struct {
+    uint32_t frame;
+    uint32_t end;
+} fragment_t;
+
+static GHashTable *datagrams;
 static FILE *scratch;
 static int64_t scratch_size;
 static int64_t scratch_offset = -1; /* of the next read */
@@ -27,6 +44,7 @@ bool open_streams(void)
 {
     by_ends =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    datagrams = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     all = g_ptr_array_new();
     places = g_array_new(FALSE, TRUE, sizeof(place_t));
     scratch = open_scratch_file(NULL);
@@ -78,13 +96,45 @@ static stream_t *stream_of(const frame_t *frame, const layers_t *layers, uint32_
     return stream;
 }
 
+/* Only the first fragment has TCP's header, so the others get their places when all have come. */
+static void enter_fragment(const frame_t *frame, const layers_t *layers, place_t place)
+{
+    datagram_t fresh = {.key = mq_digest(layers->fragment_id, frame->data + layers->addresses,
+                                         2 * (size_t)layers->address_size)};
+    datagram_t *whole = g_hash_table_lookup(datagrams, &fresh);
+    uint32_t size = layers->end - layers->ip_end;
+    fragment_t fragment = {frame->number, layers->fragment_offset + size};
+
+    if (whole == NULL) {
+        fresh.fragments = g_array_new(FALSE, FALSE, sizeof fragment);
+        g_hash_table_add(datagrams, whole = g_memdup2(&fresh, sizeof fresh));
+    }
+    g_array_append_val(whole->fragments, fragment);
+    whole->received += size;
+    whole->length = layers->has_more_fragments ? whole->length : fragment.end;
+    if (place.stream) {
+        whole->stream = place.stream;
+        whole->start = place.end - size;
+    }
+    if (whole->stream && whole->length > 0 && whole->received >= whole->length) {
+        for (unsigned i = 0; i < whole->fragments->len; i++) {
+            fragment = g_array_index(whole->fragments, fragment_t, i);
+            g_array_index(places, place_t, fragment.frame) =
+                (place_t){whole->stream, whole->start + fragment.end,
+                          MAX(whole->length, fragment.end) - fragment.end};
+        }
+        g_array_unref(whole->fragments);
+        g_hash_table_remove(datagrams, whole);
+    }
+}
+
 place_t enter_frame(const frame_t *frame, const layers_t *layers)
 {
-    place_t place = {NULL, 0};
+    place_t place = {0};
 
-    if (layers->payload != ABSENT && layers->transport == ABSENT) {
-        place = (place_t){new_stream(), layers->end - layers->payload};
-    } else if (layers->payload != ABSENT) {
+    if (layers->payload != ABSENT && layers->ip == ABSENT) {
+        place = (place_t){new_stream(), layers->end - layers->payload, 0};
+    } else if (layers->payload != ABSENT && layers->transport != ABSENT) {
         const uint8_t *tcp = frame->data + layers->transport;
         bool is_syn = tcp[13] & SYN;
         uint32_t sequence = (uint32_t)mq_load_int32(tcp + 4, false) + is_syn;
@@ -96,12 +146,15 @@ place_t enter_frame(const frame_t *frame, const layers_t *layers)
     }
     g_array_set_size(places, frame->number);
     g_array_append_val(places, place);
+    if (layers->payload != ABSENT && (layers->fragment_offset > 0 || layers->has_more_fragments)) {
+        enter_fragment(frame, layers, place);
+    }
     return place;
 }
 
 place_t place_of(uint32_t frame)
 {
-    return frame < places->len ? g_array_index(places, place_t, frame) : (place_t){NULL, 0};
+    return frame < places->len ? g_array_index(places, place_t, frame) : (place_t){0};
 }
 
 static void claim_for_mq(stream_t *stream)

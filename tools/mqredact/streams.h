@@ -6,7 +6,7 @@
 #ifndef MQ_STREAMS_H
 #define MQ_STREAMS_H
 
-#include "layers.h"
+#include "tools/captures/layers.h"
 
 typedef struct stream stream_t;
 
@@ -25,6 +25,7 @@ struct stream {
 typedef struct {
     stream_t *stream; /* NULL if it has none */
     int64_t end;
+    uint32_t rest; /* of its TCP segment, which is in later IP fragments */
 } place_t;
 
 bool open_streams(void);

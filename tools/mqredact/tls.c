@@ -111,6 +111,12 @@ static void copy_record(record_t *record, bool renames)
                load16(body + 2) < size && body[MESSAGE_HEADER_SIZE] == MQ_TLS_MAJOR_VERSION) {
         copy_hello(record, *body == MQ_TLS_CLIENT_HELLO, renames);
     }
+    /* Zeros would be read as many empty messages, so the rest becomes one message of type 0. */
+    if (*record->data == MQ_TLS_HANDSHAKE && record->at + MESSAGE_HEADER_SIZE <= record->size) {
+        mq_store_unsigned(record->copy + record->at, MESSAGE_HEADER_SIZE,
+                          MQ_TLS_HEADER_SIZE + size - record->at - MESSAGE_HEADER_SIZE, false);
+        record->at += MESSAGE_HEADER_SIZE;
+    }
 }
 
 bool follow_tls(stream_t *stream, int64_t position, const uint8_t *payload, size_t size,

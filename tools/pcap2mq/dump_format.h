@@ -8,7 +8,7 @@
 #include <glib.h>
 #include <stdio.h>
 
-#include "tools/captures/record.h"
+#include "common/json_reader.h"
 
 /* The loader takes only a file that starts with this. */
 void write_banner(FILE *file);

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "tools/captures/join.h"
 #include "tools/captures/tshark.h"
 #include "tools/pcap2mq/destinations.h"
 #include "tools/pcap2mq/dump_format.h"
@@ -170,8 +171,8 @@ static bool start_writing(writer_t *writer, const arguments_t *arguments)
     *writer = (writer_t){.done = g_hash_table_new(NULL, NULL),
                          .flaws = g_ptr_array_new(),
                          .text = g_string_new(NULL)};
-    if (arguments->inputs[1]) {
-        return refuse("name one capture");
+    if (arguments->inputs[1] && !arguments->joins) {
+        return refuse("name one capture, or several with --join");
     }
     if (by_destination && g_strcmp0(arguments->output, "-") == 0) {
         return refuse("--by-destination needs a folder");
@@ -187,16 +188,17 @@ static bool read_messages(writer_t *writer, const arguments_t *arguments, source
 {
     char *option = g_strconcat("-zibmmq,dump,", filter, NULL);
 
-    if (source_open(source, *arguments->inputs) && source->ending) {
+    if (source_open_inputs(source, arguments) && source->ending) {
         complain("%s: warning: %s", source->name, source->ending);
         source->error = writer->output.replaces
                             ? g_strdup_printf("%s would be replaced by a part: name a new file",
                                               writer->output.name)
                             : NULL;
     }
-    if (source->error == NULL) {
-        source->error =
-            run_tshark(arguments, source, (const char *[]){option, NULL}, take_line, writer);
+    if (source_make_file(source)) {
+        tell_of_parts(source);
+        source->error = run_tshark(arguments, source, (const char *[]){TWO_PASSES, option, NULL},
+                                   take_line, writer);
     }
     if (source->error || !writer->has_traffic) {
         complain("%s: %s", source->name, source->error ? source->error : NO_TRAFFIC);
@@ -233,7 +235,7 @@ static int run(const arguments_t *arguments)
 
 const command_t pcap2mq_command = {
     "pcap2mq",
-    "CAPTURE [-- TSHARK OPTIONS]",
+    "CAPTURE... [-- TSHARK OPTIONS]",
     "Writes the messages of a capture, or of a message file, as a file that dmpmqmsg loads.",
     "Exits with 0 if all is well, 1 if a message is not whole, and 2 if it wrote nothing.",
     (const GOptionEntry[]){

@@ -41,6 +41,8 @@ static GArray *options_of(const command_t *command)
         command->runs_tshark ? "Write here; or, with NAME:VALUE, set a preference of tshark"
                              : "Write here, not to standard output");
     const GOptionEntry of_tshark[] = {
+        FLAG_OPTION("join", &arguments.joins,
+                    "Read the files as one capture: a rotated set, or those of several hosts"),
         LIST_OPTION("decode-as", 'd', &arguments.decodings, "RULE",
                     "Decode As, such as tcp.port==5000,ibmmq"),
         TEXT_OPTION("keylog", 0, &arguments.key_log, "FILE",
@@ -143,7 +145,11 @@ static bool check_inputs(const command_t *command)
 {
     static char *standard_input[] = {"-", NULL};
 
-    if (arguments.inputs == NULL && (command->runs_tshark || is_terminal(stdin))) {
+    if (command->instead_of_inputs && *command->instead_of_inputs) {
+        if (arguments.inputs) {
+            return refuse("name an interface or an input, not both");
+        }
+    } else if (arguments.inputs == NULL && (command->runs_tshark || is_terminal(stdin))) {
         return refuse("name an input, or - for a pipe");
     }
     if (arguments.key_log && command->passes_on && g_access(arguments.key_log, R_OK) != 0) {

@@ -15,7 +15,8 @@ typedef struct {
     char **decodings;
     char *key_log;
     char *tshark;
-    char **passed; /* to tshark, as they are */
+    gboolean joins; /* the inputs are one capture */
+    char **passed;  /* to tshark, as they are */
 } arguments_t;
 
 typedef struct {
@@ -25,8 +26,9 @@ typedef struct {
     const char *description;     /* after the options */
     const GOptionEntry *options; /* its own */
     bool runs_tshark;
-    bool passes_on;    /* what follows -- is for tshark */
-    bool only_reports; /* so -o is always a preference, and a mistyped one is an error */
+    bool passes_on;           /* what follows -- is for tshark */
+    bool only_reports;        /* so -o is always a preference, and a mistyped one is an error */
+    char **instead_of_inputs; /* the value of an option that takes their place */
     int (*run)(const arguments_t *arguments);
 } command_t;
 

@@ -16,6 +16,7 @@
 static GMutex lock;
 static GSList *children;
 static GSList *temporaries;
+static void (*diversion)(void);
 
 /* The lock stays taken, so that no other thread can start anything new. */
 void clean_up_before_exit(void)
@@ -29,8 +30,24 @@ void clean_up_before_exit(void)
     }
 }
 
+void divert_interruption(void (*handle)(void))
+{
+    g_mutex_lock(&lock);
+    diversion = handle;
+    g_mutex_unlock(&lock);
+}
+
 static void interrupt(void)
 {
+    g_mutex_lock(&lock);
+    void (*handle)(void) = diversion;
+
+    diversion = NULL;
+    g_mutex_unlock(&lock);
+    if (handle) {
+        handle();
+        return;
+    }
     clean_up_before_exit();
     complain("interrupted");
     _Exit(EXIT_CANNOT_RUN);

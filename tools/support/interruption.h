@@ -10,6 +10,9 @@
 void watch_for_interruption(void);
 void clean_up_before_exit(void);
 
+/* The first signal calls this function, in its own thread, and only the second ends the program. */
+void divert_interruption(void (*handle)(void));
+
 /* The functions of platform.h, for a child that is killed if the program is interrupted. */
 bool start_watched_child(child_t *child, const char *const *argv, FILE *errors, GError **error);
 bool end_watched_child(child_t *child);

@@ -46,6 +46,9 @@ bool seek_to(FILE *file, int64_t offset);
 /* Creates a file for reading and writing, which must not exist yet. */
 FILE *create_file(const char *path, int permissions);
 
+/* Lets only its owner read it, where the folder does not see to that. */
+bool keep_private(FILE *file);
+
 /* Removes the name of an open file if it can, and returns a path that still leads to it. */
 char *drop_name(FILE *file, const char *path);
 
@@ -56,9 +59,12 @@ bool give_name(FILE *nameless, const char *path);
 typedef struct {
     GPid id;
     FILE *output;
+    FILE *input; /* which the caller closes */
+    bool wants_input;
 } child_t;
 
-/* Runs a program with its standard output in a pipe, and its standard error in a file. */
+/* Runs a program with its standard output in a pipe, and its standard error in a file. One that
+ * wants input gets a pipe for that too, and does not get the terminal's Ctrl-C. */
 bool start_child(child_t *child, const char *const *argv, FILE *errors, GError **error);
 
 /* Closes the pipe, and returns whether the program succeeded. */

@@ -107,6 +107,11 @@ FILE *create_file(const char *path, int permissions)
     return as_stream(open(path, O_RDWR | O_CREAT | O_EXCL, permissions));
 }
 
+bool keep_private(FILE *file)
+{
+    return fchmod(fileno(file), S_IRUSR | S_IWUSR) == 0;
+}
+
 char *drop_name(FILE *file, const char *path)
 {
     g_unlink(path);
@@ -131,16 +136,24 @@ bool give_name(FILE *nameless, const char *path)
     return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
+static void leave_terminal(void *unused G_GNUC_UNUSED)
+{
+    setsid();
+}
+
 /* The child needs the open descriptors, to which paths such as /dev/fd/5 refer. */
 bool start_child(child_t *child, const char *const *argv, FILE *errors, GError **error)
 {
     int output;
+    int input;
     bool started = g_spawn_async_with_pipes_and_fds(
         NULL, argv, NULL,
-        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
-        NULL, -1, -1, fileno(errors), NULL, NULL, 0, &child->id, NULL, &output, NULL, error);
+        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+        child->wants_input ? leave_terminal : NULL, NULL, -1, -1, fileno(errors), NULL, NULL, 0,
+        &child->id, child->wants_input ? &input : NULL, &output, NULL, error);
 
     child->output = started ? fdopen(output, "rb") : NULL;
+    child->input = started && child->wants_input ? fdopen(input, "wb") : NULL;
     return started;
 }
 

@@ -116,6 +116,11 @@ FILE *create_file(const char *path, int permissions G_GNUC_UNUSED)
                : _fdopen(_open_osfhandle((intptr_t)file, _O_BINARY | _O_NOINHERIT), "w+b");
 }
 
+bool keep_private(FILE *file G_GNUC_UNUSED)
+{
+    return true;
+}
+
 char *drop_name(FILE *file G_GNUC_UNUSED, const char *path)
 {
     return g_strdup(path);
@@ -174,22 +179,31 @@ bool start_child(child_t *child, const char *const *argv, FILE *errors, GError *
     PROCESS_INFORMATION process = {0};
     wchar_t *command = command_line(argv);
     HANDLE reader = NULL;
+    HANDLE writer = NULL;
     bool started =
         CreatePipe(&reader, &start.hStdOutput, NULL, 0) &&
         SetHandleInformation(start.hStdError, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) &&
         SetHandleInformation(start.hStdOutput, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) &&
-        CreateProcessW(NULL, command, NULL, NULL, TRUE, 0, NULL, NULL, &start, &process);
+        (!child->wants_input ||
+         (CreatePipe(&start.hStdInput, &writer, NULL, 0) &&
+          SetHandleInformation(start.hStdInput, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT))) &&
+        CreateProcessW(NULL, command, NULL, NULL, TRUE,
+                       child->wants_input ? CREATE_NEW_PROCESS_GROUP : 0, NULL, NULL, &start,
+                       &process);
 
     if (started) {
-        *child = (child_t){process.hProcess,
-                           _fdopen(_open_osfhandle((intptr_t)reader, _O_RDONLY), "rb")};
+        child->id = process.hProcess;
+        child->output = _fdopen(_open_osfhandle((intptr_t)reader, _O_RDONLY), "rb");
+        child->input = writer ? _fdopen(_open_osfhandle((intptr_t)writer, _O_WRONLY), "wb") : NULL;
     } else {
         g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "error %lu of Windows",
                     GetLastError());
         CloseHandle(reader);
+        CloseHandle(writer);
     }
     SetHandleInformation(start.hStdError, HANDLE_FLAG_INHERIT, 0);
     CloseHandle(start.hStdOutput);
+    CloseHandle(start.hStdInput);
     CloseHandle(process.hThread);
     g_free(command);
     return started;

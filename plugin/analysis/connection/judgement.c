@@ -389,6 +389,17 @@ void mq_decide_early(mq_capture_t *capture, mq_link_t *link, uint32_t frame)
     }
 }
 
+mq_ending_t mq_ending_so_far(mq_capture_t *capture, mq_link_t *link)
+{
+    bool is_overdue = (int64_t)(capture->last_time - link->first_time) >= LONGEST_HANDSHAKE &&
+                      !link->has_worked && !mq_server_of(link)->has_data;
+
+    return (is_overdue || link->close.frame || mq_unanswered_end(link)) &&
+                   mq_recognise(capture, link)
+               ? judge(capture, link, true)
+               : UNDECIDED;
+}
+
 void mq_conclude_links(mq_capture_t *capture)
 {
     for (unsigned i = 0; i < capture->links->len; i++) {

@@ -4,6 +4,7 @@
  */
 #include "channel/calls/put_get.h"
 
+#include "analysis/sighting.h"
 #include "channel/calls/call_data.h"
 #include "channel/calls/handles.h"
 #include "channel/calls/mqi_structures.h"
@@ -30,7 +31,7 @@ static void note_final_values(mq_segment_t *segment, const mq_struct_t *md, cons
         return;
     }
     segment->event.final_descriptor = wmem_memdup(md->span.pdu->pool, md, sizeof *md);
-    if (!mq_is_generated_id(segment->event.msg_id)) {
+    if (!mq_sighting(segment->capture, mq_call_of(segment)->sighting)->named_by_reply) {
         segment->event.resolved_queue = mq_text(pmo, MQPMO_ResolvedQName);
     }
     if (mq_context_of(segment)->appl == NULL && mq_has(pmo, MQPMO_Options) &&

@@ -5,6 +5,7 @@
 #include "channel/stream/lifetime.h"
 
 #include "analysis/publish.h"
+#include "channel/stream/carry_over.h"
 #include "channel/stream/ordering.h"
 #include "channel/stream/pieces.h"
 
@@ -25,6 +26,9 @@ mq_stream_t *mq_stream_of(mq_connection_t *connection)
             conversation_get_proto_data(connection->of_epan, proto_get_id_by_filter_name("tcp"));
         g_ptr_array_set_free_func(connection->capture->streams, free_held_packets);
         g_ptr_array_add(connection->capture->streams, connection->stream);
+        if (mq_preferences.keeps_names) {
+            mq_carry_names_over(connection);
+        }
     }
     return connection->stream;
 }

@@ -4,6 +4,7 @@
  */
 #include "channel/stream/ordering.h"
 
+#include "channel/stream/tsh.h"
 #include "preferences.h"
 
 /* A gap is given up once so many packets wait behind it and the peer has acknowledged it, or once
@@ -99,13 +100,27 @@ void mq_release_held(mq_stream_t *stream, const mq_packet_t *now, bool at_end)
         int side = earlier_side(stream);
         const held_t *held = first_held(stream, side);
 
-        if (!at_end && !mq_is_due(stream, side, held->numbers, held->length) &&
-            !must_give_up(stream, side)) {
+        /* A frame has room for only so many items. What is read at the end goes into no frame. */
+        if (at_end) {
+            now->shared->items_left = MQ_ITEMS_PER_FRAME;
+        } else if (now->shared->items_left < MQ_ITEMS_PER_FRAME / 2 ||
+                   (!mq_is_due(stream, side, held->numbers, held->length) &&
+                    !must_give_up(stream, side))) {
             break;
         }
         release(stream, side, now);
     }
     stream->connection->link->is_behind = first_held(stream, 0) || first_held(stream, 1);
+}
+
+/* A capture that starts in mid-connection is read from the first segment that it has. Waiting for
+ * earlier ones would put this connection's calls after later calls of other connections. */
+static bool can_start_here(const mq_packet_t *packet)
+{
+    mq_bytes_t bytes = mq_captured_bytes(packet->tvb);
+
+    return !packet->connection->stream->directions[packet->side].started &&
+           (tvb_reported_length(packet->tvb) == 0 || mq_matches_stock_heuristic(bytes));
 }
 
 void mq_order(mq_packet_t *packet, mq_tcp_numbers_t numbers)
@@ -117,8 +132,8 @@ void mq_order(mq_packet_t *packet, mq_tcp_numbers_t numbers)
         mq_find_start(stream, packet, numbers);
     }
     if (!mq_preferences.repair_tcp ||
-        (!holds &&
-         mq_is_due(stream, packet->side, numbers, (int)tvb_reported_length(packet->tvb)))) {
+        (!holds && (can_start_here(packet) || mq_is_due(stream, packet->side, numbers,
+                                                        (int)tvb_reported_length(packet->tvb))))) {
         mq_pass_on(packet, numbers);
         return;
     }

@@ -317,3 +317,60 @@ void mq_draw_timeline(const mq_overview_t *overview, wmem_strbuf_t *page)
              LONGEST_NAME);
     mq_put(page, "</svg></div>\n");
 }
+
+enum { MOST_LANES = 6, MOST_STEPS = 20, LANE_HEADING = 30, STEP_ROW = 30, ARROW = 7 };
+enum { FROM = 3, TO, STEP, IS_BAD };
+
+/* The lane with that name, which is added if it is new. The last takes all that find no room. */
+static int lane_of(const char **names, int *count, const char *name)
+{
+    int lane = 0;
+
+    while (lane < *count && strcmp(names[lane], name) != 0) {
+        lane++;
+    }
+    if (lane == *count && lane < MOST_LANES) {
+        names[(*count)++] = name;
+    } else if (lane == MOST_LANES) {
+        names[--lane] = "Others";
+    }
+    return lane;
+}
+
+void mq_draw_steps(const mq_table_t *steps, wmem_strbuf_t *page)
+{
+    int rows = (int)MIN(steps->row_count, MOST_STEPS);
+    int height = LANE_HEADING + rows * STEP_ROW;
+    const char *names[MOST_LANES];
+    int ends[MOST_STEPS][2];
+    int count = 0;
+
+    for (int row = 0; row < rows; row++) {
+        ends[row][0] = lane_of(names, &count, mq_cells_of(steps, (unsigned)row)[FROM].text);
+        ends[row][1] = lane_of(names, &count, mq_cells_of(steps, (unsigned)row)[TO].text);
+    }
+    int width = WIDTH / MAX(count, 1);
+
+    mq_put(page,
+           "<div class=\"wide\"><svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"The steps of "
+           "the message\">\n",
+           WIDTH, height);
+    for (int lane = 0; lane < count; lane++) {
+        put_text(page, lane * width + width / 2, 18, "middle", "name", names[lane],
+                 (size_t)width / 8);
+        mq_put(page, "<path class=\"axis\" d=\"M%d 24V%d\"/>", lane * width + width / 2, height);
+    }
+    for (int row = 0; row < rows; row++) {
+        const mq_cell_t *cells = mq_cells_of(steps, (unsigned)row);
+        int from = ends[row][0] * width + width / 2;
+        int to = ends[row][1] * width + width / 2;
+        int back = to > from ? -ARROW : ARROW;
+        int y = LANE_HEADING + row * STEP_ROW + 20;
+
+        mq_put(page, "<path class=\"path%s\" d=\"M%d %dH%dl%d -4m0 8l%d -4\"/>",
+               cells[IS_BAD].number ? " bad" : "", from, y, to, back, -back);
+        put_text(page, (from + to) / 2, y - 6, "middle", cells[IS_BAD].number ? "bad" : "",
+                 cells[STEP].text, LONGEST_NAME);
+    }
+    mq_put(page, "</svg></div>\n");
+}

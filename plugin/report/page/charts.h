@@ -16,4 +16,7 @@ void mq_draw_map(const mq_overview_t *overview, wmem_strbuf_t *page);
 void mq_draw_shares(const mq_overview_t *overview, wmem_strbuf_t *page);
 void mq_draw_timeline(const mq_overview_t *overview, wmem_strbuf_t *page);
 
+/* The steps of a message as a sequence diagram. */
+void mq_draw_steps(const mq_table_t *steps, wmem_strbuf_t *page);
+
 #endif

@@ -86,13 +86,35 @@ static void write_grid(wmem_allocator_t *pool, wmem_strbuf_t *page, const mq_tab
     write_rest(page, table, MOST_ROWS);
 }
 
+static void write_sentence(wmem_allocator_t *pool, wmem_strbuf_t *page, const mq_table_t *table,
+                           unsigned row)
+{
+    mq_put(page, "<li><p>%s", mq_named_text(pool, table, row, "text"));
+    if (mq_is_known_cell(mq_cell_named(table, row, "frame"))) {
+        mq_put(page, " <span class=\"note\">Frame&nbsp;%s.</span>",
+               mq_named_text(pool, table, row, "frame"));
+    }
+    mq_put(page, "</p>");
+}
+
 static void write_problems(wmem_allocator_t *pool, wmem_strbuf_t *page, const mq_table_t *table)
 {
     mq_put(page, "<ol>\n");
     for (unsigned row = 0; row < MIN(table->row_count, MOST_PROBLEMS); row++) {
-        mq_put(page, "<li><p>%s <span class=\"note\">Frame %s.</span></p><code>%s</code>\n",
-               mq_named_text(pool, table, row, "text"), mq_named_text(pool, table, row, "frame"),
-               mq_named_text(pool, table, row, "filter"));
+        const mq_table_t *steps = mq_cell_named(table, row, "steps")->rows;
+
+        write_sentence(pool, page, table, row);
+        if (mq_cell_named(table, row, "filter")->text) {
+            mq_put(page, "<code>%s</code>\n", mq_named_text(pool, table, row, "filter"));
+        }
+        if (steps) {
+            mq_draw_steps(steps, page);
+            mq_put(page, "<ul>\n");
+            for (unsigned step = 0; step < MIN(steps->row_count, MOST_ROWS); step++) {
+                write_sentence(pool, page, steps, step);
+            }
+            mq_put(page, "</ul>\n");
+        }
     }
     mq_put(page, "</ol>\n");
     write_rest(page, table, MOST_PROBLEMS);
@@ -105,12 +127,17 @@ const char *mq_overview_page(const mq_overview_t *overview)
     const mq_table_t *problems = mq_table_named(overview, "problems");
 
     mq_put(page, "<article><h1>IBM MQ report on %s</h1><p class=\"verdict%s\">%s</p>\n",
-           mq_escaped(pool, overview->name), problems->row_count ? "" : " good",
+           mq_escaped(pool, overview->name), overview->is_bad ? "" : " good",
            mq_escaped(pool, overview->verdict));
-    if (overview->ending) {
-        mq_put(page, "<p class=\"note\">%s</p>\n", mq_escaped(pool, overview->ending));
+    for (unsigned i = 0; i < wmem_array_get_count(overview->notes); i++) {
+        mq_put(page, "<p class=\"note\">%s</p>\n",
+               mq_escaped(pool, *(const char **)wmem_array_index(overview->notes, i)));
     }
-    write_problems(pool, page, problems);
+    write_problems(pool, page, overview->answer);
+    if (overview->answer != problems && problems->row_count > 0) {
+        mq_put(page, "<h2>%s</h2>", problems->title);
+        write_problems(pool, page, problems);
+    }
     mq_draw_map(overview, page);
     mq_draw_shares(overview, page);
     mq_draw_timeline(overview, page);

@@ -2,8 +2,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#ifndef TOOL_RECORD_H
-#define TOOL_RECORD_H
+#ifndef MQ_JSON_READER_H
+#define MQ_JSON_READER_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,7 +21,15 @@ record_t parse_record(char *line);
 
 record_t member_of(record_t object, const char *key);
 record_t item_of(record_t array, int index);
+
+/* For an array of objects. */
+record_t item_after(record_t array, record_t item);
 const char *text_of(record_t value);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared here */
+#define FOR_EACH_ITEM(item, array)                                                                 \
+    for (record_t item = item_of(array, 0); item.token; item = item_after(array, item))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline const char *text_in(record_t object, const char *key)
 {
@@ -30,5 +38,6 @@ static inline const char *text_in(record_t object, const char *key)
 
 /* true is 1. */
 int64_t number_in(record_t object, const char *key);
+double real_in(record_t object, const char *key);
 
 #endif

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include "tools/captures/record.h"
+#include "common/json_reader.h"
 
 #include <string.h>
 
@@ -14,7 +14,7 @@
 record_t parse_record(char *line)
 {
     jsmntok_t *tokens = NULL;
-    int count = g_str_has_prefix(line, "{\"") ? JSMN_ERROR_NOMEM : 0;
+    int count = *line == '{' ? JSMN_ERROR_NOMEM : 0;
 
     for (unsigned room = USUAL_TOKENS; count == JSMN_ERROR_NOMEM; room *= 4) {
         tokens = g_renew(jsmntok_t, tokens, room);
@@ -73,6 +73,15 @@ record_t item_of(record_t array, int index)
     return value_at(array.line, token);
 }
 
+record_t item_after(record_t array, record_t item)
+{
+    return item.token->end < array.token->end &&
+                   memchr(array.line + item.token->end, '{',
+                          (size_t)(array.token->end - item.token->end))
+               ? value_at(array.line, next_sibling(item.token))
+               : (record_t){0};
+}
+
 const char *text_of(record_t value)
 {
     return value.token ? value.line + value.token->start : NULL;
@@ -83,4 +92,9 @@ int64_t number_in(record_t object, const char *key)
     const char *text = text_in(object, key);
 
     return text == NULL ? 0 : *text == 't' ? 1 : g_ascii_strtoll(text, NULL, 10);
+}
+
+double real_in(record_t object, const char *key)
+{
+    return text_in(object, key) ? g_ascii_strtod(text_in(object, key), NULL) : 0;
 }

@@ -1,0 +1,23 @@
+/* What mqreport tells the plugin, in a temporary file: a line of JSON, and with --compare the
+ *  * earlier report after it.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef TOOL_REQUEST_H
+#define TOOL_REQUEST_H
+
+#include "tools/captures/source.h"
+
+typedef struct {
+    const char *find;   /* these are NULL unless they are asked for */
+    const char *before; /* a report in JSON */
+    const char *filter;
+} request_t;
+
+/* The option for tshark, for g_free; NULL if it fails. Close the file when tshark has ended. */
+char *write_request(const request_t *request, const source_t *source, FILE **file);
+
+/* The JSON in a file, for g_free; NULL if the file has something else. */
+char *read_saved_report(const char *path);
+
+#endif
