@@ -139,3 +139,9 @@ def test_a_missing_trace_leaves_the_outcome_unknown():
         capture = puts([trace([put]), trace([call(admin.CMIT, 1)], sequence)])
         found = json_lines(capture, "ibmmq,messages", "-2")
         assert [one["outcome"] for one in found if one["appl"] == "shop"] == [outcome]
+
+
+def test_a_callback_has_its_message_without_a_reason():
+    values = {1356: 21, **traced(Message(body="called back"), 1)}
+    capture = puts([trace([Parameter(pcf.GROUP, 8013, parameters(values))])])
+    assert ("MQGET", message_id(1).hex()) in picked(messages(capture), "verb", "msgid")

@@ -201,6 +201,13 @@ def test_a_failure_is_told_in_every_output(scene):
         assert run("mqcheck", path, *rule, check=False).returncode == 1
 
 
+def test_a_redacted_copy_gives_the_same_outcomes():
+    capture = capture_of(*QUIET, *FAILED)
+    copy = run("mqredact", "-", "-o", "-", input=bytes(capture)).stdout
+    assert overview(copy)["time_spent"] == overview(capture)["time_spent"]
+    assert picked(connections(copy), "outcome") == picked(connections(capture), "outcome")
+
+
 def test_a_put_whose_commit_was_cut_off_is_in_doubt():
     (queue,) = overview(capture_of(reset_in_commit))["queues"]
     assert (queue["put"], queue["in_doubt"]) == (0, 1)

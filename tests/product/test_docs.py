@@ -4,6 +4,7 @@ import ast
 import os
 import re
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -12,7 +13,7 @@ from generator.capture import Capture
 from generator.channel import client
 from generator.messages import jms
 from helpers.tls_session import SERVER_NAME, Tls, converse
-from helpers.programs import CAPTURES, ROOT, recipes, run, tshark
+from helpers.programs import CAPTURES, ROOT, SANITIZER, UNDER_WINE, recipes, run, tshark
 
 DUCKDB_PYTHON = os.environ.get("IBMMQ_DUCKDB_PYTHON")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,10 +50,30 @@ def test_the_commands_print_what_the_manual_shows(block, tmp_path):
             check=False,
             env={"HOME": str(tmp_path)},
         )
-        is_bad = command.startswith("mqreport") or any(line.startswith("FAIL") for line in expected)
+        is_bad = ("mqreport " in command and "--find" not in command) or any(
+            line.startswith("FAIL") for line in expected
+        )
         assert done.returncode == is_bad, done.stderr
         for piece in re.split(r"\n|\.\.\.", "\n".join(expected)):
             assert squeezed(piece) in squeezed(done.stdout.decode())
+
+
+@pytest.mark.skipif(
+    SANITIZER
+    or UNDER_WINE
+    or not shutil.which("tcpdump")
+    or subprocess.run(["unshare", "-n", "true"]).returncode,
+    reason="It needs tcpdump, and a network namespace of its own",
+)
+@pytest.mark.parametrize("command", recipes(ROOT / "docs" / "capturing.md", "capture"))
+def test_the_commands_that_take_a_capture(command, tmp_path):
+    script = f"""ip link set lo up; PID=$$; {command.strip()} 2> said &
+        until grep -qs listening said; do kill -0 $! || exit; sleep 0.1; done
+        for attempt in 1 2; do (: < /dev/tcp/127.0.0.1/1414) 2> /dev/null; sleep 1.5; done
+        kill $!; wait"""
+    subprocess.run(["unshare", "-n", "bash", "-c", script], cwd=tmp_path, check=True, timeout=60)
+    done = run("mqreport", "--join", *tmp_path.glob("mq.pcap*"), check=False)
+    assert b"nothing listens" in done.stdout, (tmp_path / "said").read_text()
 
 
 def test_the_gate_of_the_job_to_copy_writes_the_report_that_the_job_names(tmp_path):

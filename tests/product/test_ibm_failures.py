@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from helpers.programs import connections, counts, overview, picked
+from helpers.programs import connections, counts, overview, picked, run
 from helpers.recording import FOLDER, STORED
 
 STAGES = json.loads((FOLDER / "failures.json").read_text())
@@ -55,6 +55,15 @@ def test_the_outcome_is_what_the_application_met(name):
     else:
         assert line["reason"] in (None, reason) and str(reason) in line["text"]
     assert CAUSES.get(name, "") in line["text"]
+
+
+def test_a_redacted_copy_gives_the_same_outcomes(tmp_path):
+    ports = ["-o", "ibmmq.tcp.port:" + ",".join(str(stage["port"]) for stage in STAGES.values())]
+    run("mqredact", FOLDER / "failures.cap.gz", "-o", tmp_path / "copy", *ports)
+    keys = ("frame", "outcome", "ended_by", "reason", "rtt")
+    assert picked(connections(tmp_path / "copy", "-2", *ports), *keys) == picked(
+        all_connections(), *keys
+    )
 
 
 def test_known_delays_on_real_sockets():

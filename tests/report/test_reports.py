@@ -90,6 +90,9 @@ def test_the_keys_of_a_json_line():
         "parameters",
         "body",
         "faults",
+        "message",
+        "groupid",
+        "msgseqnumber",
     ]
     assert (found["verb"], found["queue"], found["topic"]) == ("MQGET", "DLQ", None)
     assert found["md"]["msgid"] == message_id(42).hex() and found["headers"][0]["reason"] == 2053

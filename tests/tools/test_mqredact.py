@@ -1,6 +1,8 @@
 """Copies that are safe to send."""
 
 import json
+import os
+import random
 import re
 import struct
 import zlib
@@ -11,12 +13,13 @@ from generator.capture import Capture, frames_in
 from generator.channel import puts
 from generator.marked import MARK, add_marked, marked_messages
 from generator import dumps
-from generator.messages import Message, jms
+from generator.messages import Message, dlh, jms, message_id, rfh2
 from generator.random_traffic import Traffic
-from generator.structures import LITTLE
+from generator.structures import FORMS, LITTLE
 from helpers.traffic import DAMAGE, REPAIR
 from helpers.tls_session import SERVER_NAME, Tls, converse
 from helpers.programs import CAPTURES, column, matching, messages, mq2pcap, picked, run, tshark
+from helpers.programs import UNDER_WINE
 
 CODECS = ("ascii", "cp500", "utf-16-le", "utf-16-be")
 CHECKSUMS = ["-oip.check_checksum:TRUE", "-otcp.check_checksum:TRUE", "-oudp.check_checksum:TRUE"]
@@ -52,7 +55,7 @@ def traces_of(word, data):
 def report_on(path):
     """User ids get pseudonyms, and a warning about a value goes with that value."""
     text = run("mqreport", "--json", path, check=False).stdout.decode()
-    report = json.loads(re.sub(r'(for the user |"user":")[^".]+', r"\1", text))
+    report = json.loads(re.sub(r'(for the user |"user":")[^" ]+', r"\1", text))
     report["problems"] = [one for one in report["problems"] if " warning" not in one["text"]]
     return report | dict.fromkeys(("capture", "verdict", "warnings", "security"))
 
@@ -179,3 +182,128 @@ def test_the_commands_read_o_alike_and_miss_the_plugin_alike(tmp_path):
         complaints.add(done.stderr.decode().strip().rpartition(": ")[2])
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mqredact.out", "pcap2mq.out"]
     assert len(complaints) == 1 and "has not loaded" in complaints.pop()
+
+
+def marked_somewhere(rng):
+    """A message with the marker in one place that a program controls."""
+    form = rng.choice([*FORMS.values()])
+    mark = rng.choice([MARK.encode(), MARK.encode("cp500"), MARK.encode("utf-16-le")])
+
+    def within(data):
+        at = rng.randrange(len(data) - len(mark) + 1)
+        return data[:at] + mark + data[at + len(mark) :]
+
+    place = rng.choice("id generated context body format property attribute".split())
+    if place == "id":
+        return Message(
+            md={"Version": 2, rng.choice(["MsgId", "CorrelId", "GroupId"]): within(bytes(24))}
+        )
+    if place == "generated":
+        return Message(md={"CorrelId": message_id(1)[:16] + MARK.encode().ljust(8, b"\0")})
+    if place == "context":
+        name = rng.choice(["ApplIdentityData", "UserIdentifier", "AccountingToken"])
+        return Message(md={name: within(bytes(32)) if name[1] == "c" else MARK})
+    if place == "body":
+        return Message(
+            rng.sample([dlh(2053, "Q", form), rfh2("<usr/>")], rng.randrange(3)),
+            within(b"x" * 40),
+            form=form,
+        )
+    if place == "format":
+        name = rng.choice(
+            "MQHRF2 MQHRF MQDEAD MQXMIT MQHMDE MQCICS MQIMS MQHWIH MQADMIN MQTRIG MQHREF".split()
+        )
+        start = rng.choice(
+            [b"", form.text(rng.choice(["RFH ", "DLH ", "XQH ", "MDE ", "CIH ", "IIH ", "TM  "]))]
+        )
+        return Message(body=start + mark * rng.randint(1, 90), format=name, form=form)
+    if place == "property":
+        return jms(
+            "x", "Q", f"<a{rng.choice(['', ' dt=%r' % 'i4', ' dt=%r' % 'bin.hex'])}>{MARK}</a>"
+        )
+    name, value = rng.choice(
+        [(MARK, "1"), ("a", MARK), ("dt", MARK), ("xsi:nil", MARK), ("content", MARK)]
+    )
+    return jms("x", "Q", f"<a {name}='{value}'>1</a>")
+
+
+@pytest.mark.parametrize("seed", range(0, int(os.environ.get("IBMMQ_CASES", 1000)), 1000))
+def test_a_marker_in_any_one_place_is_gone(seed, redact):
+    rng = random.Random(seed)
+    sent = [marked_somewhere(rng) for _ in range(1000)]
+    frames = zip(sent, frames_in(redact(puts(sent)).read_bytes()), strict=True)
+    assert [message for message, frame in frames if traces_of(MARK, frame)] == []
+
+
+def test_ids_of_programs_keep_their_links_and_can_be_kept(redact):
+    own = b"ACCOUNT-4711".ljust(24, b"\0")
+    request = Message(md={"MsgId": own, "MsgType": 1, "ReplyToQ": "R"})
+    capture = puts([request, Message(md={"MsgId": message_id(2), "CorrelId": own, "MsgType": 2})])
+    copy = redact(capture)
+    assert b"4711" not in copy.read_bytes() and column(copy, "reply_to") == ["1"]
+    assert messages(copy)[1]["msgid"] == message_id(2).hex()
+    assert (
+        redact(capture, "--keep", "md.msgid", "--keep", "md.correlid").read_bytes().count(own) == 2
+    )
+
+
+def test_a_map_gives_two_files_the_same_pseudonyms(redact, tmp_path):
+    pairs = set()
+    for name in ("orders", "habits", "slow"):
+        path = CAPTURES / f"{name}.pcap"
+        copy = redact(path.read_bytes(), "--names", "--map", "map")
+        for field in ("appl", "user", "queue", "/ip.src"):
+            pairs |= {*zip(column(copy, field), column(path, field), strict=True)}
+    heading, *lines = (tmp_path / "map").read_text().splitlines()
+    known = dict(line.split("\t")[1:] for line in lines)
+    assert heading.endswith("version 1") and len(known) == len(lines) and pairs <= {*known.items()}
+    assert UNDER_WINE or (tmp_path / "map").stat().st_mode & 0o777 == 0o600
+    for wrong in ("in.pcap", "out.pcap"):
+        redact(puts([Message()]), "--map", wrong, status=2)
+
+
+def ip_header(protocol, length, start=0, more=False):
+    fragment = start // 8 | 0x2000 * more
+    return struct.pack(">BBHHHBBH8B", 0x45, 0, 20 + length, 7, fragment, 64, protocol, 0, *range(8))
+
+
+def in_ip(protocol, payload, frame):
+    return [frame[:14] + ip_header(protocol, len(payload)) + payload]
+
+
+def in_fragments(frame):
+    data = frame[34:]
+    return [
+        frame[:14]
+        + ip_header(6, len(data[at : at + 200]), at, at + 200 < len(data))[:12]
+        + frame[26:34]
+        + data[at : at + 200]
+        for at in reversed(range(0, len(data), 200))
+    ]
+
+
+WRAPPINGS = {
+    "vxlan": lambda frame: in_ip(
+        17, struct.pack(">4HQ", 999, 4789, len(frame) + 16, 0, 8 << 56) + frame, frame
+    ),
+    "erspan2": lambda frame: in_ip(
+        47, struct.pack(">HHIQ", 0x1000, 0x88BE, 1, 1 << 60) + frame, frame
+    ),
+    "erspan3": lambda frame: in_ip(
+        47, struct.pack(">HHIQI", 0x1000, 0x22EB, 1, 2 << 60, 0) + frame, frame
+    ),
+    "mpls": lambda frame: [frame[:12] + struct.pack(">HII", 0x8847, 0x20040, 0x30140) + frame[14:]],
+    "fragments": in_fragments,
+}
+
+
+@pytest.mark.parametrize("wrapping", WRAPPINGS)
+def test_mq_inside_other_packets(wrapping, redact):
+    capture, plain = Capture(), puts([jms(MARK, "Q", f"<a>{MARK}</a>")] * 3)
+    for frame in plain.packets():
+        for packet in WRAPPINGS[wrapping](frame):
+            capture.add(packet)
+    copy = redact(capture, "--names")
+    assert traces_of(MARK, copy.read_bytes()) == [] and bytes([192, 0, 2]) not in copy.read_bytes()
+    assert picked(messages(copy), "chain", "incomplete") == [("md:rfh2", None)] * 3
+    assert not matching(copy, "ip.checksum.status == 0 || tcp.checksum.status == 0", *CHECKSUMS)

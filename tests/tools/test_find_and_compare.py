@@ -1,0 +1,181 @@
+"""mqreport --find and --compare, and captures that start in mid-connection."""
+
+import gzip
+import json
+import random
+
+import pytest
+
+from generator import channel as fap
+from generator.capture import Capture, Tcp
+from generator.channel import client, puts
+from generator.incidents import Path, commit, finish, put_next, started
+from generator.messages import Message, dlh, jms, message_id
+from generator.scenes import connected
+from generator.structures import EBCDIC, Form
+from helpers.programs import CAPTURES, as_file, matching, messages, mqreport, only_frames
+from helpers.programs import overview, picked, run
+from helpers.traffic import SYNCPOINT, get, put
+
+
+def found(capture, text, *options):
+    done = mqreport(capture, "--json", "--find", text, *options)
+    rows = json.loads(done.stdout)["found"]
+    assert done.returncode == (not rows)
+    return rows
+
+
+def test_the_text_is_found_wherever_it_is():
+    holders = [
+        Message(body="a Zürich-4712 b"),
+        Message(body="Zürich-4712", form=EBCDIC),
+        Message(body="Zürich-4712".encode("cp273"), form=Form(False, 273)),
+        Message(body="Zürich-4712".encode("utf-16-le"), format=""),
+        Message(body=gzip.compress("Zürich-4712".encode() * 9), format=""),
+        jms("other", "Q", "<order>Zürich-4712</order>"),
+        Message(md={"CorrelId": "Zürich-4712".encode("cp500").ljust(24, b"\0")}),
+    ]
+    capture = puts([Message(body="Zürich-4713"), *holders])
+    assert picked(found(capture, "Zürich-4712"), "frame") == [(n + 2,) for n in range(len(holders))]
+    assert found(capture, "4714") == []
+
+
+def test_an_id_is_found_as_people_write_it():
+    channel = connected(Capture(), "app", "Q")
+    channel.put(Message())
+    channel.put_reply(Message(), MsgId=message_id(7))
+    for text in (f"ID:{message_id(7).hex()}", f"X'{message_id(7).hex().upper()}'"):
+        assert picked(found(channel.tcp.capture, text), "msgid") == [(message_id(7).hex(),)]
+
+
+def test_dumps_and_compressed_traffic_are_searched():
+    assert picked(found(CAPTURES / "dlq.txt", "orderId"), "fate")[0] == ("dead-lettered",)
+    compressed = CAPTURES / "compressed.pcap"
+    assert found(compressed, messages(compressed)[0]["body"]["text"][:20])
+
+
+def test_each_fate(tmp_path):
+    channel = connected(Capture(), "app", "Q", "DLQ")
+    for number in (1, 2, 3):
+        put(channel, number, 4)
+    get(channel, 1, 4)
+    channel.get(4)
+    channel.got(Message([dlh(2051, "Q")], md={"MsgId": message_id(3)}), 4)
+    put(channel, 4, 4, reason=2053)
+    put(channel, 5)
+    channel.call(fap.BACK)
+    put(channel, 6)
+    channel.request(fap.CMIT)
+    channel.tcp.reset(True)
+    put(connected(channel.tcp.capture, "late", "Q"), 7)
+    rows = found(channel.tcp.capture, Message().body, "--html", tmp_path / "page")
+    fates = ["delivered", "queued", "dead-lettered", "refused", "backed out", "in doubt", "unknown"]
+    assert [row["fate"] for row in rows] == fates and "only that the capture has no get" in rows[1][
+        "text"
+    ]
+    assert [len(row["steps"]) for row in rows] == [2, 1, 2, 1, 1, 1, 1] and rows[2][
+        "queue"
+    ] == "DLQ"
+    assert (tmp_path / "page").read_text().count("The steps of the message") == 7
+
+
+def test_what_could_not_be_searched_is_said():
+    channel = connected(Capture(snap_length=500), "app", "Q")
+    channel.put(Message(body="x" * 999 + "needle"))
+    done = mqreport(channel.tcp.capture, "--find", "needle")
+    assert done.returncode == 1 and b"could not be searched (cut)" in done.stdout
+
+
+def day(seed, seconds=60, commit_time=0.003, reason=0, names=("ledger", "audit")):
+    capture, rng = Capture(), random.Random(seed)
+    channels = [started(Path(capture, 10 + len(name)), name, name.upper()) for name in names]
+    end = capture.time + seconds * 10**6
+    while capture.time < end:
+        capture.wait(rng.expovariate(2))
+        channel = rng.choice(channels)
+        put_next(channel, SYNCPOINT, reason * (channel is channels[0]))
+        commit(channel, commit_time * rng.uniform(0.5, 2))
+    for channel in channels:
+        finish(channel)
+    return capture
+
+
+def changes(after, before):
+    with as_file(before) as path:
+        done = mqreport(after, "--json", "--compare", path)
+    return done.returncode, picked(json.loads(done.stdout)["changes"], "appl", "what")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_two_good_days_do_not_differ(seed):
+    assert changes(day(seed, 30 + 40 * seed), day(seed + 10)) == (0, [])
+
+
+def test_what_got_worse_comes_first():
+    status, rows = changes(day(1, commit_time=0.06, reason=2053, names=("ledger", "mail")), day(2))
+    assert status == 1 and rows[:2] == [("ledger", "failures"), ("ledger", "time of MQCMIT")]
+    assert {("audit", "application"), ("mail", "application"), (None, "queue")} == set(rows[2:])
+    assert changes(day(2), day(1, commit_time=0.06))[0] == 0
+
+
+def test_the_earlier_report_may_be_saved_json_of_any_release(tmp_path):
+    saved = json.loads(mqreport(day(2), "--json").stdout)
+    old = {key: saved[key] for key in ("findings", "clients", "queues", "failures", "timeline")}
+    old["calls"] = [{key: row[key] for key in row if key != "qmgr"} for row in saved["calls"]]
+    for text in (json.dumps(saved).encode(), json.dumps(old, indent=2).encode("utf-16")):
+        assert changes(day(1), text) == (0, [])
+        assert changes(day(1, commit_time=0.06), text)[0] == 1
+    (tmp_path / "other").write_text('{"a": 1}')
+    assert mqreport(day(1), "--compare", tmp_path / "other").returncode == 2
+
+
+def test_what_was_negotiated_is_compared():
+    captures = [Capture(), Capture()]
+    for technique, capture in enumerate(captures):
+        channel = client(capture)
+        channel.negotiate(technique=technique)
+        channel.connect("app")
+    assert changes(*captures) == (0, [("app", "compression")])
+
+
+def test_a_capture_that_starts_late_says_what_it_cannot_name():
+    channel = client(Capture())
+    for hobj in (2, 2, 4):
+        put(channel, hobj=hobj, options=4)
+    report = overview(channel.tcp.capture)
+    assert picked(report["queues"], "queue", "handle", "put") == [(None, 2, 2), (None, 4, 1)]
+    assert picked(report["unnamed"], "calls", "without_appl", "without_queue") == [(3, 3, 3)]
+    with as_file(channel.tcp.capture) as path:
+        for words, status in (
+            (['ibmmq.queue == "PAY"'], 2),
+            (['ibmmq.queue == "PAY"', "--allow-incomplete"], 0),
+            (["ibmmq.dlh"], 0),
+        ):
+            assert run("mqcheck", path, "--forbid", *words, check=False).returncode == status
+
+
+def test_names_are_learned_from_later_replies():
+    channel = client(Capture())
+    put(channel, options=4)
+    channel.put(Message())
+    stamp = {"PutApplName": "shop", "PutDate": "20240115"}
+    channel.reply(fap.PUT, channel.put_structures(stamp, ResolvedQName="ORDERS") + bytes(4), 2)
+    assert matching(
+        channel.tcp.capture, 'ibmmq.queue == "ORDERS" && ibmmq.appl == "shop"', "-2"
+    ) == [1, 2, 3, 4]
+    assert overview(channel.tcp.capture)["unnamed"] == []
+
+
+@pytest.mark.parametrize("missing", [{1}, {1, 2}, set(range(1, 11))])
+def test_a_missing_syn_raises_no_limit(missing):
+    channel = started(Tcp(Capture()), "app", "Q")
+    segment = channel.segment(
+        fap.PUT, channel.api(2) + channel.put_body(jms("x", "Q", "<a>1</a>"), Options=0x10004)
+    )
+    for _ in range(150):
+        channel.tcp.send(False, segment * 80)
+    capture = only_frames(channel.tcp.capture, lambda number, _: number not in missing)
+    report = json.loads(mqreport(capture, "--json").stdout)
+    assert report["incomplete"] == [] and report["queues"][0]["put"] == 12000
+    with as_file(capture) as path:
+        assert run("mqcheck", path, check=False).returncode == 0
