@@ -28,7 +28,7 @@ static bool disproves(mq_span_t rest, const mq_row_t *row)
     if (row->size != MQ_WORD) {
         return false;
     }
-    if (strcmp(row->name, "StrucId") == 0) {
+    if (strcmp(row->name, "StrucId") == 0 && mq_rows[row->structure].eye_catcher) {
         mq_span_t other = rest;
 
         other.form = mq_form(mq_is_ebcdic(rest.form) ? MQ_CCSID_UTF8 : MQ_CCSID_EBCDIC, false);
