@@ -12,7 +12,7 @@
 #include <wsutil/report_message.h>
 
 #include "capture/clock.h"
-#include "report/changes.h"
+#include "report/comparison.h"
 #include "report/found.h"
 #include "report/json.h"
 #include "report/listener.h"

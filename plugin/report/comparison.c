@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include "report/changes.h"
+#include "report/comparison.h"
 
 #include "capture/clock.h"
 #include "report/tally.h"

@@ -2,8 +2,8 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
-#ifndef MQ_CHANGES_H
-#define MQ_CHANGES_H
+#ifndef MQ_COMPARISON_H
+#define MQ_COMPARISON_H
 
 #include "common/json_reader.h"
 #include "report/overview.h"
