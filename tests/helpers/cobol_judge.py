@@ -1,6 +1,7 @@
 """Random copybooks, and the records that a program compiled by GnuCOBOL writes for them."""
 
 import itertools
+import re
 import subprocess
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -64,6 +65,9 @@ def elementary(rng, name, may_sync):
         usage = rng.choice(["COMP-1", "COMP-2"])
         return Item(name, usage + sync, lambda: Decimal(rng.randint(-999, 999)) / 8)
     picture, draw = numeric_picture(rng, 16 if kind == "binary" else 31)
+    # GnuCOBOL aligns 8 bytes on 8, and IBM's compiler on 4.
+    digits = sum(int(count or 1) for count in re.findall(r"9(?:\((\d+)\))?", picture))
+    sync *= digits <= 9
     usage = {
         "packed": rng.choice(["COMP-3", "USAGE IS PACKED-DECIMAL"]),
         "binary": rng.choice(["COMP", "BINARY", "COMP-4"]) + sync,

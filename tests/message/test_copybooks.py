@@ -221,7 +221,7 @@ def test_slack_bytes_in_a_table_are_where_ibm_puts_them(book):
 
 def test_invalid_digits_are_named_and_the_rest_is_shown(book):
     good = mainframe.account()
-    capture = data(good[:30] + b"\x40" * 6 + good[36:], b"\x40" + good[1:])
+    capture = data(good[:30] + b"\x40" * 6 + good[36:], b"\x5b" + good[1:])
     assert records(capture, book(ACCOUNT)) == [
         {**VALUES, "ACCT-BALANCE": None},
         {**VALUES, "ACCT-NUMBER": None},
@@ -311,3 +311,28 @@ def test_packed_numbers_sent_as_text(book):
     for options, words in ((book(ACCOUNT), "ACCT-BALANCE"), ([], "packed number at offset 30")):
         (frame,) = dissect(capture, "experts", where="ibmmq.expert.binary_as_text", options=options)
         assert words in frame["experts"][-1]
+
+
+def test_blanks_that_a_compiler_accepts_give_the_number(book):
+    options = book("01 R. 05 A PIC 9(5). 05 B PIC 9(8).9(2).")
+    capture = data("  123789.09     ".encode("cp500"), "1 A23789.09     ".encode("cp500"))
+    assert records(capture, options)[0] == {"A": 123, "B": Decimal("789.09")}
+    assert matching(capture, "ibmmq.expert.invalid_digits", *options) == [2]
+
+
+def test_sync_puts_eight_bytes_on_a_boundary_of_four(book):
+    options = book("01 R. 05 A PIC X. 05 B PIC S9(18) COMP SYNC.")
+    assert records(data(b"\xc1" + bytes(3) + struct.pack(">q", -7)), options) == [
+        {"A": "A", "B": -7}
+    ]
+
+
+def test_clauses_of_real_copybooks(book):
+    options = book(
+        """EXEC SQL DECLARE T TABLE ( A CHAR(2) NOT NULL, B DECIMAL(5, 2) ) END-EXEC.
+01 R. 05 NAME PIC U(2). 05 P PROCEDURE-POINTER. 05 F USAGE FUNCTION-POINTER.
+05 BORN PIC 9(6) DATE FORMAT YYXXXX."""
+    )
+    content = "Zoë".encode()[1:].ljust(8) + bytes(12) + "991231".encode("cp500")
+    (found,) = records(data(content), options)
+    assert (found["NAME"], found["BORN"]) == ("oë", 991231)

@@ -262,6 +262,33 @@ static bool skip_noise(mq_parser_t *parser, mq_item_t *item _U_)
     return true;
 }
 
+static bool skip_date_format(mq_parser_t *parser, mq_item_t *item _U_)
+{
+    if (!skip(parser, "FORMAT IS ") || parser->at->kind != MQ_COBOL_WORD) {
+        return expected(parser, "FORMAT and the pattern of a date");
+    }
+    parser->at++;
+    return true;
+}
+
+static bool read_byte_length(mq_parser_t *parser, mq_item_t *item)
+{
+    skip(parser, "IS ");
+    if (item->picture.wide != 'U' || mq_word_as_count(parser->at) < 1) {
+        return expected(parser, "the length of a PIC U");
+    }
+    item->picture.positions = mq_word_as_count(parser->at++);
+    item->counts_bytes = true;
+    return true;
+}
+
+static bool read_procedure_pointer(mq_parser_t *parser _U_, mq_item_t *item)
+{
+    item->usage = MQ_USAGE_ADDRESS;
+    item->is_procedure_pointer = true;
+    return true;
+}
+
 static const clause_t *clause_of(const mq_cobol_word_t *word)
 {
     static const clause_t clauses[] = {
@@ -275,12 +302,15 @@ static const clause_t *clause_of(const mq_cobol_word_t *word)
         {"BLANK ", read_blank, 0},
         {"VALUE VALUES ", skip_value, 0},
         {"USAGE GROUP-USAGE SIGN JUST JUSTIFIED EXTERNAL GLOBAL VOLATILE ", skip_noise, 0},
-        {"DISPLAY DISPLAY-1 ", NULL, MQ_USAGE_DISPLAY},
+        {"DATE ", skip_date_format, 0},
+        {"BYTE-LENGTH ", read_byte_length, 0},
+        {"PROCEDURE-POINTER ", read_procedure_pointer, 0},
+        {"DISPLAY DISPLAY-1 UTF-8 ", NULL, MQ_USAGE_DISPLAY},
         {"NATIONAL ", NULL, MQ_USAGE_NATIONAL},
         {"COMP-3 COMPUTATIONAL-3 PACKED-DECIMAL ", NULL, MQ_USAGE_PACKED},
         {"COMP COMPUTATIONAL COMP-4 COMPUTATIONAL-4 COMP-5 COMPUTATIONAL-5 BINARY ", NULL,
          MQ_USAGE_BINARY},
-        {"POINTER INDEX ", NULL, MQ_USAGE_ADDRESS},
+        {"POINTER POINTER-32 FUNCTION-POINTER INDEX ", NULL, MQ_USAGE_ADDRESS},
         {"COMP-1 COMPUTATIONAL-1 ", NULL, MQ_USAGE_FLOAT},
         {"COMP-2 COMPUTATIONAL-2 ", NULL, MQ_USAGE_DOUBLE},
     };
@@ -295,7 +325,8 @@ static const clause_t *clause_of(const mq_cobol_word_t *word)
 
 bool mq_starts_clause(const mq_cobol_word_t *word)
 {
-    return clause_of(word) != NULL;
+    /* Many copybooks have an item named DATE. */
+    return clause_of(word) != NULL && (!mq_is_word(word, "DATE") || mq_is_word(word + 1, "FORMAT"));
 }
 
 bool mq_read_clauses(mq_parser_t *parser, mq_item_t *item)

@@ -133,11 +133,27 @@ static bool read_entry(builder_t *builder)
            read_item(builder, level == LEVEL_INDEPENDENT ? 1 : level, name);
 }
 
+/* DCLGEN writes the declaration of its table before the record. */
+static bool skip_sql(mq_parser_t *parser)
+{
+    while (mq_is_word(parser->at, "EXEC")) {
+        mq_where_t where = parser->at->where;
+
+        for (; !mq_is_word(parser->at, "END-EXEC"); parser->at++) {
+            if (parser->at->kind == MQ_COBOL_END) {
+                return mq_refuse(&parser->loader, where, "EXEC has no END-EXEC");
+            }
+        }
+        parser->at += 1 + (parser->at[1].kind == MQ_COBOL_PERIOD);
+    }
+    return true;
+}
+
 static void read_entries(builder_t *builder)
 {
     mq_parser_t *parser = &builder->parser;
 
-    while (parser->at->kind != MQ_COBOL_END && read_entry(builder)) {
+    while (skip_sql(parser) && parser->at->kind != MQ_COBOL_END && read_entry(builder)) {
         if (parser->at->kind != MQ_COBOL_PERIOD) {
             mq_refuse(&parser->loader, parser->at->where, "expected a period, but found \"%s\"",
                       parser->at->text);

@@ -52,6 +52,8 @@ struct mq_item {
     bool sign_leads;
     bool sign_is_separate;
     bool is_synchronized;
+    bool is_procedure_pointer;
+    bool counts_bytes; /* a PIC U with BYTE-LENGTH */
 
     bool is_blank_when_zero;
     bool redefines; /* the item before it */

@@ -4,6 +4,8 @@
  */
 #include "message/cobol/layout.h"
 
+#include "text/conversion.h"
+
 #define MOST_BINARY_DIGITS 18
 
 static int binary_size(int digits)
@@ -41,14 +43,23 @@ static int elementary_size(mq_item_t *item)
     case MQ_USAGE_BINARY:
         return binary_size(picture->digits);
     case MQ_USAGE_ADDRESS:
+        return item->is_procedure_pointer ? sizeof(int64_t) : sizeof(int32_t);
     case MQ_USAGE_FLOAT:
         return sizeof(float);
     case MQ_USAGE_DOUBLE:
         return sizeof(double);
     default:
         return (picture->positions + item->sign_is_separate) *
-               (item->usage == MQ_USAGE_NATIONAL || picture->wide ? 2 : 1);
+               (picture->wide == 'U' ? (item->counts_bytes ? 1 : MQ_LONGEST_UTF8)
+                : item->usage == MQ_USAGE_NATIONAL || picture->wide ? 2
+                                                                    : 1);
     }
+}
+
+/* IBM's compiler aligns only COMP-2 on 8 bytes. */
+static int boundary_of(const mq_item_t *item)
+{
+    return item->usage == MQ_USAGE_DOUBLE ? item->size : MIN(item->size, (int)sizeof(int32_t));
 }
 
 /* The slack bytes for a group's first item lie before the group. */
@@ -57,7 +68,7 @@ static int alignment_of(const mq_item_t *item)
     while (mq_is_group(item)) {
         item = item->first_member;
     }
-    return item->is_synchronized && item->usage >= MQ_USAGE_BINARY ? item->size : 1;
+    return item->is_synchronized && item->usage >= MQ_USAGE_BINARY ? boundary_of(item) : 1;
 }
 
 static int slack_for(int64_t offset, int alignment)

@@ -114,6 +114,12 @@ static bool read_zoned(decimal_t *number, const mq_item_t *item, mq_span_t span,
     } else if (item->picture.is_signed) {
         text[sign] = without_overpunch(number, text[sign]);
     }
+    /* Programs often leave blanks in place of leading zeros, and arithmetic takes them for zeros.
+     */
+    char *digits = text + (item->sign_is_separate && item->sign_leads);
+    size_t blanks = strspn(digits, " ");
+
+    memset(digits, '0', g_ascii_isdigit(digits[blanks]) ? blanks : 0);
     for (int i = 0; text[i]; i++) {
         valid &= (item->sign_is_separate && i == sign) || add_digit(number, text[i] - '0');
     }
@@ -142,13 +148,35 @@ static bool read_edited(decimal_t *number, const char *symbols, const char *text
     return true;
 }
 
+/* A number that was moved in as text starts at the left, and has blanks after it. */
+static bool read_left_justified(decimal_t *number, const mq_picture_t *picture, const char *text)
+{
+    *number = (decimal_t){.is_negative = *text == '-'};
+    text += *text == '-' || *text == '+';
+    for (; g_ascii_isdigit(*text); text++) {
+        add_digit(number, *text - '0');
+    }
+    if (number->count == 0 || number->count + MAX(picture->scale, 0) > picture->digits ||
+        picture->scale < 0) {
+        return false;
+    }
+    bool has_point = *text == '.' || *text == ',';
+
+    text += has_point;
+    for (int i = 0; i < picture->scale; i++) {
+        add_digit(number, has_point && g_ascii_isdigit(*text) ? *text++ - '0' : 0);
+    }
+    return text[strspn(text, " ")] == '\0';
+}
+
 static bool read_characters(decimal_t *number, const mq_item_t *item, mq_span_t span)
 {
     char text[MOST_POSITIONS + 1] = "";
 
     spell(text, item, span);
     if (item->picture.category == MQ_PICTURE_EDITED) {
-        return read_edited(number, item->picture.symbols, text);
+        return read_edited(number, item->picture.symbols, text) ||
+               read_left_justified(number, &item->picture, text);
     }
     return (item->is_blank_when_zero && text[strspn(text, " ")] == '\0') ||
            read_zoned(number, item, span, text);

@@ -23,7 +23,7 @@ static bool expand(const char *text, expansion_t *expansion)
         int64_t times = 1;
         char *end;
 
-        if (!strchr("AXNG9SVPZ*+-$.,/0BCRDE", symbol)) {
+        if (!strchr("AXNGU9SVPZ*+-$.,/0BCRDE", symbol)) {
             return false;
         }
         if (*text == '(') {
@@ -113,10 +113,13 @@ bool mq_parse_picture(wmem_allocator_t *pool, const char *text, mq_picture_t *pi
         return false;
     }
     /* With E it is a floating-point number in characters, which reads well as it is. */
-    if (has_any(&expansion, "AXNGE")) {
+    if (has_any(&expansion, "AXNGUE")) {
         picture->category = MQ_PICTURE_TEXT;
         picture->positions = (int)expansion.count - expansion.seen['V'];
-        picture->wide = expansion.seen['G'] ? 'G' : expansion.seen['N'] ? 'N' : '\0';
+        picture->wide = expansion.seen['G']   ? 'G'
+                        : expansion.seen['N'] ? 'N'
+                        : expansion.seen['U'] ? 'U'
+                                              : '\0';
         return !has_any(&expansion, "SPZ*$CRD");
     }
     picture->category = has_any(&expansion, "Z*+-$.,/0BCD") ? MQ_PICTURE_EDITED : MQ_PICTURE_NUMBER;

@@ -23,7 +23,7 @@ typedef struct {
     int digits;
     int scale; /* the value is its digits divided by this power of ten; P may make it negative */
     bool is_signed;
-    char wide; /* N or G, if its characters take two bytes */
+    char wide; /* N or G, if its characters take two bytes; U for UTF-8 */
 
     /* Of an edited number, a symbol for each position: 9 a digit, Z one that may be suppressed, -
      * a sign, C the first letter of CR or DB, and a blank for anything inserted. */

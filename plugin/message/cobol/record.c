@@ -30,6 +30,8 @@ static const char *read_text(const mq_item_t *item, mq_span_t span)
 
     if (item->usage == MQ_USAGE_NATIONAL) {
         span.form = mq_form(MQ_CCSID_UTF16, span.form.little_endian);
+    } else if (item->picture.wide == 'U') {
+        span.form = mq_form(MQ_CCSID_UTF8, false);
     } else if (item->picture.wide && mq_family(span.form) == MQ_FAMILY_EBCDIC_MIXED) {
         uint8_t *shifted = wmem_alloc(pool, (size_t)bytes.length + 1);
 
