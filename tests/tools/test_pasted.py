@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import random
 import textwrap
 
 import pytest
@@ -63,6 +64,12 @@ SPELLINGS = {
     "decimal": dump("{:08}"),
     "Java's dump": java_dump("[01/03/24 10:00:00.100.05]  00000001 ", DATA),
     "colours": [f"\033[1;32m{line}\033[0m" for line in dump("{:08x}:")],
+    "bold": [line.replace("444c4820", "**444c4820**") for line in dump("{:08x}:")],
+    "a forum's bold": [line.replace("444c4820", "[b]444c4820[/b]") for line in dump("{:08x}:")],
+    "lost line breaks": [" ".join(dump("{:08x}:"))],
+    "no offsets": [line.strip() for line in dump("")],
+    "no offsets, short words": [f"{row.hex(' ', -2)}  {shown(row)}" for _, row in rows(16)],
+    "escapes without quotes": ["".join(f"\\x{byte:02x}" for byte in DATA)],
     "a pager": [*dump("{:08x}:")[:5], "--More--(12%)", "(END)", *dump("{:08x}:")[5:]],
 }
 
@@ -88,6 +95,41 @@ def test_a_dumps_own_text_is_never_the_body():
     body = b"hello, this is bare data"
     for text in (body.hex(" ", -4), repr(body), "\n".join(dump("{:08}", data=body))):
         assert column(mq2pcap(text, "--format", "MQSTR"), "body.text") == [body.decode()]
+
+
+def test_offsets_of_two_digits():
+    data = Message([rfh2("<usr><a>1</a></usr>")], "hello").data
+    assert column(mq2pcap("\n".join(dump("{:02x}", data=data))), "body.text") == ["hello"]
+
+
+def test_records_of_two_rows_stay_apart():
+    record = f"000001 {shown(DATA)}\n       {DATA.hex()[::2]}\n       {DATA.hex()[1::2]}\n"
+    found = messages(mq2pcap(record + "\n" + record.replace("000001 ", "000002 ", 1)))
+    assert [base64.b64decode(one["body"]["base64"]) for one in found] == [BODY, BODY]
+
+
+def test_the_dots_of_a_shortened_literal_are_no_data():
+    done = run("mq2pcap", input=f"{DATA[:190]!r}"[:-1].encode() + b"...'")
+    assert b"..." in done.stderr
+    assert picked(messages(done.stdout), "incomplete", "faults") == [("cut", [])]
+
+
+def test_a_damaged_paste_is_read_whole_or_mq2pcap_says_so():
+    rng = random.Random(1)
+    damage = [
+        lambda line: f"**{line}**",
+        lambda line: f"> {line}",
+        lambda line: line[: len(line) // 2] + "\n" + line[len(line) // 2 :],
+        lambda line: line[:14] + "O" + line[15:],
+        lambda line: line[:14] + line[15:],
+        lambda line: line[:14] + "<b>" + line[14:],
+    ]
+    for _ in range(120):
+        lines = [*SPELLINGS[rng.choice(["words", "plus", "decimal", "no offsets", "bold"])]]
+        at = rng.randrange(1, len(lines))
+        lines[at] = rng.choice(damage)(lines[at])
+        done = run("mq2pcap", input="\n".join(lines).encode(), check=False)
+        assert done.stderr or done.stdout.endswith(DATA), lines[at]
 
 
 def test_what_is_ambiguous_names_the_option():
@@ -201,6 +243,20 @@ def test_a_java_trace_in_rotated_files(tmp_path):
         (1705314602.25, None, None),
     ]
     assert [line["incomplete"] for line in messages(capture)] == [None, "cut"]
+
+
+def test_a_java_trace_names_its_server_and_hides_its_password(tmp_path):
+    channel = client(Capture())
+    login = channel.segment(fap.CAUT, channel.credentials("app", b"*" * 12))
+    closing = (
+        "[15/01/24 10:30:09.000.00]  00000001  @a1 c.i.m.j.remote.impl.RemoteTCPConnection d  "
+        "closing socket [Socket[addr=mq.example/198.51.100.7,port=1415,localport=50123]]\n"
+    )
+    (tmp_path / "a.trc").write_text(traced(1, "a1", login) + closing)
+    capture = run("mq2pcap", tmp_path / "a.trc").stdout
+    (frame,) = dissect(capture, "/ip.dst", "/tcp.port", "experts", where="ibmmq.caut")
+    assert (frame["/ip.dst"], frame["/tcp.port"]) == (["198.51.100.7"], ["50123", "1415"])
+    assert "in clear" not in str(frame["experts"])
 
 
 @pytest.mark.parametrize("wide", [False, True])

@@ -12,6 +12,7 @@
 #include "common/calendar.h"
 #include "tools/captures/reader.h"
 #include "tools/mq2pcap/capture.h"
+#include "tools/mq2pcap/java_trace.h"
 #include "tools/mq2pcap/readers.h"
 #include "tools/support/interruption.h"
 #include "tools/support/terminal.h"
@@ -146,6 +147,7 @@ static bool convert_messages(source_t *source, bool is_quiet)
     FILE *copy = file ? open_scratch_file(&path) : NULL;
 
     if (copy) {
+        java_trace_find_sockets(&job, source->path);
         capture_start(&job, copy);
         read_file(&job, file);
     }

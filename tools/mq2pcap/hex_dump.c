@@ -6,11 +6,13 @@
 
 #include <string.h>
 
+#include "common/integers.h"
 #include "hex_line.h"
 #include "java_trace.h"
 #include "trace.h"
 
 #define MOST_STRAYS 3
+#define SHORTEST_SEGMENT 28
 #define FDC_LINE_BYTES 16
 #define SHORTEST_PLAIN_LINE 16
 
@@ -83,12 +85,31 @@ static stream_t *stream_of(reader_t *reader, const char *line)
     return stream;
 }
 
+static bool is_segment(const GByteArray *bytes)
+{
+    return bytes->len >= SHORTEST_SEGMENT &&
+           (memcmp(bytes->data, "TSH", 3) == 0 || memcmp(bytes->data, "\xE3\xE2\xC8", 3) == 0);
+}
+
+/* An FDC file dumps the buffer of a channel, which may be longer or shorter than its segment. */
+static void write_segment(job_t *job, const GByteArray *bytes)
+{
+    traffic_t traffic = {.length = (size_t)CLAMP(mq_load_int32(bytes->data + 4, false),
+                                                 SHORTEST_SEGMENT, LONGEST_DATA)};
+
+    g_snprintf(traffic.connection, sizeof traffic.connection, "dump %u", job->packets);
+    java_trace_write(job, &traffic, bytes);
+}
+
 /* A Java trace has each message again, in the dumps of other layers. */
 static void end_block(stream_t *stream)
 {
     if (stream->block.started && *stream->traffic.connection) {
         java_trace_write(stream->reader->input->job, &stream->traffic, stream->block.data);
         stream->traffic = (traffic_t){0};
+    } else if (stream->block.started && !stream->reader->is_java_trace &&
+               is_segment(stream->block.data)) {
+        write_segment(stream->reader->input->job, stream->block.data);
     } else if (stream->block.started && !stream->reader->is_java_trace) {
         stream->block.missing = stream->is_shortened ? MAY_BE_CUT : stream->block.missing;
         trace_block(&stream->thread, &stream->block);
@@ -152,6 +173,10 @@ static void read_bytes(reader_t *reader, stream_t *stream, const hex_line_t *lin
         reader->first_block_line =
             reader->first_block_line ? reader->first_block_line : stream->block.line;
     }
+    if (line->has_leftover) {
+        job_warning(reader->input->job, reader->input->line_number,
+                    "the rest of this line is no hex, and is passed over");
+    }
     message_append(&stream->block, line->bytes, line->count);
     g_ptr_array_set_size(stream->strays, 0);
     stream->is_shortened = false;
@@ -165,6 +190,10 @@ static void read_text(reader_t *reader, stream_t *stream, const char *text)
     bool may_go_on = stream->block.started && stream->start == 0 && !reader->is_java_trace &&
                      stream->last.kind == HEX_LINE_BYTES && stream->strays->len < MOST_STRAYS;
 
+    if (!reader->is_java_trace && looks_like_data(text)) {
+        job_warning(reader->input->job, reader->input->line_number,
+                    "this looks like data, but is no line of the dump, and is passed over");
+    }
     stream->is_shortened |= stream->block.started && is_ellipsis(text);
     g_ptr_array_add(stream->strays, g_strdup(text));
     if (!may_go_on) {
@@ -181,9 +210,17 @@ static hex_line_t parse_in(reader_t *reader, stream_t *stream, char *text)
     char *after_offset = text + strcspn(text, " ");
     char *end;
     uint64_t offset = g_ascii_strtoull(text, &end, 16);
+    bool follows_on = stream->block.started && offset == stream->next && end > text &&
+                      end + (*end == ':') == after_offset;
 
-    if (stream->block.started && offset == stream->next && end + (*end == ':') == after_offset &&
-        line.count < stream->last.count && unmask_bytes(after_offset)) {
+    /* A short offset before a single byte is known only by its value. */
+    if (follows_on && line.kind == HEX_LINE_NONE) {
+        char *widened = g_strconcat("0000", text, NULL);
+
+        line = parse_hex_line(widened);
+        g_free(widened);
+    }
+    if (follows_on && line.count < stream->last.count && unmask_bytes(after_offset)) {
         note_masked_bytes(reader->input, &stream->block);
         line = parse_hex_line(text);
     }
@@ -212,6 +249,10 @@ static void read_line(reader_t *reader, char *text)
     if (line.kind == HEX_LINE_STAR) {
         stream->repeats = in_block;
     } else if (ends_dump) {
+        if (looks_like_data(text) && line.offset != stream->next) {
+            job_warning(reader->input->job, reader->input->line_number,
+                        "this line has no offset, and is passed over");
+        }
         end_block(stream);
     } else if (line.kind == HEX_LINE_NONE) {
         read_text(reader, stream, text);
@@ -245,8 +286,12 @@ void read_hex_dump(input_t *input)
 
     for (char *line; (line = input_line(input)) != NULL;) {
         straighten(line);
-        if (*g_strchomp(line)) {
-            read_line(&reader, line);
+        g_strchomp(line);
+        for (char *next = NULL; line && *line; line = next) {
+            if ((next = next_row_in(line)) != NULL) {
+                next[-1] = '\0';
+            }
+            read_line(&reader, g_strchomp(line));
         }
     }
     g_ptr_array_unref(reader.streams);

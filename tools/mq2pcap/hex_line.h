@@ -26,9 +26,20 @@ typedef struct {
     uint64_t decimal_offset; /* the same digits, read the other way */
     uint8_t bytes[MOST_BYTES_PER_LINE];
     size_t count;
+    bool has_leftover; /* more groups follow something that is no hex */
 } hex_line_t;
 
 hex_line_t parse_hex_line(const char *text);
+
+/* Removes the marks for bold type around hex, and the dashes in the middle of MQ Explorer's rows.
+ */
+void drop_marks(char *text);
+
+/* Where the next row starts, in a dump whose line breaks were lost; NULL if none does. */
+char *next_row_in(char *text);
+
+/* Whether a person would take the line for bytes in hex. */
+bool looks_like_data(const char *text);
 
 /* Turns starred-out bytes among the hex groups that start a text into the hex of '*'. */
 bool unmask_bytes(char *text);

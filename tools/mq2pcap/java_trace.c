@@ -1,5 +1,5 @@
-/* Makes TCP connections of a trace. The addresses and ports are made up, and the times, whose zone
- *  * the trace does not give, are taken as UTC.
+/* Makes TCP connections of a trace. Addresses and ports that it does not give are made up, and the
+ * times, whose zone it does not give, are taken as UTC.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "common/integers.h"
+#include "tools/support/platform.h"
 
 #define FIRST_CLIENT_PORT 49152
 #define CLIENT_PORTS 16384
@@ -18,24 +19,18 @@
 #define INITIAL_DATA 1
 
 typedef struct {
-    uint16_t port;
+    uint16_t ports[2]; /* of the client and the server, as are these */
+    uint8_t addresses[2][4];
     uint32_t next[2]; /* the sequence numbers of what is sent, and received */
     bool has_negotiated;
 } connection_t;
 
-/* IPv4 from 192.0.2.1 to 192.0.2.2, and TCP with PSH and ACK. */
+/* IPv4, and TCP with PSH and ACK. */
 static const uint8_t headers[40] = {
-    0x45, [8] = 64, 6, [12] = 192, 0, 2, 1, 192, 0, 2, 2, [32] = 0x50, 0x18, 0xFF, 0xFF,
+    0x45, [8] = 64, 6, [32] = 0x50, 0x18, 0xFF, 0xFF,
 };
 
-enum {
-    IP_LENGTH = 2,
-    IP_SOURCE = 15,
-    IP_DESTINATION = 19,
-    PORTS = 20,
-    SEQUENCE = 24,
-    ACKNOWLEDGED = 28
-};
+enum { IP_LENGTH = 2, ADDRESSES = 12, PORTS = 20, SEQUENCE = 24, ACKNOWLEDGED = 28 };
 
 bool is_java_trace_line(const char *line)
 {
@@ -103,6 +98,48 @@ void java_trace_text(traffic_t *traffic, const char *line)
     }
 }
 
+/* Each line is used once, as Java may reuse the number of a connection. */
+static void take_real_ends(job_t *job, const char *name, connection_t *connection)
+{
+    enum { FIRST_BYTE = 1, PORT = 5, LOCAL_PORT };
+    char **parts = job->sockets ? g_hash_table_lookup(job->sockets, name) : NULL;
+
+    if (parts == NULL) {
+        return;
+    }
+    for (int i = 0; *parts[FIRST_BYTE] && i < 4; i++) {
+        connection->addresses[1][i] = (uint8_t)g_ascii_strtoull(parts[FIRST_BYTE + i], NULL, 10);
+    }
+    connection->ports[0] = (uint16_t)g_ascii_strtoull(parts[LOCAL_PORT], NULL, 10);
+    connection->ports[1] = (uint16_t)g_ascii_strtoull(parts[PORT], NULL, 10);
+    g_hash_table_remove(job->sockets, name);
+}
+
+static void note_socket(job_t *job, const char *line)
+{
+    const char *object = strchr(line, '@');
+    GRegex *ends =
+        g_regex_new("/(?:(\\d+)\\.(\\d+)\\.(\\d+)\\.(\\d+)|[^,]*), ?port=(\\d+), ?localport=(\\d+)",
+                    G_REGEX_RAW, 0, NULL);
+    GMatchInfo *match;
+
+    if (job->sockets == NULL) {
+        job->sockets =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+    }
+    if (g_regex_match(ends, strstr(line, "closing socket"), 0, &match) && object) {
+        char *name = g_strndup(object, strcspn(object, " "));
+
+        if (!g_hash_table_contains(job->sockets, name)) {
+            g_hash_table_insert(job->sockets, g_steal_pointer(&name),
+                                g_match_info_fetch_all(match));
+        }
+        g_free(name);
+    }
+    g_match_info_free(match);
+    g_regex_unref(ends);
+}
+
 /* Java may reuse the number of a connection, so a new negotiation tells the two apart. */
 static connection_t *connection_of(job_t *job, const traffic_t *traffic, const GByteArray *bytes)
 {
@@ -119,7 +156,11 @@ static connection_t *connection_of(job_t *job, const traffic_t *traffic, const G
     if (connection == NULL || (proposes && connection->has_negotiated)) {
         connection = g_new(connection_t, 1);
         *connection =
-            (connection_t){(uint16_t)(FIRST_CLIENT_PORT + count++ % CLIENT_PORTS), {1, 1}, false};
+            (connection_t){{(uint16_t)(FIRST_CLIENT_PORT + count++ % CLIENT_PORTS), SERVER_PORT},
+                           {{192, 0, 2, 1}, {192, 0, 2, 2}},
+                           {1, 1},
+                           false};
+        take_real_ends(job, traffic->connection, connection);
         g_hash_table_insert(job->connections, g_strdup(traffic->connection), connection);
     }
     connection->has_negotiated |= is_sent && !proposes && memcmp(bytes->data, "TSH", 3) == 0;
@@ -140,11 +181,11 @@ void java_trace_write(job_t *job, const traffic_t *traffic, const GByteArray *by
         size_t captured = done < fresh ? MIN(fresh - done, size) : 0;
 
         memcpy(packet, headers, sizeof headers);
-        packet[IP_SOURCE] += side;
-        packet[IP_DESTINATION] -= side;
+        memcpy(packet + ADDRESSES + 4 * side, connection->addresses[0], 4);
+        memcpy(packet + ADDRESSES + 4 * (1 - side), connection->addresses[1], 4);
         mq_store_unsigned(packet + IP_LENGTH, 2, sizeof headers + size, false);
-        mq_store_unsigned(packet + PORTS + 2 * side, 2, connection->port, false);
-        mq_store_unsigned(packet + PORTS + 2 * (1 - side), 2, SERVER_PORT, false);
+        mq_store_unsigned(packet + PORTS + 2 * side, 2, connection->ports[0], false);
+        mq_store_unsigned(packet + PORTS + 2 * (1 - side), 2, connection->ports[1], false);
         mq_store_unsigned(packet + SEQUENCE, 4, connection->next[side], false);
         mq_store_unsigned(packet + ACKNOWLEDGED, 4, connection->next[!side], false);
         if (captured > 0) {
@@ -175,4 +216,28 @@ int64_t java_trace_start(job_t *job, FILE *file)
     }
     input_close(&input);
     return time;
+}
+
+/* The reading that follows says what is wrong with the file. */
+void java_trace_find_sockets(job_t *job, const char *path)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open_file(path, "rb") : NULL;
+    job_t quiet = {.input_name = path, .held = g_ptr_array_new_with_free_func(g_free)};
+    bool is_trace = false;
+    input_t input;
+
+    if (file) {
+        input_open(&input, &quiet, file);
+        input_start_text(&input, *input_encodings(&input));
+        for (const char *line; (is_trace || input.bytes_read <= 2 * LOOK_AHEAD) &&
+                               (line = input_line(&input)) != NULL;) {
+            is_trace = is_trace || is_java_trace_line(line);
+            if (is_trace && strstr(line, "closing socket")) {
+                note_socket(job, line);
+            }
+        }
+        input_close(&input);
+        fclose(file);
+    }
+    g_ptr_array_unref(quiet.held);
 }

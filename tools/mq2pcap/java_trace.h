@@ -31,4 +31,8 @@ void java_trace_write(job_t *job, const traffic_t *traffic, const GByteArray *by
 /* The first time in a file; 0 if it is no such trace. */
 int64_t java_trace_start(job_t *job, FILE *file);
 
+/* Reads a trace for the lines that close its sockets, which alone have their addresses and ports.
+ */
+void java_trace_find_sockets(job_t *job, const char *path);
+
 #endif

@@ -25,6 +25,7 @@ struct job {
     void (*write_ip)(job_t *job, int64_t time, const uint8_t *packet, size_t captured,
                      size_t length);
     void *writer;
+    GHashTable *sockets;     /* the real ends of those, where a trace gives them */
     GHashTable *connections; /* of Java traces, which go on from file to file */
 
     const char *input_name;

@@ -108,6 +108,9 @@ static int run(const arguments_t *arguments)
     capture_start(&job, output.file);
     sort_traces(arguments->inputs);
     for (char **input = arguments->inputs; *input; input++) {
+        java_trace_find_sockets(&job, *input);
+    }
+    for (char **input = arguments->inputs; *input; input++) {
         convert(*input);
     }
     clear_progress();

@@ -97,6 +97,17 @@ static choice_t choose_reader(input_t *input)
     return choice;
 }
 
+static void warn_of_listing(input_t *input, bool is_binary)
+{
+    unsigned line = !is_binary && input_is_text(input) ? first_line_of_data(input) : 0;
+
+    if (line > 0) {
+        job_warning(input->job, line,
+                    "this looks like a listing of bytes, but its own characters are taken as the "
+                    "body; --as raw says that this is meant");
+    }
+}
+
 static void read_input(input_t *input)
 {
     job_t *job = input->job;
@@ -118,6 +129,7 @@ static void read_input(input_t *input)
     if (job->spelling && !is_binary && text.reader == NULL) {
         job_error(job, 0, "this cannot be read as %s", job->spelling);
     } else if (is_binary || (text.reader == NULL && job->format)) {
+        warn_of_listing(input, is_binary);
         read_binary(input);
     } else if (text.reader || (text.encoding && !input->ended)) {
         /* A trace or an FDC may go on for long before its first dump. */

@@ -9,14 +9,69 @@
 
 #include "common/hex.h"
 #include "common/identify.h"
+#include "hex_line.h"
 
 #define SEPARATORS " ,:;{}[]"
 #define SHORTEST_DUMP 8
 #define SHORTEST_BASE64 24
 #define OCTAL_DIGITS 3
 
+typedef struct {
+    char **lines;    /* but the empty ones */
+    GArray *numbers; /* of those lines */
+    GByteArray *bytes;
+    GArray *starts;  /* of each message after the first, in the bytes */
+    char **odd_line; /* the first with something that is not taken as it stands; NULL if none */
+    const char *oddity;
+    bool is_cut;     /* the bytes end at that line */
+    bool takes_dots; /* as data, because the user has named the spelling */
+} reading_t;
+
 /* Appends what it can read, and returns whether that was all of the lines. */
-typedef bool (*decoder_t)(char **lines, GByteArray *bytes);
+typedef bool (*decoder_t)(reading_t *reading);
+
+static void note_oddity(reading_t *reading, char **line, const char *oddity, bool cuts)
+{
+    if (reading->odd_line == NULL || cuts) {
+        reading->odd_line = line;
+        reading->oddity = oddity;
+        reading->is_cut = cuts;
+    }
+}
+
+static bool starts_known(const GByteArray *bytes)
+{
+    mq_identity_t identity;
+
+    return mq_identify_as(bytes->data, bytes->len, MQMD, &identity) ||
+           starts_known_data(bytes->data, bytes->len);
+}
+
+/* What follows a hole would be joined to the wrong bytes, so the message ends there. */
+static void pass_over(reading_t *reading, char **line, bool is_data)
+{
+    if (is_ellipsis(*line) && reading->bytes->len > 0) {
+        note_oddity(reading, line, "the ... is taken as a cut: the message ends before this line",
+                    true);
+    } else if (is_data) {
+        note_oddity(
+            reading, line,
+            reading->bytes->len > 0
+                ? "this looks like data, but cannot be read: the message ends before this line"
+                : "this looks like data, but cannot be read, and is passed over",
+            reading->bytes->len > 0);
+    }
+}
+
+static bool is_mostly_of(const char *line, const char *characters)
+{
+    size_t count = 0;
+
+    for (const char *at = line; *at; at++) {
+        count += strchr(characters, *at) != NULL;
+    }
+    return count >= SHORTEST_DUMP / 2 && count > strlen(line) * 2 / 3;
+}
 
 static void put(GByteArray *bytes, int64_t value)
 {
@@ -39,20 +94,73 @@ static bool decode_hex_words(const char *text, GByteArray *bytes)
     return true;
 }
 
-static bool decode_hex(char **lines, GByteArray *bytes)
+static bool decode_hex(reading_t *reading)
 {
+    GByteArray *bytes = reading->bytes;
     bool is_all = true;
 
-    for (; *lines; lines++) {
+    for (char **line = reading->lines; *line && !reading->is_cut; line++) {
         guint length = bytes->len;
+        char *plain = g_strdup(*line);
 
-        if (!decode_hex_words(*lines, bytes)) {
+        drop_marks(plain);
+        if (!decode_hex_words(plain, bytes)) {
             g_byte_array_set_size(bytes, length);
+            pass_over(reading, line,
+                      looks_like_data(plain) ||
+                          (length > 0 && is_mostly_of(plain, MQ_HEX_DIGITS "x" SEPARATORS)));
             is_all = false;
         }
+        g_free(plain);
     }
     /* Zeros at the start are the offset of a dump. */
     return is_all && bytes->len >= SHORTEST_DUMP && memcmp(bytes->data, "\0\0", 2) != 0;
+}
+
+/* Returns how many bytes the words before the text column have. Only the last may be narrower. */
+static guint decode_words_before_text(const char *text, size_t width, guint most, GByteArray *bytes)
+{
+    guint start = bytes->len;
+
+    for (size_t digits = width; digits == width && bytes->len - start < most;
+         text += strspn(text, " ") == 1) {
+        digits = strspn(text, MQ_HEX_DIGITS);
+        if (digits == 0 || digits % 2 != 0 || digits > width || !strchr(" ", text[digits])) {
+            break;
+        }
+        for (size_t i = 0; i < digits; i += 2, text += 2) {
+            put(bytes, mq_hex_byte(text[0], text[1]));
+        }
+    }
+    return bytes->len - start;
+}
+
+/* Words of two or four bytes, with a text column and no offsets. Each line but the last is full. */
+static bool decode_columns(reading_t *reading)
+{
+    size_t width = 0;
+    guint full = 0;
+    char **short_line = NULL;
+
+    for (char **line = reading->lines; *line && !reading->is_cut; line++) {
+        char *plain = g_strdup(*line);
+
+        drop_marks(plain);
+        width = full ? width : strspn(plain, MQ_HEX_DIGITS);
+        guint count = (width == 4 || width == 8) && !short_line
+                          ? decode_words_before_text(
+                                plain, width, full ? full : MOST_BYTES_PER_LINE, reading->bytes)
+                          : 0;
+
+        if (count == 0) {
+            pass_over(reading, short_line ? short_line : line,
+                      looks_like_data(plain) || (full && strspn(plain, MQ_HEX_DIGITS) == width));
+        }
+        full = full ? full : count;
+        short_line = count > 0 && count < full ? line : short_line;
+        g_free(plain);
+    }
+    return false;
 }
 
 static bool is_all_hex(const char *line)
@@ -60,16 +168,33 @@ static bool is_all_hex(const char *line)
     return line && *line && line[strspn(line, MQ_HEX_DIGITS)] == '\0';
 }
 
-/* Under each line of text are the high digits, and under those the low ones. */
-static bool decode_two_rows(char **lines, GByteArray *bytes)
+/* Under each line of text are the high digits, and under those the low ones. A row that starts as
+ * the first one did is the next record. */
+static bool decode_two_rows(reading_t *reading)
 {
-    for (; *lines; lines++) {
-        if (is_all_hex(lines[0]) && is_all_hex(lines[1]) && strlen(lines[0]) == strlen(lines[1])) {
-            for (size_t i = 0; lines[0][i]; i++) {
-                put(bytes, mq_hex_byte(lines[0][i], lines[1][i]));
+    GByteArray *bytes = reading->bytes;
+
+    for (char **lines = reading->lines; *lines && !reading->is_cut; lines++) {
+        guint start = bytes->len;
+
+        if (!is_all_hex(lines[0]) || !is_all_hex(lines[1]) ||
+            strlen(lines[0]) != strlen(lines[1])) {
+            bool is_text = is_all_hex(lines[1]) && is_all_hex(lines[2]);
+
+            if (!is_text && strlen(*lines) >= SHORTEST_DUMP &&
+                is_mostly_of(*lines, MQ_HEX_DIGITS)) {
+                pass_over(reading, lines, true);
             }
-            lines++;
+            continue;
         }
+        for (size_t i = 0; lines[0][i]; i++) {
+            put(bytes, mq_hex_byte(lines[0][i], lines[1][i]));
+        }
+        if (start >= SHORTEST_DUMP && bytes->len - start >= SHORTEST_DUMP &&
+            memcmp(bytes->data, bytes->data + start, SHORTEST_DUMP) == 0) {
+            g_array_append_val(reading->starts, start);
+        }
+        lines++;
     }
     return false;
 }
@@ -95,34 +220,61 @@ static const char *decode_escape(const char *text, GByteArray *bytes)
     return text + MAX(digits, 1);
 }
 
-/* From the opening quote. Returns the closing one, or the end of the line. */
-static const char *decode_string(const char *at, GByteArray *bytes)
+/* Python and its tools shorten a literal in the middle. Dots that end a word are more likely text.
+ */
+static bool is_cut_at(reading_t *reading, char **line, const char *at, char quote)
 {
-    for (char quote = *at++; *at && *at != quote;) {
+    if (reading->takes_dots || !g_str_has_prefix(at, "...") || (at > *line && at[-1] == '.') ||
+        at[3] == '.') {
+        return false;
+    }
+    bool cuts = at[3] != ' ' && at[3] != quote;
+
+    note_oddity(reading, line,
+                cuts ? "the ... is taken as a cut, and the message ends there; if it is data, give "
+                       "--as string"
+                     : "the ... is taken as data, but may mark a cut",
+                cuts);
+    return cuts;
+}
+
+/* Returns the closing quote, or the end of the line. */
+static const char *decode_string(reading_t *reading, char **line, const char *at, char quote)
+{
+    while (*at && *at != quote && !is_cut_at(reading, line, at, quote)) {
         if (*at == '\\' && at[1]) {
-            at = decode_escape(at + 1, bytes);
+            at = decode_escape(at + 1, reading->bytes);
         } else {
-            put(bytes, *at++);
+            put(reading->bytes, *at++);
         }
     }
     return at;
 }
 
-/* Python's b'...', or strings of C or Java that follow each other. */
-static bool decode_strings(char **lines, GByteArray *bytes)
+/* Python's b'...', strings of C or Java that follow each other, or their escapes without quotes. */
+static bool decode_strings(reading_t *reading)
 {
-    bool is_python =
-        lines[0] && (g_str_has_prefix(lines[0], "b'") || g_str_has_prefix(lines[0], "b\""));
+    const char *first = *reading->lines ? *reading->lines : "";
+    bool is_quoted = g_str_has_prefix(first, "b'") || g_str_has_prefix(first, "b\"");
+    bool is_bare = !is_quoted && strstr(first, "\\x") &&
+                   strcspn(first, "'\"") > (size_t)(strstr(first, "\\x") - first);
 
-    for (; *lines; lines++) {
-        for (const char *at = *lines; (at = strpbrk(at, "'\"")) != NULL; at += *at != '\0') {
-            at = decode_string(at, bytes);
+    for (char **line = reading->lines; *line && !reading->is_cut; line++) {
+        if (is_bare) {
+            decode_string(reading, line, *line, '\0');
+        } else if (strpbrk(*line, "'\"") == NULL) {
+            pass_over(reading, line, strstr(*line, "\\x") != NULL);
+        }
+        for (const char *at = *line;
+             !is_bare && !reading->is_cut && (at = strpbrk(at, "'\"")) != NULL; at += *at != '\0') {
+            at = decode_string(reading, line, at + 1, *at);
         }
     }
-    return is_python;
+    return is_quoted || g_str_has_prefix(first, "\\x");
 }
 
-static bool decode_numbers(const char *text, GByteArray *bytes)
+/* Returns NULL, or where it met something else than a number or the end of the array. */
+static const char *decode_numbers(const char *text, GByteArray *bytes)
 {
     while (*(text += strspn(text, " ,\n")) && !strchr("}]", *text)) {
         char *end;
@@ -132,35 +284,43 @@ static bool decode_numbers(const char *text, GByteArray *bytes)
         int64_t value = g_ascii_strtoll(text, &end, 0);
 
         if (end == text || value < INT8_MIN || value > UINT8_MAX) {
-            return false;
+            return text;
         }
         put(bytes, value);
         text = end;
     }
-    return true;
+    return NULL;
 }
 
 /* An array of C or Java, or what Arrays.toString prints. */
-static bool decode_array(char **lines, GByteArray *bytes)
+static bool decode_array(reading_t *reading)
 {
-    char *text = g_strjoinv("\n", lines);
+    GByteArray *bytes = reading->bytes;
+    char *text = g_strjoinv("\n", reading->lines);
     const char *start = strchr(text, '{') ? strchr(text, '{') : strrchr(text, '[');
-    bool is_code = start && *start == '{' && decode_numbers(start + 1, bytes);
+    const char *end = start ? decode_numbers(start + 1, bytes) : NULL;
+    bool is_code = start && *start == '{' && end == NULL;
+    char **line = reading->lines;
 
-    if (start && *start == '[') {
-        decode_numbers(start + 1, bytes);
+    for (const char *at = text; end && at < end; at++) {
+        line += *at == '\n';
+    }
+    if (end) {
+        note_oddity(reading, line,
+                    "something here is no number of a byte, and the message ends before it", true);
     }
     g_free(text);
     return is_code && bytes->len > 1;
 }
 
-static bool decode_base64(char **lines, GByteArray *bytes)
+static bool decode_base64(reading_t *reading)
 {
+    GByteArray *bytes = reading->bytes;
     int state = 0;
     guint saved = 0;
     bool is_all = true;
 
-    for (; *lines; lines++) {
+    for (char **lines = reading->lines; *lines && !reading->is_cut; lines++) {
         char *line = g_strdelimit(g_strdelimit(g_strdup(*lines), "-", '+'), "_", '/');
         size_t length = strspn(line, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+/=");
         guint start = bytes->len;
@@ -171,7 +331,10 @@ static bool decode_base64(char **lines, GByteArray *bytes)
                                                                              bytes->data + start,
                                                                              &state, &saved));
         }
-        is_all &= line[length] == '\0';
+        if (line[length] != '\0') {
+            pass_over(reading, lines, strcspn(line, " ") >= SHORTEST_BASE64);
+            is_all = false;
+        }
         g_free(line);
     }
     /* The padding may have been left off. */
@@ -193,9 +356,9 @@ typedef struct {
 } spelling_t;
 
 static const spelling_t spellings[] = {
-    {"hex", decode_hex, false, false},      {"two-row-hex", decode_two_rows, false, true},
-    {"array", decode_array, false, false},  {"string", decode_strings, false, false},
-    {"base64", decode_base64, true, false},
+    {"hex", decode_hex, false, false},         {"two-row-hex", decode_two_rows, false, true},
+    {"columns", decode_columns, false, false}, {"array", decode_array, false, false},
+    {"string", decode_strings, false, false},  {"base64", decode_base64, true, false},
 };
 
 bool is_spelling(const char *name)
@@ -208,20 +371,25 @@ bool is_spelling(const char *name)
     return strcmp(name, "raw") == 0;
 }
 
-static char **lines_of(input_t *input, size_t most)
+static reading_t start_reading(input_t *input, size_t most)
 {
     size_t length;
     const char *start = (const char *)input_peek(input, most, &length);
     char *text = g_strndup(length ? start : "", length);
-    char **lines = g_strsplit_set(text, "\r\n", 0);
-    char **kept = lines;
+    reading_t reading = {g_strsplit(text, strchr(text, '\n') ? "\n" : "\r", 0),
+                         g_array_new(FALSE, FALSE, sizeof(unsigned)), g_byte_array_new(),
+                         g_array_new(FALSE, FALSE, sizeof(guint)),
+                         .takes_dots = input->job->spelling != NULL};
+    char **kept = reading.lines;
 
-    for (char **line = lines; *line; line++) {
+    for (char **line = reading.lines; *line; line++) {
         char *own = *line;
+        unsigned number = (unsigned)(line - reading.lines) + 1;
 
         straighten(own);
         *kept = g_strdup(g_strchomp(unindented(own)));
         if (**kept) {
+            g_array_append_val(reading.numbers, number);
             kept++;
         } else {
             g_free(*kept);
@@ -230,18 +398,23 @@ static char **lines_of(input_t *input, size_t most)
     }
     *kept = NULL;
     g_free(text);
-    return lines;
+    return reading;
+}
+
+static void end_reading(reading_t *reading)
+{
+    g_strfreev(reading->lines);
+    g_array_unref(reading->numbers);
+    g_byte_array_unref(reading->bytes);
+    g_array_unref(reading->starts);
 }
 
 static bool is_meant(job_t *job, const spelling_t *spelling, const GByteArray *bytes, bool is_all)
 {
-    mq_identity_t identity;
-
     if (job->spelling) {
         return strcmp(job->spelling, spelling->name) == 0 && bytes->len > 0;
     }
-    if (mq_identify_as(bytes->data, bytes->len, MQMD, &identity) ||
-        starts_known_data(bytes->data, bytes->len)) {
+    if (starts_known(bytes)) {
         return true;
     }
     if (job->format && is_all && spelling->may_be_body) {
@@ -252,45 +425,81 @@ static bool is_meant(job_t *job, const spelling_t *spelling, const GByteArray *b
     return job->format && is_all && !spelling->may_be_body;
 }
 
-static const spelling_t *decode(input_t *input, size_t most, GByteArray *bytes)
+static const spelling_t *decode(job_t *job, reading_t *reading)
 {
-    char **lines = lines_of(input, most);
-    const spelling_t *found = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        g_byte_array_set_size(reading->bytes, 0);
+        g_array_set_size(reading->starts, 0);
+        reading->odd_line = NULL;
+        reading->is_cut = false;
+        bool is_all = spellings[i].decode(reading);
 
-    for (size_t i = 0; found == NULL && i < G_N_ELEMENTS(spellings); i++) {
-        bool is_all = spellings[i].decode(lines, g_byte_array_set_size(bytes, 0));
-
-        found = is_meant(input->job, &spellings[i], bytes, is_all) ? &spellings[i] : NULL;
+        if (is_meant(job, &spellings[i], reading->bytes, is_all)) {
+            return &spellings[i];
+        }
     }
-    g_strfreev(lines);
-    return found;
+    return NULL;
 }
 
 bool looks_spelled(input_t *input)
 {
-    GByteArray *bytes = g_byte_array_new();
-    bool found = decode(input, LOOK_AHEAD, bytes) != NULL;
+    reading_t reading = start_reading(input, LOOK_AHEAD);
+    bool found = decode(input->job, &reading) != NULL;
 
-    g_byte_array_unref(bytes);
+    end_reading(&reading);
     return found;
 }
 
-void read_spelled(input_t *input)
+unsigned first_line_of_data(input_t *input)
+{
+    reading_t reading = start_reading(input, LOOK_AHEAD);
+    char **line = reading.lines;
+
+    while (*line && !looks_like_data(*line) && !strstr(*line, "\\x")) {
+        line++;
+    }
+    unsigned number = *line ? g_array_index(reading.numbers, unsigned, line - reading.lines) : 0;
+
+    end_reading(&reading);
+    return number;
+}
+
+static void write_spelled(input_t *input, const uint8_t *bytes, size_t length, bool may_be_cut)
 {
     message_t message;
 
     message_init(&message);
     message_start(&message, 1);
-    const spelling_t *spelling = decode(input, (size_t)LONGEST_DATA * 4, message.data);
-
-    message.too_long = message.data->len > LONGEST_DATA || !input->ended;
-    message.missing = spelling && spelling->may_be_cut ? MAY_BE_CUT : 0;
-    if (spelling == NULL || !message_split_descriptor(&message)) {
-        job_error(input->job, 1,
-                  spelling ? "the bytes end inside their MQMD"
-                           : "the text does not go on as it starts");
+    message_append(&message, bytes, length);
+    message.too_long |= !input->ended;
+    message.missing = may_be_cut ? MAY_BE_CUT : 0;
+    if (!message_split_descriptor(&message)) {
+        job_error(input->job, 1, "the bytes end inside their MQMD");
         message.bad = true;
     }
     job_finish_message(input->job, &message);
     message_free(&message);
+}
+
+void read_spelled(input_t *input)
+{
+    reading_t reading = start_reading(input, (size_t)LONGEST_DATA * 4);
+    const spelling_t *spelling = decode(input->job, &reading);
+
+    if (spelling == NULL) {
+        job_error(input->job, 1, "the text does not go on as it starts");
+    } else if (reading.odd_line) {
+        job_warning(input->job,
+                    g_array_index(reading.numbers, unsigned, reading.odd_line - reading.lines),
+                    "%s", reading.oddity);
+    }
+    g_array_append_val(reading.starts, reading.bytes->len);
+    for (guint i = 0, start = 0; spelling && i < reading.starts->len; i++) {
+        guint end = g_array_index(reading.starts, guint, i);
+
+        write_spelled(input, reading.bytes->data + start, end - start,
+                      spelling->may_be_cut || reading.is_cut);
+        start = end;
+    }
+    end_reading(&reading);
 }

@@ -16,4 +16,7 @@ void read_spelled(input_t *input);
 /* Whether the start of an input, whose text has been started, is in one of them. */
 bool looks_spelled(input_t *input);
 
+/* The number of the first line that looks like spelled bytes; 0 if none does. */
+unsigned first_line_of_data(input_t *input);
+
 #endif
