@@ -65,7 +65,10 @@ typedef struct {
     uint8_t spi_verb;    /* 0 unless it came as an SPI call */
     uint8_t credentials; /* of a connect */
     bool has_finding : 1;
-    bool is_split : 1; /* the round trip was known */
+    bool has_cause : 1;
+    bool name_has_nul : 1;
+    bool is_never_repeated : 1; /* it got a part of a message, which nobody then got whole */
+    bool is_split : 1;          /* the round trip was known */
     bool has_own_time : 1;
     bool streams : 1; /* a request for messages that the queue manager need not confirm */
     bool has_options : 1;
@@ -83,6 +86,14 @@ static inline mq_call_t *mq_call(mq_capture_t *capture, uint32_t number)
 static inline uint32_t mq_new_call(mq_capture_t *capture)
 {
     return mq_store_add(&capture->calls, sizeof(mq_call_t));
+}
+
+/* As a sentence without its full stop; NULL if the capture proves none. */
+static inline const char *mq_cause_of(mq_capture_t *capture, uint32_t call)
+{
+    return mq_call(capture, call)->has_cause
+               ? wmem_map_lookup(capture->causes, GUINT_TO_POINTER(call))
+               : NULL;
 }
 
 /* NULL for MQ_MQI_NONE. */

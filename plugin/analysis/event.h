@@ -37,6 +37,7 @@ typedef struct {
     /* These are set on the first pass, for what comes from a channel. */
     const mq_struct_t *final_descriptor; /* in the reply to a put */
     const char *resolved_queue;
+    int32_t full_length; /* of a message that a get returns in part */
     mq_link_t *link;
     int side;                  /* of the link, that sent it */
     uint64_t start_time;       /* of the first packet of its segment */

@@ -60,6 +60,7 @@ static void describe(const mq_event_t *event, mq_sighting_t *seen)
         seen->ccsid = (uint16_t)message->next.form.ccsid;
     }
     seen->is_transfer = event->is_transfer;
+    seen->is_mislabelled = message->body.is_mislabelled;
     seen->awaits_group = is_grouped_by_qmgr(message, mq_call_in(event));
     if (md && seen->has_correl_id && !seen->awaits_group && !message->is_excerpt) {
         seen->label = label_of(md, &message->placement);

@@ -167,8 +167,9 @@ typedef struct mq_link {
     const char *server_product;
     int32_t heartbeat;            /* in seconds; -1 if the negotiation was not seen */
     int32_t shared_conversations; /* the most on this connection, as agreed */
-    uint8_t compression;          /* of message data, as agreed */
-    bool is_fast;                 /* messages that are not persistent travel outside its batches */
+    int32_t longest_message;
+    uint8_t compression; /* of message data, as agreed */
+    bool is_fast;        /* messages that are not persistent travel outside its batches */
     enum { MQ_PLATFORM_UNKNOWN, MQ_ON_ZOS, MQ_NOT_ON_ZOS } platform; /* of the queue manager */
     uint32_t latest_session;
     mq_outcome_t refusal; /* the latest STATUS error, or failed MQCONN */

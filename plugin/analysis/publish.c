@@ -6,6 +6,7 @@
 
 #include <epan/tap.h>
 
+#include "analysis/causes.h"
 #include "analysis/connection/judgement.h"
 #include "analysis/connection/patterns.h"
 #include "analysis/finding.h"
@@ -18,6 +19,7 @@
 #include "analysis/time_spent.h"
 #include "analysis/timing.h"
 #include "analysis/tracking.h"
+#include "analysis/truncation.h"
 #include "analysis/unit_tree.h"
 
 static int event_tap;
@@ -77,6 +79,11 @@ static void learn(const mq_event_t *event)
         mq_follow_units(session, event);
         mq_apply_rules(session, event);
     }
+    if (event->message && !mq_moves_message(event)) {
+        mq_note_peek(event);
+    } else if (event->message && event->message->body.is_mislabelled && event->call != MQ_NONE) {
+        mq_find_damaging_hop(event);
+    }
     if (look_at_message && mq_moves_message(event)) {
         look_at_message(event);
     }
@@ -94,6 +101,7 @@ void mq_conclude(mq_capture_t *capture, uint64_t end_of_capture)
         mq_apply_rules_at_end(capture, mq_session(capture, number), end_of_capture);
     }
     mq_conclude_requests(capture, true);
+    mq_conclude_peeks(capture);
     mq_find_patterns(capture);
 }
 
@@ -206,6 +214,12 @@ void mq_publish(mq_event_t *event, mq_span_t context_tree, mq_span_t message_tre
     }
     if (mq_call_in(event)->has_finding) {
         mq_add_findings(message_tree, event);
+    }
+    if (mq_call_in(event)->has_cause) {
+        mq_add_cause(mq_nowhere(context_tree), event);
+    }
+    if (mq_call_in(event)->is_never_repeated && event->ends_call) {
+        mq_add_peek_warning(message_tree, event);
     }
     mq_add_incomplete(context_tree);
     if (event->message && message_tree.tree) {

@@ -5,6 +5,7 @@
 
 #include "analysis/rules.h"
 
+#include "analysis/causes.h"
 #include "analysis/step.h"
 #include "message/identifiers.h"
 
@@ -67,6 +68,22 @@ static void follow_usage(mq_step_t *step, mq_usage_t *usage, const mq_event_t *e
     }
 }
 
+static void note_history(const mq_step_t *step, mq_usage_t *usage)
+{
+    bool opens = step->answered == MQ_MQI_MQOPEN || step->answered == MQ_MQI_MQSUB;
+
+    if ((opens || step->answered == MQ_MQI_MQCLOSE) && !mq_was_refused(step->call)) {
+        wmem_map_insert(usage->history,
+                        GINT_TO_POINTER(opens ? step->event->hobj : step->call->hobj),
+                        GUINT_TO_POINTER(step->number));
+    }
+    if (step->got_message) {
+        bool asked_for_id = usage->selecting_get == step->number && !mq_is_no_id(usage->msg_id);
+
+        usage->removed = asked_for_id ? MQ_NONE : step->call->sighting;
+    }
+}
+
 static void apply(const mq_step_t *step)
 {
 #define FINDING(kind, ...) mq_rule_##kind(step);
@@ -93,9 +110,12 @@ void mq_apply_rules(mq_session_t *session, const mq_event_t *event)
         (call->mqi == MQ_MQI_MQCLOSE && call->frame == 0)) {
         session->usage = wmem_new0(wmem_file_scope(), mq_usage_t);
         session->usage->handles = mq_new_number_map();
+        session->usage->history = mq_new_number_map();
         session->usage->queues = mq_new_name_map();
     }
     follow_usage(&step, session->usage, event);
+    note_history(&step, session->usage);
+    mq_find_cause(&step);
     apply(&step);
     if (step.closed) {
         wmem_free(wmem_file_scope(), step.closed);

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t next_reply; /* in a reply */
     uint32_t timeout;    /* in a request: the record of the wait for its reply */
     const char *reply_queue;
+    int32_t expiry; /* of a message with a CorrelId, in tenths of a second */
 
     /* For telling messages apart. */
     const char *resolved_queue; /* of a put, if that is not the one that was opened */
@@ -56,6 +57,7 @@ typedef struct {
     bool awaits_group : 1; /* the queue manager fills in its place in a group */
     bool is_transfer : 1;
     bool is_dead_letter : 1;
+    bool is_mislabelled : 1;
     bool is_copy : 1;     /* of the earlier sighting, which a proxy has passed on */
     bool is_inferred : 1; /* from its content, as the earlier sighting had no id */
     bool has_searched_text : 1;

@@ -153,7 +153,8 @@ void mq_rule_no_reply(const mq_step_t *step)
         usage->request = step->call->sighting;
     } else if (step->got_message) {
         usage->request = MQ_NONE;
-    } else if (mq_is_empty_get(step) && step->call->wait_interval != 0) {
+    } else if (mq_is_empty_get(step) && step->call->wait_interval != 0 &&
+               usage->missed_get != step->number) {
         uint32_t request = awaited_request(step);
         mq_ties_t *ties = request ? mq_ties_to_fill(capture, mq_sighting(capture, request)) : NULL;
 

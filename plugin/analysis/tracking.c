@@ -170,6 +170,9 @@ static void enter(const mq_event_t *event, mq_call_t *call)
             seen->is_request &= mq_ties(capture, seen)->original == MQ_NONE;
         }
         set_correl_id(capture, call->sighting, mq_raw(md, MQMD_CorrelId));
+        if (seen->ties != MQ_NONE) {
+            mq_ties_to_fill(capture, seen)->expiry = mq_int(md, MQMD_Expiry);
+        }
     }
     set_msg_id(capture, call->sighting, seen->named_by_reply ? NULL : mq_raw(md, MQMD_MsgId));
 }

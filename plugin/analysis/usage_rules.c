@@ -7,12 +7,11 @@
 #include "analysis/step.h"
 #include "analysis/unit.h"
 #include "capture/clock.h"
-#include "message/identifiers.h"
 
 /* What happens more rarely than this costs too little to be a finding. */
 #define LONGEST_PAUSE (30 * (uint64_t)MQ_NS_PER_SECOND)
 #define MESSAGES_IN_AN_EXCHANGE 2
-#define RECENT_SIGHTINGS 256
+#define RECENT_SESSIONS 256
 #define SHORTEST_REAL_WAIT 50 /* milliseconds */
 
 static void extend_run(const mq_step_t *step, mq_finding_kind_t kind, uint32_t context)
@@ -27,7 +26,7 @@ static void extend_run(const mq_step_t *step, mq_finding_kind_t kind, uint32_t c
 /* Whether the link has an older conversation that is still open, as a JMS connection is. */
 static bool has_open_parent(mq_capture_t *capture, const mq_session_t *session, uint64_t since)
 {
-    for (int hops = 0; session->earlier != MQ_NONE && hops < RECENT_SIGHTINGS; hops++) {
+    for (int hops = 0; session->earlier != MQ_NONE && hops < RECENT_SESSIONS; hops++) {
         session = mq_session(capture, session->earlier);
         if (session->ending == MQ_STILL_OPEN && session->start_time < since) {
             return true;
@@ -190,65 +189,5 @@ void mq_rule_unanswered(const mq_step_t *step)
                         (uint32_t)MIN(waited, UINT32_MAX))) {
         mq_finding_of_step(step, MQ_FINDING_unanswered, call->context)->detail =
             mq_mqi_name(call->mqi);
-    }
-}
-
-static bool is_waiting_on(mq_capture_t *capture, uint32_t number, const mq_context_t *getter)
-{
-    const mq_sighting_t *seen = mq_sighting(capture, number);
-    const mq_call_t *put = mq_call(capture, seen->call);
-    const mq_context_t *putter = mq_context(capture, put->context);
-
-    return mq_is_put(put) && put->reply_frame != 0 && !mq_was_refused(put) &&
-           (put->unit == MQ_NONE || mq_unit(capture, put->unit)->outcome == MQ_UNIT_COMMITTED) &&
-           g_strcmp0(putter->queue, getter->queue) == 0 &&
-           g_strcmp0(putter->qmgr, getter->qmgr) == 0 &&
-           mq_latest_with(capture, seen->msg_id) == number;
-}
-
-/* A get on CorrelId that finds only a request with that MsgId is waiting for its reply. */
-static const char *why_missed(const mq_usage_t *get, const mq_sighting_t *seen,
-                              const uint8_t *correl_id)
-{
-    if (mq_is_no_id(get->msg_id)) {
-        return !seen->wants_reply && mq_same_id(seen->msg_id, get->correl_id)
-                   ? "it matched on CorrelId, and that id is the MsgId"
-                   : NULL;
-    }
-    if (mq_same_id(correl_id, get->msg_id)) {
-        return "it matched on MsgId, and that id is the CorrelId";
-    }
-    return !mq_is_no_id(get->correl_id) && mq_same_id(correl_id, get->correl_id) &&
-                   !mq_same_id(seen->msg_id, get->msg_id)
-               ? "it matched on an old MsgId too, and its CorrelId is that"
-               : NULL;
-}
-
-void mq_rule_near_miss(const mq_step_t *step)
-{
-    mq_capture_t *capture = step->capture;
-    const mq_usage_t *usage = step->session->usage;
-    uint32_t count = capture->sightings.count;
-
-    if (!mq_is_empty_get(step) || usage->selecting_get != step->number ||
-        step->event->context->queue == NULL || capture->has_gaps) {
-        return;
-    }
-    for (uint32_t number = count - 1; number >= count - MIN(count - 1, RECENT_SIGHTINGS);
-         number--) {
-        const mq_sighting_t *seen = mq_sighting(capture, number);
-        const char *why = why_missed(usage, seen, mq_ties(capture, seen)->correl_id);
-
-        if (why && is_waiting_on(capture, number, step->event->context)) {
-            mq_finding_t *finding =
-                mq_finding_of_step(step, MQ_FINDING_near_miss, step->call->context);
-
-            if (mq_observe_step(step, MQ_FINDING_near_miss, step->call->context,
-                                finding->count + 1)) {
-                finding->detail = wmem_strdup_printf(wmem_file_scope(), "%s of frame %u", why,
-                                                     mq_frame_of(capture, seen));
-            }
-            return;
-        }
     }
 }

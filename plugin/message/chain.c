@@ -45,6 +45,22 @@ void mq_declare(mq_message_t *message, const char *format, mq_form_t fallback, i
         any_order ? fallback.little_endian : order == MQENC_INTEGER_REVERSED;
 }
 
+static void check_family_of_format(const mq_struct_t *announcer, mq_field_t field)
+{
+    bool is_ebcdic = mq_is_ebcdic(announcer->span.form);
+
+    if (memcmp(mq_raw(announcer, field), is_ebcdic ? "MQ" : "\xD4\xD8", 2) == 0) {
+        mq_span_t name = mq_field_span(announcer, field);
+
+        name.form = mq_form(is_ebcdic ? MQ_CCSID_UTF8 : MQ_CCSID_EBCDIC, false);
+        mq_remark(announcer, field, MQ_EXPERT_format_family,
+                  "Format is %s written in %s, in a structure that is in %s: MQ will not know it, "
+                  "and cannot convert the data",
+                  mq_printable(name.pdu->pool, mq_span_text(name).text),
+                  is_ebcdic ? "ASCII" : "EBCDIC", is_ebcdic ? "EBCDIC" : "ASCII");
+    }
+}
+
 static void declare_by(mq_message_t *message, mq_struct_t *announcer, mq_field_t field,
                        int32_t encoding, int32_t ccsid)
 {
@@ -53,6 +69,9 @@ static void declare_by(mq_message_t *message, mq_struct_t *announcer, mq_field_t
     mq_declare(message, format, announcer->span.form, encoding, ccsid);
     message->next.announcer = announcer;
     message->next.format_field = field;
+    if (*format) {
+        check_family_of_format(announcer, field);
+    }
     if (*format && memchr(mq_raw(announcer, field), 0, MQ_FORMAT_SIZE)) {
         mq_remark(announcer, field, MQ_EXPERT_format_padding,
                   "Format \"%s\" is padded with NULs, not blanks: programs that compare all eight "

@@ -52,6 +52,7 @@ typedef struct {
     const char *format;
     mq_span_t span;
     bool is_text;
+    bool is_mislabelled;
     bool is_shown;         /* by a dissector that a user entered in ibmmq.format */
     wmem_array_t *records; /* of mq_record_t; NULL without a copybook */
 } mq_body_t;

@@ -114,8 +114,19 @@ static const char *advice_on_unread(mq_cause_t cause)
                               : "Open the frame to see why";
 }
 
-static const char *text_of(wmem_allocator_t *pool, const mq_tally_t *row)
+static const char *cause_of(const mq_overview_t *overview, const mq_tally_t *row)
 {
+    const mq_incident_t *first = row->first;
+
+    return first->kind == MQ_FAILURE && first->outcome.kind == MQ_BY_REASON
+               ? mq_cause_of(overview->capture, first->call)
+               : NULL;
+}
+
+static const char *text_of(const mq_overview_t *overview, const mq_tally_t *row)
+{
+    wmem_allocator_t *pool = overview->pool;
+    const char *cause = cause_of(overview, row);
     const mq_incident_t *first = row->first;
     const char *const *names = row->names;
     const char *who = mq_with_name(pool, " of ", names[APPL] ? names[APPL] : names[CLIENT]);
@@ -128,10 +139,10 @@ static const char *text_of(wmem_allocator_t *pool, const mq_tally_t *row)
     switch (first->kind) {
     case MQ_FAILURE:
         return wmem_strdup_printf(
-            pool, "%s%s%s%s failed %s with %s.", what, who,
+            pool, "%s%s%s%s failed %s with %s.%s%s%s", what, who,
             mq_with_name(pool, " on ", names[COMMAND] ? NULL : names[QUEUE]), qmgr,
             row->counts[0] == 1 ? "once" : mq_counted(pool, row->counts[0], "time"),
-            reason_of(pool, row));
+            reason_of(pool, row), cause ? " " : "", cause ? cause : "", cause ? "." : "");
     case MQ_FAULT:
         return wmem_strdup_printf(pool,
                                   "A queue manager would refuse %s%s%s with %s. Open the frame to "
@@ -221,7 +232,7 @@ static void add_problem(mq_overview_t *overview, const mq_tally_t *row)
                   wmem_array_get_count(overview->problems) > 0 && !has_working_tls(overview)) {
         return;
     }
-    mq_add_problem(overview, (mq_problem_t){text_of(overview->pool, row), filter_of(overview, row),
+    mq_add_problem(overview, (mq_problem_t){text_of(overview, row), filter_of(overview, row),
                                             first->frame, loses_messages ? row->counts[0] : 0,
                                             first->kind == MQ_UNREAD    ? -1
                                             : first->kind == MQ_WARNING ? 0
@@ -260,7 +271,7 @@ static void add_row(mq_overview_t *overview, const mq_tally_t *row)
     } else {
         MQ_ADD_ROW(overview, row->counts[0], WHY, MQ_TEXT("mqi", "Call", names[CALL]),
                    MQ_TEXT("command", "Command", names[COMMAND]), WHERE("queue", "Queue"), WHO,
-                   HOW_OFTEN);
+                   HOW_OFTEN, MQ_TEXT("cause", NULL, cause_of(overview, row)));
     }
 }
 
@@ -282,7 +293,7 @@ mq_problem_t mq_problem_of(const mq_overview_t *overview, const mq_incident_t *i
     mq_tallies_t table = mq_new_tallies(overview->pool);
 
     count_incident(overview, &table, incident);
-    return (mq_problem_t){text_of(overview->pool, mq_tally_at(&table, 0)),
+    return (mq_problem_t){text_of(overview, mq_tally_at(&table, 0)),
                           filter_of(overview, mq_tally_at(&table, 0)), .frame = incident->frame};
 }
 

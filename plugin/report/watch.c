@@ -76,7 +76,7 @@ static void tell_incidents(mq_capture_t *capture)
         mq_problem_t problem =
             mq_problem_of(&(mq_overview_t){capture, .pool = watch.pool}, incident);
 
-        if (is_new(incident->warning ? problem.filter : problem.text)) {
+        if (is_new(wmem_strjoin(watch.pool, " ", problem.filter, incident->queue, NULL))) {
             tell(capture, kinds[incident->kind], incident->context, problem);
         }
     }

@@ -54,6 +54,27 @@ void mq_report_failure(mq_span_t span, proto_item *item, int32_t reason, const c
     expert_add_info_format(span.pdu->pinfo, item ? item : span.tree, field, "%s", text);
 }
 
+static expert_field loss_by_truncation = EI_INIT;
+
+static void register_truncation(expert_module_t *module)
+{
+    static ei_register_info entry = {&loss_by_truncation,
+                                     {"ibmmq.expert.truncated", PI_PROTOCOL, PI_WARN,
+                                      "The rest of a message is lost, or is never got", EXPFILL}};
+
+    expert_register_field_array(module, &entry, 1);
+}
+
+void mq_warn_of_truncation(mq_span_t span, proto_item *item, const char *text)
+{
+    if (span.pdu->first_pass) {
+        mq_collect(span.pdu, &span.pdu->warnings, &(mq_warning_t){"truncated", text},
+                   sizeof(mq_warning_t));
+    }
+    expert_add_info_format(span.pdu->pinfo, item ? item : span.tree, &loss_by_truncation, "%s",
+                           text);
+}
+
 void mq_register_experts(void)
 {
     static ei_register_info entries[] = {
@@ -70,6 +91,7 @@ void mq_register_experts(void)
     expert_module_t *module = expert_register_protocol(mq_protocol);
 
     register_failures(module);
+    register_truncation(module);
     expert_register_field_array(module, entries, MQ_EXPERT_COUNT);
 }
 

@@ -25,6 +25,9 @@ void mq_expert(mq_span_t span, proto_item *item, mq_expert_t expert, const char 
 /* Adds ibmmq.expert.call_failed, in the group that Expert Information has for the reason. */
 void mq_report_failure(mq_span_t span, proto_item *item, int32_t reason, const char *text);
 
+/* Adds ibmmq.expert.truncated as a warning, not as a note. */
+void mq_warn_of_truncation(mq_span_t span, proto_item *item, const char *text);
+
 /* On a field of a structure. */
 void mq_remark(const mq_struct_t *structure, mq_field_t field, mq_expert_t expert,
                const char *format, ...) G_GNUC_PRINTF(4, 5);

@@ -44,7 +44,8 @@ void mq_note_secret(mq_span_t span, proto_item *item, const char *name, mq_secre
 
     mq_note_private(span, true);
     /* Traces, and people who share captures, leave asterisks where a password was. */
-    if (text[strspn(text, "*")] == '\0') {
+    if (text[strspn(text, "*")] == '\0' ||
+        g_str_has_prefix(mq_span_text(span).text, "************")) {
         return;
     }
     mq_bytes_t bytes = mq_bytes(span);

@@ -11,7 +11,7 @@ from generator.scenes import connected
 from helpers.programs import as_file, json_lines, not_under_wine, picked, run
 from helpers.traffic import polling, put
 
-# Wireshark runs this. It has the packets dissected again, and then watches the packet list draw them.
+# Wireshark runs this. It has the packets dissected again, and watches the packet list draw them.
 REDISSECT = """
 local probe, finding = Proto("probe", "Probe"), Field.new("ibmmq.expert.uncommitted")
 local starts, tap = 0, Listener.new("frame")

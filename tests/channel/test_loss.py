@@ -8,7 +8,7 @@ from generator import channel as fap
 from generator.capture import Capture, Tcp
 from generator.channel import Channel, client, puts
 from generator.messages import Message, dlh, jms, rfh2
-from generator.random_traffic import Damage, Traffic
+from generator.random_traffic import Traffic
 from generator.scenes import connected
 from helpers.tls_session import SERVER_NAME, Tls, converse
 from helpers.traffic import DAMAGE, REPAIR

@@ -36,18 +36,16 @@ def make_certificates(folder):
 
     names = "-addext subjectAltName=IP:127.0.0.1,DNS:localhost"
     for name in ("authority", "stranger"):
-        openssl(
-            f"req -x509 -newkey rsa:2048 -nodes -subj /CN={name} -keyout {name}.key -out {name}.pem {names}"
-        )
+        files = f"-keyout {name}.key -out {name}.pem"
+        openssl(f"req -x509 -newkey rsa:2048 -nodes -subj /CN={name} {files} {names}")
     for name, days in (("QM1", 30), ("expired", -1), ("client", 30)):
         openssl(
             f"req -newkey rsa:2048 -nodes -subj /CN={name} -keyout {name}.key -out request {names}"
         )
         signer = "-CA authority.pem -CAkey authority.key -copy_extensions copy"
         openssl(f"x509 -req -in request -days {days} {signer} -out {name}.pem")
-    openssl(
-        f"pkcs12 -export -in client.pem -inkey client.key -out client.p12 -passout pass:{STORE_PASSWORD}"
-    )
+    files = "-in client.pem -inkey client.key -out client.p12"
+    openssl(f"pkcs12 -export {files} -passout pass:{STORE_PASSWORD}")
     trust = (
         f"-importcert -noprompt -file authority.pem -keystore trust.p12 -storepass {STORE_PASSWORD}"
     )

@@ -247,7 +247,7 @@ def test_traps_and_notes():
     assert matching(capture, TROUBLE) == [1, 2] and matching(capture, "ibmmq.fault.reason") == []
 
 
-def test_a_truncated_get_is_a_note_and_its_padding_is_not_data():
+def test_a_truncated_get_has_no_fault_and_its_padding_is_not_data():
     channel, message = client(Capture()), jms("x" * 50, "Q")
     for buffer in (61, len(message.data) - 7):
         channel.get(buffer=buffer)
@@ -256,7 +256,7 @@ def test_a_truncated_get_is_a_note_and_its_padding_is_not_data():
     capture = channel.tcp.capture
     assert matching(capture, "ibmmq.expert.truncated") == [2, 4, 5]
     assert column(capture, "body.len", options=["-2"])[1:] == ["43", "5"]
-    assert matching(capture, TROUBLE) == []
+    assert matching(capture, "ibmmq.fault.reason") == []
 
 
 def test_a_conversion_failure_names_both_ccsids():

@@ -50,18 +50,15 @@ def test_every_byte_has_a_name(path):
     "path", [p for p in ALL if p.stem not in WITH_FINDINGS], ids=lambda p: p.stem
 )
 def test_passes_agree_but_for_what_later_frames_tell(path):
+    # These have no open, and a later reply names the queue of the handle.
+    named_later = ("IBM MQ, ", "[Queue") if path.stem.startswith("headers-") else ()
+    later = (*FROM_LATER_FRAMES, *named_later, "[Flow", "[Unit of work", "slowest call")
+
     def details(*options):
         shown = re.sub(
             r"(?m)^\[IBM MQ connection.*\n( .*\n)*", "", tshark(path, "-O", "ibmmq", *options)
         )
-        return [
-            line
-            for line in shown.splitlines()
-            if not any(
-                link in line
-                for link in (*FROM_LATER_FRAMES, "[Flow", "[Unit of work", "slowest call")
-            )
-        ]
+        return [line for line in shown.splitlines() if not any(link in line for link in later)]
 
     def numbers(*options):
         """The request of a get has these only once its message is known."""

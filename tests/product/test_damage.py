@@ -53,7 +53,7 @@ def test_seeded_mutations(path):
 @pytest.mark.parametrize("path", ALL, ids=lambda path: path.stem)
 def test_every_capture_at_many_snap_lengths(path):
     capture, frames = Capture(), [*frames_in(path.read_bytes())]
-    for capture.snap_length in range(HEADERS_SIZE + 1, 1400, 3 + len(frames) // 2 * 2):
+    for capture.snap_length in range(HEADERS_SIZE + 1, 1400, min(3 + len(frames) // 2 * 2, 199)):
         for frame in frames:
             capture.add(from_another_client(frame, capture.snap_length))
     details = assert_survives(capture)

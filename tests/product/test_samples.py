@@ -292,3 +292,55 @@ def test_incidents(name):
     assert len(found["problems"]) == len(FINDINGS[name])
     for row in found["time_spent"] if name.startswith("slow-at") else []:
         assert [*row["seconds"].values()] == pytest.approx(SECONDS[row["appl"]], abs=0.1)
+
+
+MESSAGES = {"proxy": 1, "zos-backout": 1, "unlock": 1, "logical-order": 3}
+MESSAGES |= dict.fromkeys(("dead-twins", "fan-out", "same-id-gets", "pass-msg-id"), 2)
+MESSAGES |= {"skip-backout": 2}
+
+
+@pytest.mark.parametrize("name", MESSAGES)
+def test_identity(name):
+    dump = run("pcap2mq", SAMPLES / "identity" / f"{name}.pcap", check=False).stdout
+    assert len(messages(mq2pcap(dump))) == MESSAGES[name]
+
+
+SYMPTOMS = {
+    "ebcdic-labelled-819": ("warnings", "it is EBCDIC"),
+    "ebcdic-encoded-as-utf8": ("warnings", "encoded again"),
+    "utf16-wrong-byte-order": ("warnings", "little-endian UTF-16"),
+    "ascii-and-ebcdic-mixed": ("warnings", "12 bytes of ASCII"),
+    "packed-under-mqstr": ("warnings", "binary_as_text"),
+    "reply-copies-correlid": ("findings", "pricer must copy the request's MsgId"),
+    "reply-id-is-hex-text": ("findings", "hex text"),
+    "stale-msgid-in-get-loop": ("findings", "just removed"),
+    "get-2046-conflicting-options": ("failures", "MQGMO_BROWSE_FIRST and MQGMO_BROWSE_NEXT"),
+    "get-2036-not-open-for-browse": ("failures", "lacked MQOO_BROWSE"),
+    "get-2080-never-retried": ("warnings", "1024 bytes for a message of 5300"),
+    "get-2079-data-lost": ("warnings", "500 of the message's 8200"),
+    "get-2110-ascii-format-in-rfh2": ("warnings", "MQSTR written in ASCII"),
+    "ims-ll-byte-swapped": ("warnings", "other byte order it is 200"),
+    "utf16-bom-hidden": ("verdict", "No findings"),
+}
+
+
+@pytest.mark.parametrize("name", SYMPTOMS)
+def test_symptoms(name):
+    table, words = SYMPTOMS[name]
+    assert words in json.dumps(overview(SAMPLES / "symptoms" / f"{name}.pcap")[table])
+
+
+@pytest.mark.parametrize(
+    "name, lengths",
+    [
+        ("bold-marks-in-trace", [46]),
+        ("dump-on-one-line", [46]),
+        ("first-word-taken-as-offset", [46]),
+        ("two-row-records", [46, 46]),
+        ("python-ebcdic-blanks", [180]),
+        ("two-digit-offsets", [72]),
+    ],
+)
+def test_pastes(name, lengths):
+    capture = run("mq2pcap", SAMPLES / "symptoms" / f"{name}.txt").stdout
+    assert [*map(int, column(capture, "body.len"))] == lengths

@@ -12,7 +12,10 @@ from helpers.programs import ROOT, recipes
 SOURCES = [
     path for folder in ("common", "plugin", "tools") for path in (ROOT / folder).rglob("*.[ch]")
 ]
-INTERNALS = r"ref_type|PTREE_DATA|PNODE_FINFO|->(first|last)_child|(edt|pinfo)->last_frame|->fd\b|->data_src|->pi\b"
+INTERNALS = (
+    r"ref_type|PTREE_DATA|PNODE_FINFO|->(first|last)_child"
+    r"|(edt|pinfo)->last_frame|->fd\b|->data_src|->pi\b"
+)
 CHECKER = """#include <stdio.h>
 #include "common/row_check.h"
 int main(void)

@@ -61,7 +61,7 @@ def test_a_capture_that_ends_in_mid_packet_is_used_as_far_as_it_goes(tmp_path):
     where = f"cut short after frame {len([*frames_in(whole.read_bytes())])}"
     expected, found = (json.loads(call("mqreport --json {}", one).stdout) for one in (whole, cut))
     assert where in found["cut_short"] and expected["cut_short"] is None
-    apart = dict.fromkeys(("capture", "cut_short", "verdict"))
+    apart = dict.fromkeys(("capture", "cut_short", "verdict", "notes"))
     assert found | apart == expected | apart and "in what could be read" in found["verdict"]
     assert where in call("mqreport {}", cut).stdout.decode()
     for rule, status in (("", 2), ("--allow-incomplete", 0), ("--forbid ibmmq.chain", 1)):

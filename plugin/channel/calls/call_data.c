@@ -49,11 +49,23 @@ mq_span_t mq_take_data(mq_segment_t *segment, mq_span_t *at, proto_item *item, i
     return mq_take(at, length);
 }
 
-void mq_note_truncation(mq_span_t at, proto_item *item, int32_t returned, int32_t length)
+/* A program that offers no buffer at all only wants to discard the message. */
+void mq_note_truncation(mq_segment_t *segment, mq_span_t at, proto_item *item, int32_t returned,
+                        int32_t length)
 {
+    const char *text = wmem_strdup_printf(
+        at.pdu->pool, "The get returns %d of the message's %d bytes", returned, length);
+
     mq_mark_missing(at.pdu, MQ_CUT_BY_MQ);
-    mq_expert(at, item, MQ_EXPERT_truncated, "The get returns %d of the message's %d bytes",
-              returned, length);
+    segment->event.full_length = length;
+    if (segment->event.outcome.code == MQRC_TRUNCATED_MSG_ACCEPTED && returned > 0 &&
+        mq_call_of(segment)->has_options && !mq_is_browse(mq_call_of(segment))) {
+        mq_warn_of_truncation(
+            at, item,
+            wmem_strconcat(at.pdu->pool, text, ", and removes it: the rest is lost", NULL));
+    } else {
+        mq_expert(at, item, MQ_EXPERT_truncated, "%s", text);
+    }
 }
 
 /* Segments in logical order have no offsets, so nothing would show that one is missing. */

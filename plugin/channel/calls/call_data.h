@@ -19,7 +19,8 @@ void mq_keep_sure_bytes(mq_segment_t *segment, mq_span_t *at, proto_item *item, 
 mq_span_t mq_take_data(mq_segment_t *segment, mq_span_t *at, proto_item *item, int32_t length);
 
 /* Notes that a get returns only so much of a message of that length. */
-void mq_note_truncation(mq_span_t at, proto_item *item, int32_t returned, int32_t length);
+void mq_note_truncation(mq_segment_t *segment, mq_span_t at, proto_item *item, int32_t returned,
+                        int32_t length);
 
 mq_message_t *mq_new_carried_message(mq_segment_t *segment);
 

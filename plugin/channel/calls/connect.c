@@ -22,6 +22,16 @@ static bool names_a_connection(const mq_struct_t *target)
 }
 
 /* A reply may have an older FCNO in the room of the request's. */
+static void add_tag_text(const mq_struct_t *options, mq_field_t field)
+{
+    mq_span_t tag = mq_field_span(options, field);
+    const char *text = mq_has(options, field) ? mq_span_text(tag).text : "";
+
+    if (g_str_has_prefix(text, "MQCT")) {
+        mq_add_string(mq_nowhere(tag), MQFCNO_ConnTagText, text);
+    }
+}
+
 static void read_connect_options(mq_segment_t *segment)
 {
     mq_span_t *at = &segment->at;
@@ -33,6 +43,10 @@ static void read_connect_options(mq_segment_t *segment)
     }
     if (segment->is_reply) {
         mq_add(mq_first(mq_field_span(&options, MQFCNO_ConnTag), MQ_ID_SIZE), MQFCNO_ConnectionId);
+    }
+    if (mq_wants(options.span, MQFCNO_ConnTagText)) {
+        add_tag_text(&options, MQFCNO_ConnTag);
+        add_tag_text(&options, MQFCNO_ReturnedConnTag);
     }
     int spare = mq_left(*at) - mq_place(MQRECONNECT).size;
 

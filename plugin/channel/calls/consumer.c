@@ -193,7 +193,8 @@ void mq_read_async_message(mq_segment_t *segment)
         mq_take_data(segment, at, mq_item_of(&header, MQASYNC_DeliveredLength), delivered);
 
     if (delivered < length) {
-        mq_note_truncation(*at, mq_item_of(&header, MQASYNC_MessageLength), delivered, length);
+        mq_note_truncation(segment, *at, mq_item_of(&header, MQASYNC_MessageLength), delivered,
+                           length);
     }
     mq_carry(segment, &md, data);
 }

@@ -33,6 +33,7 @@ static void note_answer(mq_link_t *link, const mq_struct_t *id)
     int32_t technique = mq_int(id, MQID_MessageCompression);
 
     link->heartbeat = MAX(mq_int(id, MQID_HeartbeatInterval), 0);
+    link->longest_message = mq_int(id, MQID_MaxMsgLength);
     link->shared_conversations = mq_int(id, MQID_SharingConversations);
     link->compression = (uint8_t)(technique == MQTECH_EMPTY ? MQTECH_NONE : technique);
     link->is_fast =

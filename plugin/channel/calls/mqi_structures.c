@@ -70,6 +70,17 @@ static const char *topic_of(const mq_struct_t *owner, mq_field_t resolved, mq_fi
     return *topic ? topic : mq_text(owner, object);
 }
 
+static bool has_text_after_nul(const mq_struct_t *structure, mq_field_t field)
+{
+    const uint8_t *end = mq_raw(structure, field) + mq_rows[field].size;
+    const uint8_t *at = memchr(mq_raw(structure, field), 0, (size_t)mq_rows[field].size);
+
+    while (at && at < end && (*at == 0 || *at == mq_blank_of(structure->span.form))) {
+        at++;
+    }
+    return at && at < end;
+}
+
 static void learn_object(mq_segment_t *segment, const mq_struct_t *od)
 {
     int32_t type = mq_int(od, MQOD_ObjectType);
@@ -83,6 +94,9 @@ static void learn_object(mq_segment_t *segment, const mq_struct_t *od)
         mq_learn(segment, MQ_FOR_SEGMENT, (mq_context_t){.topic = topic});
     } else if (type == MQOT_Q) {
         mq_learn(segment, MQ_FOR_SEGMENT, (mq_context_t){.queue = mq_text(od, MQOD_ObjectName)});
+        if (mq_call_to_fill(segment) && mq_has(od, MQOD_ObjectName)) {
+            mq_call_to_fill(segment)->name_has_nul = has_text_after_nul(od, MQOD_ObjectName);
+        }
     }
 }
 

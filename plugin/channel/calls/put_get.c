@@ -174,7 +174,7 @@ void mq_read_got_data(mq_segment_t *segment, const mq_transfer_t *get, mq_span_t
         if (segment->crosses_loss && returned != mq_call_of(segment)->buffer_length) {
             mq_keep_sure_bytes(segment, at, item, length);
         }
-        mq_note_truncation(*at, item, returned, length);
+        mq_note_truncation(segment, *at, item, returned, length);
         length = returned;
     }
     mq_carry(segment, &get->md, mq_take_data(segment, at, item, length));

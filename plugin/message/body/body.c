@@ -14,6 +14,7 @@
 #include "message/body/jms.h"
 #include "message/body/markup.h"
 #include "message/body/masking.h"
+#include "message/body/mislabelling.h"
 #include "message/body/records.h"
 #include "message/body/trade.h"
 #include "tree/expert.h"
@@ -183,6 +184,11 @@ static const char *dissect_text(mq_message_t *message, body_t *body)
 {
     mq_span_t span = body->span;
 
+    if (mq_wants(span, MQBODY_BOM)) {
+        mq_add_if_any(
+            mq_first(span, mq_mark_length(mq_bytes(span).data, mq_captured(span), span.form)),
+            MQBODY_BOM);
+    }
     if (mq_wants(span, MQBODY_Text)) {
         mq_add_string(span, MQBODY_Text, mq_without_nuls(span.pdu->pool, text_of(body)));
     }
@@ -242,6 +248,8 @@ void mq_dissect_body(mq_message_t *message, mq_span_t data)
     message->body.is_text = !kind && (declared || (!payload && happens_to_be_text(&body)));
     if (!hides_header(&body) && declared) {
         check_text(&body);
+        message->body.is_mislabelled =
+            !kind && !payload && !message->body.records && mq_check_label(data);
     }
     if (message->body.is_text) {
         kind = dissect_text(message, &body);

@@ -74,8 +74,16 @@ static bool read_segment(segments_t *segments, mq_span_t *rest)
 
     mq_show(&segment);
     if (!valid && (mq_is_whole(&segment) || mq_check_overrun(*rest, segment.length))) {
-        mq_remark(&segment, MQIMS_LL, MQ_EXPERT_ims_segment, "LL is %d, not %d to %d", length,
-                  segment.length, mq_left(*rest));
+        int swapped = GUINT16_SWAP_LE_BE((uint16_t)length);
+
+        mq_remark(&segment, MQIMS_LL, MQ_EXPERT_ims_segment, "LL is %d, not %d to %d%s", length,
+                  segment.length, mq_left(*rest),
+                  swapped >= segment.length && swapped <= mq_left(*rest)
+                      ? wmem_strdup_printf(
+                            rest->pdu->pool,
+                            ". In the other byte order it is %d, which fits: check the Encoding",
+                            swapped)
+                      : "");
     }
     mq_span_t data = mq_rest(&segment);
 

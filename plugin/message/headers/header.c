@@ -245,6 +245,9 @@ static int read_header(mq_message_t *message, mq_span_t data, const kind_t *kind
                  "The %s needs %d bytes, but only %d are left", mq_rows[kind->id].name,
                  fixed->length, mq_left(data));
     }
+    if (kind->id == MQDLH && mq_has(fixed, MQDLH_Reason)) {
+        mq_note_dead_letter(message, fixed);
+    }
     message->ended = true;
     return mq_left(data);
 }

@@ -14,4 +14,7 @@ void mq_rfh2_rest(mq_header_t *header);
 void mq_rmh_rest(mq_header_t *header);
 void mq_xqh_rest(mq_header_t *header);
 
+/* An MQDLH tells its reason even where the rest of it is missing. */
+void mq_note_dead_letter(mq_message_t *message, mq_struct_t *dlh);
+
 #endif
