@@ -190,3 +190,32 @@ def test_a_dump_full_of_japanese(codec):
 def test_a_python_literal_of_ebcdic_blanks_is_no_ebcdic_file():
     letter = Message([dlh(2053, "Q", EBCDIC)], "A".ljust(900), form=EBCDIC)
     assert mq2pcap(repr(letter.data)) == mq2pcap(letter.data)
+
+
+def test_version_names_tshark_and_the_plugin():
+    release = re.search(r"\d+\.\d+\.\d+", run("tshark", "--version").stdout.decode())[0]
+    said = run("mqreport", "--version").stdout.decode()
+    assert f"\ntshark {release}, at " in said and re.search("is loaded from .*ibmmq", said)
+    assert b"No tshark was found" in run("mqreport", "--version", "--tshark=absent").stdout
+
+
+@not_under_wine("needs a shell script as tshark")
+@pytest.mark.parametrize(
+    "is_other_release, place, words",
+    [
+        (True, "shared", "loads only into its own release"),
+        (False, "shared", "tshark refuses it"),
+        (False, "own", "Run as root"),
+        (False, "elsewhere", "not installed"),
+    ],
+)
+def test_version_says_why_the_plugin_is_not_loaded(is_other_release, place, words, tmp_path):
+    (tmp_path / place / "epan").mkdir(parents=True)
+    (tmp_path / place / "epan" / "ibmmq.so").touch()
+    version = "echo 'TShark (Wireshark) 3.6.2'" if is_other_release else "tshark --version"
+    folders = f"Personal Plugins:\\t{tmp_path}/own\\nGlobal Plugins:  \\t{tmp_path}/shared\\n"
+    script = f'#!/bin/sh\ncase "$*" in --version) {version};; *folders) printf "{folders}";; esac\n'
+    (tmp_path / "fake").write_text(script)
+    (tmp_path / "fake").chmod(0o755)
+    said = run("mqreport", "--version", "--tshark", tmp_path / "fake").stdout.decode()
+    assert words in said and f"belongs in {tmp_path}/shared/epan" in said

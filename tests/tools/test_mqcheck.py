@@ -199,7 +199,7 @@ def test_a_killed_tool_leaves_no_file(command, tmp_path):
 @pytest.mark.parametrize("tool", ["mqcheck", "mq2pcap", "mqreport", "pcap2mq", "mqredact"])
 def test_help_version_and_man_page_agree(tool):
     version = re.search(r"ibmmq VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
-    assert run(tool, "--version").stdout.decode() == f"{tool} {version}\n"
+    assert run(tool, "--version").stdout.decode().startswith(f"{tool} {version}\n")
     page = (ROOT / "docs" / "man" / f"{tool}.1").read_text().replace("\\-", "-")
     options = set(re.findall(r"--[a-z-]+", run(tool, "--help").stdout.decode()))
     assert len(options) > 4 and [option for option in options if option not in page] == []

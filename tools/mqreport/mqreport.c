@@ -8,6 +8,7 @@
 #include "common/calendar.h"
 #include "common/escape.h"
 #include "common/json_reader.h"
+#include "tools/captures/installation.h"
 #include "tools/captures/join.h"
 #include "tools/captures/live.h"
 #include "tools/captures/merger.h"
@@ -274,4 +275,4 @@ const command_t mqreport_command = {
     .only_reports = true,
     .instead_of_inputs = &interface_name,
     .run = run,
-};
+    .after_version = describe_installation};

@@ -173,6 +173,9 @@ int run_command(const command_t *command, char **words)
     }
     if (wants_version) {
         printf("%s " MQ_VERSION "\n", command->name);
+        if (command->after_version) {
+            command->after_version(&arguments);
+        }
         return EXIT_SUCCESS;
     }
     sort_o_values(command);

@@ -30,6 +30,7 @@ typedef struct {
     bool only_reports;        /* so -o is always a preference, and a mistyped one is an error */
     char **instead_of_inputs; /* the value of an option that takes their place */
     int (*run)(const arguments_t *arguments);
+    void (*after_version)(const arguments_t *arguments); /* may be NULL */
 } command_t;
 
 /* A value is taken as bytes, so that it need not be valid in the locale. */
