@@ -7,6 +7,11 @@ build=${IBMMQ_BUILD_DIR:-$root/build}
 BUILD_PACKAGES=(cmake make gcc libc6-dev pkgconf tshark libwireshark-dev libwsutil-dev
     libwiretap-dev libglib2.0-dev zlib1g-dev liblz4-dev libicu-dev libpcap-dev)
 TEST_PACKAGES=(python3 python3-pytest python3-pytest-xdist jq openssl parallel gnucobol3)
+DNF_PACKAGES="cmake make gcc pkgconf wireshark-cli wireshark-devel glib2-devel zlib-devel \
+lz4-devel libicu-devel libpcap-devel"
+DNF_TEST_PACKAGES="python3-pytest python3-pytest-xdist jq openssl parallel gnucobol"
+BREW_PACKAGES="cmake pkgconf wireshark glib lz4 icu4c libpcap"
+BREW_TEST_PACKAGES="jq openssl parallel gnucobol (and, with pip, pytest and pytest-xdist)"
 
 die() {
     echo "${0##*/}: $*" >&2
@@ -23,10 +28,32 @@ as_root() {
     fi
 }
 
+# Without apt, nothing is installed. If a tool or a library is missing, this names the packages.
+name_packages() {
+    local tools=(cmake cc tshark pkg-config) dnf=$DNF_PACKAGES brew=$BREW_PACKAGES missing=() name
+    if [[ " $* " == *" python3-pytest "* ]]; then
+        tools+=(pytest jq openssl parallel cobc)
+        dnf+=" $DNF_TEST_PACKAGES" brew+=" $BREW_TEST_PACKAGES"
+    fi
+    for name in "${tools[@]}"; do
+        command -v "$name" >/dev/null || missing+=("$name")
+    done
+    for name in glib-2.0 liblz4; do
+        pkg-config --exists "$name" 2>/dev/null || missing+=("$name")
+    done
+    install_hint="With dnf, install: $dnf
+With Homebrew, install: $brew"
+    ((${#missing[@]} == 0)) || die "these are missing: ${missing[*]}
+$install_hint"
+}
+
 # Installs those of the named Debian packages that are missing.
 need_packages() {
     local missing=() package
-    command -v dpkg-query >/dev/null || return 0
+    if ! command -v dpkg-query >/dev/null; then
+        name_packages "$@"
+        return
+    fi
     for package; do
         dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
             missing+=("$package")
@@ -37,10 +64,14 @@ need_packages() {
 apt-get install -qq -y --no-install-recommends ${missing[*]}" >&2 </dev/null
 }
 
-# Configures and builds in a folder, and speaks only if that fails. Further arguments go to CMake.
+# Configures and builds in a folder, and speaks only of a failure or a warning.
+# Further arguments go to CMake.
 build_in() {
     local folder=$1 log
     shift
     log=$({ cmake -S "$root" -B "$folder" "$@" &&
-        cmake --build "$folder" --parallel "$(nproc)"; } 2>&1) || die "the build failed: $log"
+        cmake --build "$folder" --parallel "$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)"; } 2>&1) ||
+        die "the build failed: $log
+${install_hint:-}"
+    grep -A2 'has not been tested with Wireshark' <<<"$log" >&2 || true
 }
