@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(ibmmq VERSION 1.0.0 DESCRIPTION "IBM MQ dissector for Wireshark" LANGUAGES C)
 
 option(IBMMQ_WERROR "Treat compiler warnings as errors" OFF)
+option(IBMMQ_PUBLIC_ONLY "Use only the public interface of Wireshark, as on an untested release" OFF)
 option(IBMMQ_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(IBMMQ_COVERAGE "Build for gcov" OFF)
 option(IBMMQ_FUZZ "Build the libFuzzer targets; needs clang" OFF)
@@ -16,10 +17,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/dependencies.cmake)
+include(cmake/features.cmake)
 include(cmake/platform.cmake)
 include(cmake/compiler.cmake)
 
-add_compile_definitions(MQ_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(MQ_VERSION="${PROJECT_VERSION}" MQ_WIRESHARK_RELEASE="${WIRESHARK_RELEASE}")
 include_directories(. plugin)
 
 # What the plugin and the commands share. It needs nothing from epan.
@@ -40,6 +42,12 @@ include_directories("${PROJECT_BINARY_DIR}/generated")
 
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS fields/*.c plugin/*.c)
 list(REMOVE_ITEM plugin_sources ${shared_sources})
+# Some files come in pairs, of which only one uses the internals of epan.
+if(MQ_PUBLIC_ONLY)
+  list(FILTER plugin_sources EXCLUDE REGEX "_internal\\.c$")
+else()
+  list(FILTER plugin_sources EXCLUDE REGEX "_public\\.c$")
+endif()
 add_library(ibmmq_dissector OBJECT ${plugin_sources})
 target_link_libraries(ibmmq_dissector
   PUBLIC ibmmq::wireshark ibmmq::glib ibmmq::codecs ${platform_libraries})
@@ -61,7 +69,6 @@ if(WIN32)
   add_library(ibmmq-tools MODULE tools/main.c)
   set_target_properties(ibmmq-tools PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "$<1:bin>")
   add_executable(mqreport tools/windows/launcher.c)
-  target_compile_definitions(mqreport PRIVATE MQ_WIRESHARK_RELEASE="${WIRESHARK_RELEASE}")
   target_link_libraries(ibmmq-tools PRIVATE ibmmq_tool_parts ibmmq_shared)
 else()
   add_executable(mqreport tools/main.c)

@@ -27,7 +27,8 @@ record_t parse_record(char *line)
         }
     }
     if (count <= 0) {
-        g_clear_pointer(&tokens, g_free);
+        g_free(tokens);
+        tokens = NULL;
     }
     return (record_t){line, tokens};
 }

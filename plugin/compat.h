@@ -1,4 +1,4 @@
-/* Every difference between Wireshark 4.0, 4.4 and 4.6.
+/* Every difference between the releases of Wireshark. cmake/features.cmake tests for each.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -11,19 +11,12 @@
 
 #include <ws_version.h>
 
+#include <epan/dissectors/packet-tls.h>
 #include <epan/packet.h>
+#include <epan/stats_tree.h>
 #include <wsutil/str_util.h>
 
-#define MQ_WIRESHARK_AT_LEAST(major, minor)                                                        \
-    (WIRESHARK_VERSION_MAJOR > (major) ||                                                          \
-     (WIRESHARK_VERSION_MAJOR == (major) && WIRESHARK_VERSION_MINOR >= (minor)))
-
-/* internals.h reads structures that any release may change, so an untested one is refused. */
-#if WIRESHARK_VERSION_MAJOR != 4 ||                                                                \
-    (WIRESHARK_VERSION_MINOR != 0 && WIRESHARK_VERSION_MINOR != 4 && WIRESHARK_VERSION_MINOR != 6)
-#error                                                                                             \
-    "ibmmq knows Wireshark 4.0, 4.4 and 4.6. For another release, review compat.h and internals.h"
-#endif
+#include "ibmmq_features.h"
 
 /* On Windows, WS_DLL_PUBLIC_DEF exports only what is a part of Wireshark's own build. */
 #ifdef _WIN32
@@ -32,45 +25,87 @@
 #define MQ_EXPORT WS_DLL_PUBLIC_DEF
 #endif
 
-#if MQ_WIRESHARK_AT_LEAST(4, 4)
-
-#include <epan/dissectors/packet-tls.h>
-#include <wsutil/plugins.h>
-
-/* The boolean of preferences, heuristics and table callbacks. */
-typedef bool mq_ws_bool;
-#define MQ_PLUGINS_DESCRIBE_THEMSELVES 1
-#define MQ_STATS_TREE_PATH(name) "IBM MQ" STATS_TREE_MENU_SEPARATOR name
-#define MQ_FILTER_DATA , void *user_data _U_
-#define mq_register_conversation_filter(...) register_conversation_filter(__VA_ARGS__, NULL)
-#define mq_tls_application(heuristic_data) (((struct tlsinfo *)(heuristic_data))->app_handle)
-
+/* Wireshark went from gboolean to bool one interface at a time. */
+#if MQ_HEURISTICS_USE_BOOL
+typedef bool mq_heuristic_bool;
 #else
-
-typedef gboolean mq_ws_bool;
-#define MQ_PLUGINS_DESCRIBE_THEMSELVES 0
-#define MQ_STATS_TREE_PATH(name) "IBM MQ/" name
-#define MQ_FILTER_DATA
-#define mq_register_conversation_filter register_conversation_filter
-#define mq_tls_application(heuristic_data) ((dissector_handle_t *)(heuristic_data))
-
+typedef gboolean mq_heuristic_bool;
 #endif
 
-#if MQ_WIRESHARK_AT_LEAST(4, 6)
+#if MQ_TABLES_USE_BOOL
+typedef bool mq_table_bool;
+#else
+typedef gboolean mq_table_bool;
+#endif
+
+#if MQ_PREFERENCES_USE_BOOL
+typedef bool mq_preference_bool;
+#else
+typedef gboolean mq_preference_bool;
+#endif
+
+#if MQ_FILTERS_USE_BOOL
+typedef bool mq_filter_bool;
+#else
+typedef gboolean mq_filter_bool;
+#endif
+
+#if MQ_FILTERS_TAKE_DATA
+#define MQ_FILTER_DATA , void *user_data _U_
+#define mq_register_conversation_filter(...) register_conversation_filter(__VA_ARGS__, NULL)
+#else
+#define MQ_FILTER_DATA
+#define mq_register_conversation_filter register_conversation_filter
+#endif
+
+#ifdef STATS_TREE_MENU_SEPARATOR
+#define MQ_STATS_TREE_PATH(name) "IBM MQ" STATS_TREE_MENU_SEPARATOR name
+#else
+#define MQ_STATS_TREE_PATH(name) "IBM MQ/" name
+#endif
+
+#if MQ_HEURISTICS_GET_TLSINFO
+#define mq_tls_application(heuristic_data) (((struct tlsinfo *)(heuristic_data))->app_handle)
+#else
+#define mq_tls_application(heuristic_data) ((dissector_handle_t *)(heuristic_data))
+#endif
 
 /* How the start of a -z report says that it worked, or failed. */
+#if MQ_TAPS_REPORT_SUCCESS
 typedef bool mq_tap_started;
 #define MQ_TAP_STARTED() return true
 #define MQ_FAIL_TAP() return false
-#define mq_value_string_ext_new(...) value_string_ext_new(wmem_epan_scope(), __VA_ARGS__)
-
 #else
-
 typedef void mq_tap_started;
 #define MQ_TAP_STARTED()
 #define MQ_FAIL_TAP() exit(EXIT_FAILURE)
-#define mq_value_string_ext_new value_string_ext_new
-
 #endif
+
+#if MQ_VALUE_TABLES_TAKE_SCOPE
+#define mq_value_string_ext_new(...) value_string_ext_new(wmem_epan_scope(), __VA_ARGS__)
+#else
+#define mq_value_string_ext_new value_string_ext_new
+#endif
+
+static inline uint32_t mq_field_number(field_info *field)
+{
+#if MQ_FIELDS_POINT_TO_VALUES
+    return fvalue_get_uinteger(field->value);
+#else
+    return fvalue_get_uinteger(&field->value);
+#endif
+}
+
+/* Makes an export of this frame take the other along. */
+static inline void mq_depend_on_frame(packet_info *pinfo, uint32_t number)
+{
+    if (pinfo->num != 0) {
+#if MQ_FRAMES_HOLD_DEPENDENCIES
+        mark_frame_as_depended_upon(pinfo->fd, number);
+#else
+        mark_frame_as_depended_upon(pinfo, number);
+#endif
+    }
+}
 
 #endif

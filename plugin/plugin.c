@@ -79,6 +79,8 @@ void plugin_register(void)
 }
 
 #if MQ_PLUGINS_DESCRIBE_THEMSELVES
+#include <wsutil/plugins.h>
+
 MQ_EXPORT uint32_t plugin_describe(void);
 
 uint32_t plugin_describe(void)

@@ -19,9 +19,9 @@ typedef enum {
 } mq_finding_kind_t;
 
 typedef struct {
-    mq_ws_bool show_secrets;
-    mq_ws_bool stock_fields;
-    mq_ws_bool repair_tcp;
+    mq_preference_bool show_secrets;
+    mq_preference_bool stock_fields;
+    mq_preference_bool repair_tcp;
     unsigned default_ccsid;
     int exit_byte_order;    /* mq_choice_t: big-endian, little-endian */
     int exit_pointer_width; /* mq_choice_t: 32, 64 */

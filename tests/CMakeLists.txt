@@ -15,6 +15,10 @@ set_tests_properties(suite PROPERTIES
   TIMEOUT 3000
   ENVIRONMENT "IBMMQ_BUILD_DIR=${PROJECT_BINARY_DIR}")
 
+if(MQ_PUBLIC_ONLY)
+  set_property(TEST suite APPEND PROPERTY ENVIRONMENT "IBMMQ_PUBLIC_ONLY=1")
+endif()
+
 if(IBMMQ_SANITIZE)
   # tshark is not built with the sanitizer, so the tests load its runtime first.
   execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so

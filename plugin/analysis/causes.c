@@ -160,7 +160,7 @@ void mq_find_damaging_hop(const mq_event_t *event)
     const char *where = mq_is_put(call) ? "in the program that passed it on"
                         : before->is_transfer || event->is_transfer
                             ? "on the way over the channel"
-                            : "between that sighting and this one";
+                            : "between that frame and this one";
 
     if (before->content == 0 || before->is_mislabelled) {
         return;

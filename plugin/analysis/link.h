@@ -57,6 +57,11 @@ typedef struct {
     uint32_t first;  /* the sequence number of its first byte */
     uint32_t next;
     uint32_t acknowledged;
+    bool has_fin;
+    bool has_furthest;
+    uint32_t furthest; /* by all its packets and its peer's, even if the bytes were not captured */
+    enum { MQ_SHIFT_UNKNOWN, MQ_SHIFT_PENDING, MQ_SHIFT_KNOWN } shift_state;
+    uint32_t shift; /* from the numbers of Wireshark's TCP, which may be relative, to these */
     uint32_t packets_in_flight;
     uint64_t data_from;   /* the time of its first data */
     uint64_t sent_at;     /* its latest data, new or not */

@@ -27,7 +27,7 @@ static void keep(const mq_pdu_t *pdu, uint32_t key, uint32_t number)
     }
 }
 
-static mq_ws_bool has_conversation(packet_info *pinfo MQ_FILTER_DATA)
+static mq_filter_bool has_conversation(packet_info *pinfo MQ_FILTER_DATA)
 {
     return kept(pinfo, CONVERSATION_KEY) != 0;
 }
@@ -37,7 +37,7 @@ static char *conversation_filter(packet_info *pinfo MQ_FILTER_DATA)
     return g_strdup_printf("ibmmq.conversation == %u", kept(pinfo, CONVERSATION_KEY));
 }
 
-static mq_ws_bool has_flow(packet_info *pinfo MQ_FILTER_DATA)
+static mq_filter_bool has_flow(packet_info *pinfo MQ_FILTER_DATA)
 {
     return kept(pinfo, FLOW_KEY) != 0;
 }

@@ -8,10 +8,12 @@
  */
 #include "capture/capture.h"
 
+#include <epan/prefs-int.h>
+#include <epan/prefs.h>
 #include <wsutil/report_message.h>
 
 #include "capture/clock.h"
-#include "internals.h"
+#include "packets.h"
 
 /* One reading of a file by epan. */
 typedef struct {
@@ -36,6 +38,12 @@ static struct {
     void (*conclude)(mq_capture_t *capture);
     bool has_warned;
 } owner;
+
+static bool tcp_preference(const char *name)
+{
+    return prefs_get_bool_value(prefs_find_preference(prefs_find_module("tcp"), name),
+                                pref_current);
+}
 
 static void reset(void)
 {
@@ -66,8 +74,8 @@ static void reset(void)
     }
     capture->streams = g_ptr_array_new();
     capture->channels = mq_new_name_map();
-    capture->numbers_are_relative = mq_tcp_preference("analyze_sequence_numbers") &&
-                                    mq_tcp_preference("relative_sequence_numbers");
+    capture->numbers_are_relative =
+        tcp_preference("analyze_sequence_numbers") && tcp_preference("relative_sequence_numbers");
     capture->message_segments = mq_new_number_map();
     capture->before_changes = mq_new_name_map();
     capture->change_texts = mq_new_number_map();

@@ -4,7 +4,7 @@
  */
 #include "capture/store.h"
 
-#include "internals.h"
+#include "packets.h"
 
 #define LARGEST_RECORD 512
 

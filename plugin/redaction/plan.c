@@ -108,7 +108,9 @@ static void start_byte_map(mq_pdu_t *pdu)
     if (pdu->first_pass) {
         pdu->byte_map = wmem_new0(pdu->pool, mq_byte_map_t);
         pdu->byte_map->uses = wmem_array_new(pdu->pool, sizeof(mq_use_t));
-        pdu->top = mq_borrow_tree(&tree_owner);
+        /* This pass has no tree. In the one that we borrow, epan builds no item. */
+        tree_owner = tree_owner ? mq_emptied(tree_owner) : epan_dissect_new(NULL, true, false);
+        pdu->top = tree_owner->tree;
         pdu->visible = true;
     }
 }

@@ -6,19 +6,19 @@
  */
 #include "report/message_filter.h"
 
-#include "internals.h"
 #include "message/observer.h"
+#include "packets.h"
 
 static GArray *ids; /* of the fields that filters use */
 
-static void note_if_used(const header_field_info *info)
+static void note_if_used(proto_tree *tree, const header_field_info *info)
 {
-    if (info && mq_is_referenced(info)) {
+    if (info && mq_is_asked_for(tree, info->id)) {
         g_array_append_val(ids, info->id);
     }
 }
 
-static void find_ids(void)
+static void find_ids(proto_tree *tree)
 {
     void *protocols;
     void *fields;
@@ -26,10 +26,10 @@ static void find_ids(void)
     ids = g_array_new(FALSE, FALSE, sizeof(int));
     for (int id = proto_get_first_protocol(&protocols); id != -1;
          id = proto_get_next_protocol(&protocols)) {
-        note_if_used(proto_registrar_get_nth((unsigned)id));
+        note_if_used(tree, proto_registrar_get_nth((unsigned)id));
         for (const header_field_info *info = proto_get_first_protocol_field(id, &fields); info;
              info = proto_get_next_protocol_field(id, &fields)) {
-            note_if_used(info);
+            note_if_used(tree, info);
         }
     }
 }
@@ -45,7 +45,7 @@ static void mark_start(mq_pdu_t *pdu)
         return;
     }
     if (ids == NULL) {
-        find_ids();
+        find_ids(pdu->top);
     }
     unsigned *lengths = wmem_alloc_array(pdu->pool, unsigned, ids->len + 1);
 
@@ -65,17 +65,22 @@ static unsigned length_at(const mq_pdu_t *pdu, unsigned ordinal, unsigned index,
                : whole;
 }
 
-static GPtrArray own_items(const mq_pdu_t *pdu, const GPtrArray *all, unsigned index)
+static void append_stretch(GPtrArray *items, const GPtrArray *all, unsigned start, unsigned end)
 {
-    unsigned below = length_at(pdu, 1, index, all->len);
-    unsigned start = length_at(pdu, pdu->ordinal, index, all->len);
-    unsigned own = length_at(pdu, pdu->ordinal + 1, index, all->len) - start;
-    void **items = wmem_alloc_array(pdu->pool, void *, below + own + 1);
-
-    for (unsigned i = 0; i < below + own; i++) {
-        items[i] = all->pdata[i < below ? i : start + i - below];
+    for (unsigned i = start; i < end; i++) {
+        g_ptr_array_add(items, all->pdata[i]);
     }
-    return (GPtrArray){items, below + own};
+}
+
+/* Leaves only the PDU's own items and those of the layers below. Returns a copy of all of them. */
+static GPtrArray *narrow(GPtrArray *items, const mq_pdu_t *pdu, unsigned index)
+{
+    GPtrArray *all = g_ptr_array_copy(items, NULL, NULL);
+
+    g_ptr_array_set_size(items, (int)length_at(pdu, 1, index, all->len));
+    append_stretch(items, all, length_at(pdu, pdu->ordinal, index, all->len),
+                   length_at(pdu, pdu->ordinal + 1, index, all->len));
+    return all;
 }
 
 void mq_prepare_message_filters(void)
@@ -90,21 +95,18 @@ void mq_prepare_message_filters(void)
 
 bool mq_matches_alone(dfilter_t *filter, epan_dissect_t *edt, const mq_pdu_t *pdu)
 {
-    unsigned count = pdu->ordinal ? ids->len : 0;
-    GPtrArray *saved = wmem_alloc_array(pdu->pool, GPtrArray, count + 1);
+    unsigned count = pdu->ordinal && wmem_array_get_count(pdu->frame->marks) > 1 ? ids->len : 0;
+    GPtrArray **saved = wmem_alloc_array(pdu->pool, GPtrArray *, count + 1);
 
     for (unsigned i = 0; i < count; i++) {
-        GPtrArray *items = items_of(pdu->top, i);
-
-        if (items) {
-            saved[i] = mq_swap_items(items, own_items(pdu, items, i));
-        }
+        saved[i] = items_of(pdu->top, i) ? narrow(items_of(pdu->top, i), pdu, i) : NULL;
     }
     bool matches = dfilter_apply_edt(filter, edt);
 
     for (unsigned i = 0; i < count; i++) {
-        if (items_of(pdu->top, i)) {
-            mq_swap_items(items_of(pdu->top, i), saved[i]);
+        if (saved[i]) {
+            g_ptr_array_set_size(items_of(pdu->top, i), 0);
+            g_ptr_array_extend_and_steal(items_of(pdu->top, i), saved[i]);
         }
     }
     return matches;

@@ -58,7 +58,7 @@ static void write_overview(stats_tree *tree, const packet_info *pinfo)
         tick_stat_node(tree, "The overview needs the whole capture: give tshark -2", 0, false);
         return;
     }
-    if (mq_has_filter(tree)) {
+    if (mq_may_have_filter(tree)) {
         tick_stat_node(tree, "This is the whole capture. For a part, use -z ibmmq,overview,FILTER",
                        0, false);
     }

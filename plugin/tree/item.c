@@ -39,14 +39,14 @@ static const hf_register_info *first_referenced(const hf_register_info *entry,
     if (limit - entry >= RUN) {
         const hf_register_info *last = limit - RUN;
 
-        while (entry < last && !mq_is_any_referenced(entry, RUN)) {
+        while (entry < last && !mq_may_any_be_referenced(entry, RUN)) {
             entry += RUN;
         }
-        if (entry >= last && !mq_is_any_referenced(last, RUN)) {
+        if (entry >= last && !mq_may_any_be_referenced(last, RUN)) {
             return limit;
         }
     }
-    while (entry < limit && !mq_is_referenced(&entry->hfinfo)) {
+    while (entry < limit && !mq_may_be_referenced(&entry->hfinfo)) {
         entry++;
     }
     return entry;

@@ -14,7 +14,7 @@
 
 static inline bool mq_wants_info(mq_span_t span, const header_field_info *info)
 {
-    return span.tree && (span.pdu->visible || mq_is_referenced(info));
+    return span.tree && (span.pdu->visible || mq_may_be_referenced(info));
 }
 
 static inline bool mq_wants(mq_span_t span, mq_field_t field)

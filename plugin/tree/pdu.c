@@ -7,7 +7,7 @@
 #include <epan/proto_data.h>
 
 #include "capture/clock.h"
-#include "internals.h"
+#include "packets.h"
 #include "tree/registry.h"
 
 #define ITEMS_PER_PDU 60

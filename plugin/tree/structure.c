@@ -76,18 +76,28 @@ mq_span_t mq_field_span(const mq_struct_t *structure, mq_field_t field)
     return span;
 }
 
+typedef struct {
+    const header_field_info *info;
+    proto_item *found;
+} search_t;
+
+static void match_child(proto_node *child, void *data)
+{
+    search_t *search = data;
+
+    if (search->found == NULL && mq_item_is(child, search->info)) {
+        search->found = child;
+    }
+}
+
 proto_item *mq_item_of(const mq_struct_t *structure, mq_field_t field)
 {
-    proto_tree *tree = structure->span.tree;
+    search_t search = {mq_info(field), NULL};
 
     if (structure->span.pdu->visible) {
-        for (proto_item *child = mq_first_child(tree); child; child = mq_next_sibling(child)) {
-            if (mq_item_is(child, mq_info(field))) {
-                return child;
-            }
-        }
+        proto_tree_children_foreach(structure->span.tree, match_child, &search);
     }
-    return tree;
+    return search.found ? search.found : structure->span.tree;
 }
 
 mq_struct_t mq_charv(const mq_struct_t *owner, mq_field_t field)

@@ -7,10 +7,10 @@
 
 #include <string.h>
 
-#include <ws_version.h>
 #include <wsutil/wslog.h>
 
-#define RECORD_HAS_BUFFER (WIRESHARK_VERSION_MAJOR * 100 + WIRESHARK_VERSION_MINOR >= 406)
+#include "ibmmq_features.h"
+
 #define USUAL_PACKET 2048
 
 static bool open_as(reader_t *reader, const char *path, unsigned type)
@@ -32,7 +32,7 @@ bool reader_open(reader_t *reader, const char *path, bool is_pcap_only)
         is_ready = true;
     }
     *reader = (reader_t){0};
-#if RECORD_HAS_BUFFER
+#if MQ_RECORDS_HOLD_DATA
     wtap_rec_init(&reader->record, USUAL_PACKET);
 #else
     wtap_rec_init(&reader->record);
@@ -59,7 +59,7 @@ const uint8_t *reader_next(reader_t *reader)
     gint64 offset;
 
     wtap_rec_reset(&reader->record);
-#if RECORD_HAS_BUFFER
+#if MQ_RECORDS_HOLD_DATA
     Buffer *buffer = &reader->record.data;
     bool is_read = wtap_read(reader->file, &reader->record, &reader->error, &details, &offset);
 #else
@@ -77,7 +77,7 @@ bool reader_dump(reader_t *reader, wtap_dumper *dumper, const uint8_t *bytes, in
 {
     char *details = NULL;
 
-#if RECORD_HAS_BUFFER
+#if MQ_RECORDS_HOLD_DATA
     memmove(ws_buffer_start_ptr(&reader->record.data), bytes,
             reader->record.rec_header.packet_header.caplen);
     bool is_written = wtap_dump(dumper, &reader->record, error, &details);

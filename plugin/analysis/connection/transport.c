@@ -197,6 +197,46 @@ static void follow_window(mq_link_t *link, int side, const mq_tcp_packet_t *pack
     own->full_since = packet->window > 0 ? 0 : own->full_since ? own->full_since : packet->time;
 }
 
+static void reach(mq_end_t *end, uint32_t sequence)
+{
+    if (!end->has_furthest || distance(end->furthest, sequence) > 0) {
+        end->has_furthest = true;
+        end->furthest = sequence;
+    }
+}
+
+static void follow_progress(mq_end_t *own, mq_end_t *peer, const mq_tcp_packet_t *packet)
+{
+    if (own->shift_state == MQ_SHIFT_PENDING) {
+        own->shift_state = MQ_SHIFT_KNOWN;
+        own->shift += packet->sequence;
+    }
+    own->has_fin |= (packet->flags & TH_FIN) != 0;
+    reach(own, packet->sequence + packet->length + (packet->flags & (TH_SYN | TH_FIN) ? 1 : 0));
+    if (packet->flags & TH_ACK) {
+        reach(peer, packet->acknowledgement);
+    }
+}
+
+void mq_note_shown_sequence(mq_end_t *end, uint32_t sequence)
+{
+    if (end->shift_state != MQ_SHIFT_KNOWN) {
+        end->shift_state = MQ_SHIFT_PENDING;
+        end->shift = 0 - sequence;
+    }
+}
+
+bool mq_went_further(const mq_link_t *link, int side, uint32_t shown)
+{
+    const mq_end_t *end = &link->ends[side];
+    bool has_fin = link->ends[0].has_fin || link->ends[1].has_fin;
+
+    if (end->shift_state == MQ_SHIFT_KNOWN) {
+        return distance(shown + end->shift, end->furthest) > has_fin;
+    }
+    return end->has_syn ? distance(end->first, end->furthest) > has_fin : end->has_data;
+}
+
 void mq_follow_packet(mq_link_t *link, int side, const mq_tcp_packet_t *packet)
 {
     mq_end_t *own = &link->ends[side];
@@ -214,6 +254,7 @@ void mq_follow_packet(mq_link_t *link, int side, const mq_tcp_packet_t *packet)
     link->last_frame = packet->frame;
     link->last_time = MAX(link->last_time, packet->time);
     follow_ip_header(own, packet);
+    follow_progress(own, peer, packet);
     if (packet->flags & TH_RST) {
         link->is_damaged |= own->has_data && distance(own->next, packet->sequence) > 1;
         return;

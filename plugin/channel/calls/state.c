@@ -48,8 +48,7 @@ static bool carries(const mq_connection_t *connection, const packet_info *pinfo)
 {
     int side = mq_side_of(connection, pinfo);
 
-    return mq_last_frame_of(connection->of_epan) == pinfo->num &&
-           pinfo->srcport == connection->ports[side] &&
+    return mq_is_current(connection->of_epan, pinfo) && pinfo->srcport == connection->ports[side] &&
            pinfo->destport == connection->ports[!side] &&
            addresses_equal(&pinfo->src, &connection->addresses[side]) &&
            addresses_equal(&pinfo->dst, &connection->addresses[!side]);

@@ -5,6 +5,9 @@
  */
 #include "channel/stream/framing.h"
 
+#include <epan/dissectors/packet-tcp.h>
+
+#include "analysis/connection/transport.h"
 #include <epan/conversation.h>
 #include <epan/dissectors/packet-tcp.h>
 #include <epan/dissectors/packet-tls.h>
@@ -84,6 +87,9 @@ static int take_packet(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
         }
         if (tcp) {
             stream->last_offset = mq_file_offset(pinfo);
+            mq_note_shown_sequence(
+                &packet.connection->link->ends[packet.side ^ packet.connection->link_side],
+                tcp->seq);
             mq_order(&packet, (mq_tcp_numbers_t){tcp->seq, tcp->lastackseq, tcp->flags & TH_ACK});
         } else {
             mq_cut(&stream->directions[packet.side].cutter, &packet, 0);
@@ -196,7 +202,7 @@ static bool is_near_start(const packet_info *pinfo, uint32_t sequence)
     return sequence - first->sequence <= SEARCHED_BYTES;
 }
 
-static mq_ws_bool guess_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
+static mq_heuristic_bool guess_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
 {
     const struct tcpinfo *tcp = data;
     bool search = tcp && !PINFO_FD_VISITED(pinfo) && is_near_start(pinfo, tcp->seq);
@@ -206,7 +212,7 @@ static mq_ws_bool guess_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
            (mq_matches_stock_heuristic(mq_captured_bytes(tvb)) && leave_as_data(tvb, pinfo, tree));
 }
 
-static mq_ws_bool guess_tls(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
+static mq_heuristic_bool guess_tls(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
 {
     mq_match_t match = mq_match_tsh(mq_captured_bytes(tvb), MQ_TSH_UNEXPECTED);
     const mq_connection_t *known = mq_known_connection(pinfo);

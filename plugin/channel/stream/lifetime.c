@@ -4,10 +4,12 @@
  */
 #include "channel/stream/lifetime.h"
 
+#include "analysis/connection/transport.h"
 #include "analysis/publish.h"
 #include "channel/stream/carry_over.h"
 #include "channel/stream/ordering.h"
 #include "channel/stream/pieces.h"
+#include "internals.h"
 
 static void free_held_packets(void *data)
 {
@@ -22,8 +24,7 @@ mq_stream_t *mq_stream_of(mq_connection_t *connection)
     if (connection->stream == NULL) {
         connection->stream = wmem_new0(wmem_file_scope(), mq_stream_t);
         connection->stream->connection = connection;
-        connection->stream->tcp =
-            conversation_get_proto_data(connection->of_epan, proto_get_id_by_filter_name("tcp"));
+
         g_ptr_array_set_free_func(connection->capture->streams, free_held_packets);
         g_ptr_array_add(connection->capture->streams, connection->stream);
         if (mq_preferences.keeps_names) {
@@ -37,18 +38,15 @@ mq_stream_t *mq_stream_of(mq_connection_t *connection)
 static void complete_link(const mq_stream_t *stream)
 {
     mq_link_t *link = stream->connection->link;
-    mq_tcp_flags_t flags = mq_tcp_flags(stream->tcp);
 
     link->is_tls |= stream->is_encrypted;
-    link->is_closed = flags.fin || flags.reset;
+    link->is_closed = link->close.frame != 0;
     link->losses = stream->connection->losses;
     for (int side = 0; side < 2; side++) {
         const mq_direction_t *own = &stream->directions[side];
-        uint32_t reached;
-        bool known = mq_tcp_reached(own->flow, stream->directions[!side].flow, &reached);
+        int end = side ^ stream->connection->link_side;
 
-        reached -= known && stream->tcp_counts_raw ? mq_tcp_base(own->flow) : 0;
-        if (!known || (own->started && (int32_t)(reached - own->seen) > flags.fin)) {
+        if (!link->ends[end].is_seen || (own->started && mq_went_further(link, end, own->seen))) {
             link->losses.sides[side]++;
         }
     }
@@ -63,7 +61,7 @@ void mq_finish_streams(mq_capture_t *capture)
 
     for (unsigned i = 0; i < capture->streams->len; i++) {
         mq_stream_t *stream = capture->streams->pdata[i];
-        mq_packet_t now = {.pinfo = mq_new_unseen_packet(pool, NULL),
+        mq_packet_t now = {.pinfo = mq_new_unseen_packet(pool),
                            .tvb = tvb_new_real_data((const uint8_t *)"", 0, 0)};
 
         now.shared = mq_frame(now.pinfo);

@@ -5,6 +5,8 @@
  */
 #include "channel/stream/repair.h"
 
+#include <epan/dissectors/packet-tcp.h>
+
 #include "channel/stream/framing.h"
 #include "channel/stream/ordering.h"
 #include "channel/stream/pieces.h"

@@ -130,11 +130,7 @@ void mq_find_start(mq_stream_t *stream, const mq_packet_t *packet, mq_tcp_number
     mq_direction_t *own = &stream->directions[packet->side];
     mq_direction_t *other = &stream->directions[!packet->side];
 
-    own->flow = mq_tcp_flow(stream->tcp, true);
-    other->flow = mq_tcp_flow(stream->tcp, false);
-    stream->tcp_counts_raw =
-        mq_tcp_counts_raw(own->flow, numbers.sequence + tvb_reported_length(packet->tvb));
-    if (packet->capture->numbers_are_relative && mq_tcp_flags(stream->tcp).syn &&
+    if (packet->capture->numbers_are_relative && stream->connection->link->syns > 0 &&
         !stream->is_tunnelled &&
         mq_server_of(stream->connection->link)->opening != MQ_OPENS_OTHERWISE) {
         start_direction(own, 1);

@@ -6,11 +6,10 @@
 #define MQ_STREAM_H
 
 #include "channel/stream/cutter.h"
-#include "internals.h"
+#include "packets.h"
 
 typedef struct {
     mq_cutter_t cutter;
-    const tcp_flow_t *flow;
     bool started;
     int early_acks; /* that moved on before it had started */
     uint32_t seen;  /* the sequence number after its latest bytes */
@@ -24,12 +23,10 @@ typedef struct {
 typedef struct mq_stream {
     mq_connection_t *connection;
     mq_direction_t directions[2];
-    const struct tcp_analysis *tcp;
     uint64_t last_offset; /* in the file, of the latest frame that TCP has handed on */
-    bool tcp_counts_raw;
-    bool is_abandoned; /* another protocol has answered */
-    bool is_tunnelled; /* another protocol came first */
-    bool is_encrypted; /* the cutters get what TLS has decrypted, not what TCP carries */
+    bool is_abandoned;    /* another protocol has answered */
+    bool is_tunnelled;    /* another protocol came first */
+    bool is_encrypted;    /* the cutters get what TLS has decrypted, not what TCP carries */
 } mq_stream_t;
 
 #endif

@@ -1,18 +1,15 @@
-/* Wireshark's TLS and X.509 dissectors read each record once more, into a tree that nobody sees, as
- * if on a later pass. This reads their fields.
+/* Takes what the analysis needs from the fields of TLS handshakes and alerts.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
 #include "channel/stream/tls_handshake.h"
 
-#include <epan/exceptions.h>
-
 #include "analysis/connection/encryption.h"
 #include "channel/stream/tls.h"
+#include "channel/stream/tls_fields.h"
 #include "common/calendar.h"
 #include "common/tls_record.h"
-#include "internals.h"
 
 #define CIPHERS_NAMED 6
 #define SIZE_OF_UTC_TIME 13
@@ -33,22 +30,20 @@ typedef struct {
     bool has_certificate; /* the first of the chain has been read */
 } reader_t;
 
-static const char *text_of(const field_info *field)
+static const char *text_of(const mq_tls_field_t *field)
 {
-    int length;
-    const char *bytes = (const char *)mq_field_bytes(field, &length);
-    char *valid = g_utf8_make_valid(bytes, length);
+    char *valid = g_utf8_make_valid((const char *)field->bytes.data, field->bytes.length);
     const char *text = wmem_strdup(wmem_file_scope(), valid);
 
     g_free(valid);
     return text;
 }
 
-static void take_type(reader_t *reader, field_info *field)
+static void take_type(reader_t *reader, const mq_tls_field_t *field)
 {
     mq_tls_end_t *end = &reader->link->tls->ends[reader->side];
 
-    reader->message = mq_field_number(field);
+    reader->message = field->number;
     end->has_hello |=
         reader->message == MQ_TLS_CLIENT_HELLO || reader->message == MQ_TLS_SERVER_HELLO;
     end->has_certificate_message |= reader->message == CERTIFICATE;
@@ -58,20 +53,20 @@ static void take_type(reader_t *reader, field_info *field)
     }
 }
 
-static void take_version(reader_t *reader, field_info *field)
+static void take_version(reader_t *reader, const mq_tls_field_t *field)
 {
     mq_tls_t *tls = reader->link->tls;
     uint16_t *version =
         reader->message == MQ_TLS_CLIENT_HELLO ? &tls->newest_offered : &tls->version;
 
-    if (mq_field_number(field) <= MQ_TLS_1_3) {
-        *version = (uint16_t)MAX(*version, mq_field_number(field));
+    if (field->number <= MQ_TLS_1_3) {
+        *version = (uint16_t)MAX(*version, field->number);
     }
 }
 
-static void take_cipher(reader_t *reader, field_info *field)
+static void take_cipher(reader_t *reader, const mq_tls_field_t *field)
 {
-    uint16_t cipher = (uint16_t)mq_field_number(field);
+    uint16_t cipher = (uint16_t)field->number;
     const char *name = mq_cipher_spec(cipher) ? mq_cipher_spec(cipher) : mq_cipher_name(cipher);
 
     if (reader->message == MQ_TLS_SERVER_HELLO) {
@@ -81,7 +76,7 @@ static void take_cipher(reader_t *reader, field_info *field)
     }
 }
 
-static void take_server_name(reader_t *reader, field_info *field)
+static void take_server_name(reader_t *reader, const mq_tls_field_t *field)
 {
     const char *name = text_of(field);
 
@@ -95,47 +90,47 @@ static void take_server_name(reader_t *reader, field_info *field)
     }
 }
 
-static void take_alert_level(reader_t *reader, field_info *field)
+static void take_alert_level(reader_t *reader, const mq_tls_field_t *field)
 {
-    reader->alert_level = mq_field_number(field);
+    reader->alert_level = field->number;
 }
 
-static void take_alert(reader_t *reader, field_info *field)
+static void take_alert(reader_t *reader, const mq_tls_field_t *field)
 {
     mq_tls_t *tls = reader->link->tls;
 
     if (reader->alert_level == FATAL && tls->alert < 0) {
-        tls->alert = (int)mq_field_number(field);
+        tls->alert = (int)field->number;
         tls->alert_side = reader->side;
     }
 }
 
-static void start_issuer(reader_t *reader, field_info *field _U_)
+static void start_issuer(reader_t *reader, const mq_tls_field_t *field _U_)
 {
     reader->name = reader->has_certificate ? NULL : reader->names[0];
 }
 
-static void start_subject(reader_t *reader, field_info *field _U_)
+static void start_subject(reader_t *reader, const mq_tls_field_t *field _U_)
 {
     reader->name = reader->has_certificate ? NULL : reader->names[1];
 }
 
-static void end_subject(reader_t *reader, field_info *field _U_)
+static void end_subject(reader_t *reader, const mq_tls_field_t *field _U_)
 {
     reader->name = NULL;
     reader->has_certificate = true;
 }
 
 /* The usual attributes of a name are 2.5.4 and one more number. */
-static void take_attribute_type(reader_t *reader, field_info *field)
+static void take_attribute_type(reader_t *reader, const mq_tls_field_t *field)
 {
     static const char *const keys[] = {
         [3] = "CN=", [6] = "C=", [7] = "L=", [8] = "ST=", [10] = "O=", [11] = "OU="};
-    int length;
-    const uint8_t *id = mq_field_bytes(field, &length);
-    const char *key = length == 3 && id[0] == 0x55 && id[1] == 4 && id[2] < G_N_ELEMENTS(keys)
-                          ? keys[id[2]]
-                          : NULL;
+    const uint8_t *id = field->bytes.data;
+    const char *key =
+        field->bytes.length == 3 && id[0] == 0x55 && id[1] == 4 && id[2] < G_N_ELEMENTS(keys)
+            ? keys[id[2]]
+            : NULL;
 
     if (reader->name) {
         wmem_strbuf_append_printf(reader->name, "%s%s",
@@ -144,7 +139,7 @@ static void take_attribute_type(reader_t *reader, field_info *field)
 }
 
 /* A UTCTime has two digits for the years from 1950 to 2049. */
-static void take_time(reader_t *reader, field_info *field)
+static void take_time(reader_t *reader, const mq_tls_field_t *field)
 {
     mq_certificate_t *certificate = &reader->link->tls->ends[reader->side].certificate;
     const char *text = text_of(field);
@@ -160,7 +155,7 @@ static void take_time(reader_t *reader, field_info *field)
 
 static const struct {
     const char *field;
-    void (*take)(reader_t *reader, field_info *field);
+    void (*take)(reader_t *reader, const mq_tls_field_t *field);
 } takers[] = {
     {"tls.handshake.type", take_type},
     {"tls.handshake.version", take_version},
@@ -177,38 +172,18 @@ static const struct {
     {"x509af.generalizedTime", take_time},
 };
 
-static void take_field(void *item, void *context)
+static void take_field(const mq_tls_field_t *field, void *context)
 {
-    field_info *field = item;
     reader_t *reader = context;
-    const header_field_info *info = mq_info_of(field);
 
     for (size_t i = 0; i < G_N_ELEMENTS(takers); i++) {
-        if (strcmp(info->abbrev, takers[i].field) == 0) {
+        if (strcmp(field->name, takers[i].field) == 0) {
             takers[i].take(reader, field);
         }
     }
-    if (reader->name && info->type == FT_STRING && g_str_has_prefix(info->abbrev, "x509sat.")) {
+    if (reader->name && field->is_text && g_str_has_prefix(field->name, "x509sat.")) {
         wmem_strbuf_append(reader->name, text_of(field));
     }
-}
-
-static GPtrArray *fields_of(tvbuff_t *record, packet_info *pinfo, epan_dissect_t *lender)
-{
-    packet_info *copy = mq_new_revisited_packet(pinfo);
-
-    mq_set_packet_of(mq_tree_of(lender), copy);
-    TRY
-    {
-        call_dissector_only(find_dissector("tls"), record, copy, mq_tree_of(lender), NULL);
-    }
-    CATCH_NONFATAL_ERRORS
-    {
-        /* The fields before the damage are still there. */
-    }
-    ENDTRY;
-    mq_release_packet(copy);
-    return proto_all_finfos(mq_tree_of(lender));
 }
 
 void mq_read_clear_record(mq_link_t *link, int side, wmem_array_t *record, tvbuff_t *frame,
@@ -216,18 +191,13 @@ void mq_read_clear_record(mq_link_t *link, int side, wmem_array_t *record, tvbuf
 {
     wmem_allocator_t *pool = pinfo->pool;
     unsigned size = wmem_array_get_count(record);
-    epan_dissect_t *lender = epan_dissect_new(NULL, true, true);
-    GPtrArray *fields =
-        fields_of(tvb_new_child_real_data(
-                      frame, wmem_memdup(pool, wmem_array_get_raw(record), size), size, (int)size),
-                  pinfo, lender);
+    tvbuff_t *tvb = tvb_new_child_real_data(
+        frame, wmem_memdup(pool, wmem_array_get_raw(record), size), size, (int)size);
     reader_t reader = {mq_capture_of(pinfo), link, side, .offered = wmem_strbuf_new(pool, ""),
                        .names = {wmem_strbuf_new(pool, ""), wmem_strbuf_new(pool, "")}};
     mq_certificate_t *certificate = &link->tls->ends[side].certificate;
 
-    g_ptr_array_foreach(fields, take_field, &reader);
-    g_ptr_array_free(fields, TRUE);
-    epan_dissect_free(lender);
+    mq_for_each_tls_field(tvb, pinfo, take_field, &reader);
     if (reader.ciphers > CIPHERS_NAMED) {
         wmem_strbuf_append_printf(reader.offered, " and %u more", reader.ciphers - CIPHERS_NAMED);
     }

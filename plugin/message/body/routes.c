@@ -13,7 +13,7 @@ UAT_CSTRING_CB_DEF(route, qualifier, mq_route_t)
 UAT_CSTRING_CB_DEF(route, target, mq_route_t)
 
 /* Whether the target exists is asked later, so the table still loads where it is missing. */
-static mq_ws_bool check_route(void *record, char **error)
+static mq_table_bool check_route(void *record, char **error)
 {
     mq_route_t *route = record;
     bool named = route->target && *g_strstrip(route->target);

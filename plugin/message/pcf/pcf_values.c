@@ -127,7 +127,7 @@ void mq_read_pcf_value(const mq_pcf_values_t *values, mq_span_t span, int index)
     }
     if (span.pdu->visible) {
         /* An expert item below it has to stay in sight. */
-        if (named && plain && mq_item_is(plain, mq_info(values->field)) && !mq_first_child(plain)) {
+        if (named && plain && mq_item_is(plain, mq_info(values->field)) && !mq_last_child(plain)) {
             proto_item_set_hidden(plain);
         }
         label(values, named, value, index);

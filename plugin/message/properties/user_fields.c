@@ -61,7 +61,7 @@ static char *why_unusable(const char *property)
     return why;
 }
 
-static mq_ws_bool check_row(void *record, char **error)
+static mq_table_bool check_row(void *record, char **error)
 {
     row_t *row = record;
 

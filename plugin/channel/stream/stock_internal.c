@@ -8,9 +8,10 @@
 #include <string.h>
 
 #include <epan/exceptions.h>
+#include <epan/prefs-int.h>
 
+#include "channel/stream/sandbox.h"
 #include "channel/stream/tsh.h"
-#include "internals.h"
 #include "preferences.h"
 #include "tree/secret.h"
 
@@ -44,7 +45,7 @@ void mq_find_stock(void)
 static bool is_wanted(const mq_pdu_t *pdu)
 {
     for (size_t i = 0; pdu->top && i < G_N_ELEMENTS(protocols); i++) {
-        if (pdu->visible || (protocols[i] && mq_is_referenced(protocols[i]))) {
+        if (pdu->visible || (protocols[i] && mq_may_be_referenced(protocols[i]))) {
             return true;
         }
     }
@@ -108,7 +109,7 @@ static void call_and_catch(tvbuff_t *tvb, packet_info *sandbox, proto_tree *tree
 {
     TRY
     {
-        mq_call_heuristic(stock, tvb, sandbox, tree);
+        stock->dissector(tvb, sandbox, tree, NULL);
     }
     CATCH_ALL
     {
@@ -131,14 +132,14 @@ static bool is_sole_segment(tvbuff_t *tvb)
 
 static void call_in_sandbox(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
 {
-    packet_info *sandbox = mq_new_unseen_packet(pinfo->pool, pinfo);
-    bool reassembles = mq_swap_preference(reassembly, false);
+    packet_info *sandbox = mq_new_sandbox(pinfo);
+    bool reassembles = prefs_get_bool_value(reassembly, pref_current);
 
-    mq_swap_preference(reassembly, reassembles && is_sole_segment(tvb));
+    prefs_set_bool_value(reassembly, reassembles && is_sole_segment(tvb), pref_current);
     mq_set_packet_of(tree, sandbox);
     call_and_catch(tvb, sandbox, tree);
     mq_set_packet_of(tree, pinfo);
-    mq_swap_preference(reassembly, reassembles);
+    prefs_set_bool_value(reassembly, reassembles, pref_current);
     mq_release_packet(sandbox);
 }
 
@@ -158,7 +159,7 @@ void mq_add_stock_fields(const mq_segment_t *segment, mq_span_t root, mq_span_t 
     if (!segment->is_part) {
         call_in_sandbox(segment_for_stock(segment, root, body), pdu->pinfo, pdu->top);
     }
-    for (proto_item *item = mq_next_sibling(ours); item; item = mq_next_sibling(item)) {
+    for (proto_item *item = ours->next; item; item = item->next) {
         proto_item_set_hidden(item);
     }
 }
