@@ -31,6 +31,7 @@ Generated from the plugin by `scripts/field_reference.py`.
 - Text is UTF-8 without its padding, so `==` works. A number with a constant can be compared by
   name: `ibmmq.reason == "MQRC_NOT_AUTHORIZED"`.
 - A marker says that a structure is present.
+- A field without a meaning has the name and the meaning that it has in IBM's documentation.
 - A flag bit is present only when it is set. Write `ibmmq.pmo.options.syncpoint` for a set bit, and
   `ibmmq.pmo && !ibmmq.pmo.options.syncpoint` for a clear one; `== 0` matches nothing.
 - Links to later frames (`response_in`, `reply_in`, `report_in`, `joined_in`) need `tshark -2`.

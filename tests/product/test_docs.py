@@ -102,6 +102,14 @@ def test_the_field_reference_is_current():
     assert generated == (ROOT / "docs" / "fields.md").read_text()
 
 
+def test_the_field_reference_has_every_expert_item():
+    registered = re.findall(
+        r"\t(ibmmq\.expert\.\w+)\t", run("tshark", "-G", "fields").stdout.decode()
+    )
+    listed = re.findall(r"`(ibmmq\.expert\.\w+)`", (ROOT / "docs" / "fields.md").read_text())
+    assert "ibmmq.expert.call_failed" in listed and {*registered} == {*listed}
+
+
 def test_every_report_is_explained():
     """The page of limits does not count: it tells nobody how to use one."""
     listing = run("tshark", "-z", "help", check=False)
