@@ -1,5 +1,5 @@
 /* A quick digest, to tell unequal bytes apart. It is no protection against someone who wants two
- *  * texts to collide.
+ * texts to collide.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

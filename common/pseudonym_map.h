@@ -1,6 +1,6 @@
 /* The pseudonyms of mqredact, and the file of --map. After its first line, that has a line for
  * each:
- *  * its kind, the pseudonym and the original, with tabs between them.
+ * its kind, the pseudonym and the original, with tabs between them.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -1,5 +1,5 @@
 /* A put makes a new message, unless a proxy passes it on. Any other sighting goes on with the known
- *  * message that fits it best. Every search is bounded, so one id on a million messages stays
+ * message that fits it best. Every search is bounded, so one id on a million messages stays
  * linear.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later

@@ -1,5 +1,5 @@
 /* Decides whether two sightings are one message. A MsgId alone does not tell: programs reuse it,
- *  * routers keep it, and a reply may have its request's.
+ * routers keep it, and a reply may have its request's.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

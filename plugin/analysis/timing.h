@@ -1,5 +1,5 @@
 /* The rows of the table of response times. A get that may wait measures how long the queue was
- *  * empty, not how fast MQ is, so those have rows of their own.
+ * empty, not how fast MQ is, so those have rows of their own.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -1,6 +1,6 @@
 /* A get that ends with 2080 leaves its message on the queue. That is normal if the program then
  * asks
- *  * again with a larger buffer.
+ * again with a larger buffer.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -1,5 +1,5 @@
 /* The text is compared with what was decoded. Its usual encodings are also compared with the bytes,
- *  * as a message may be labelled wrongly or not at all.
+ * as a message may be labelled wrongly or not at all.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

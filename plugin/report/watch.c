@@ -1,5 +1,5 @@
 /* Incidents and findings are seen as they are recorded. What arises from waiting, or from many
- *  * connections, takes a look at all of them, which gets a limited share of the time.
+ * connections, takes a look at all of them, which gets a limited share of the time.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -1,5 +1,5 @@
 /* The tables that let a later report be compared with this one: the calls of each application, and
- *  * what its connections agreed on.
+ * what its connections agreed on.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -1,6 +1,6 @@
 /* Copies bytes to tshark as they come. tshark prints no report when it gets a signal, so it is
  * given
- *  * the end of its input instead.
+ * the end of its input instead.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

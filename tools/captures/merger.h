@@ -1,5 +1,5 @@
 /* Reads the records of a source. Those of several files come in the order of their corrected times,
- *  * and one file of each clock is open at a time.
+ * and one file of each clock is open at a time.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -1,7 +1,7 @@
 /* A packet is known by its numbers and bytes, which NAT leaves alone, and a message by its MsgId.
- *  * Two hosts may see one stream cut into different packets, so a connection is taken from the
+ * Two hosts may see one stream cut into different packets, so a connection is taken from the
  * first
- *  * host alone for as long as that has it.
+ * host alone for as long as that has it.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -1,5 +1,5 @@
 /* A file follows another if it starts when that has ended, and repeats none of its bytes. Its name
- *  * must be like the other's, or one of its connections must go on.
+ * must be like the other's, or one of its connections must go on.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

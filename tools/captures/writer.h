@@ -1,5 +1,5 @@
 /* Writes a capture with wiretap. It gets interfaces of its own, without the names and comments of
- *  * the original's.
+ * the original's.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -1,5 +1,5 @@
 /* What mqreport tells the plugin, in a temporary file: a line of JSON, and with --compare the
- *  * earlier report after it.
+ * earlier report after it.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -1,5 +1,5 @@
 /* Keeps the names of open connections when tshark -M resets its session. MQ connections last for
- *  * weeks, so mqreport --watch would otherwise soon know none.
+ * weeks, so mqreport --watch would otherwise soon know none.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
