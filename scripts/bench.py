@@ -170,9 +170,23 @@ def tools(folder: Path) -> None:
     print_heading("100,000 messages", "tshark -2", "tool")
     capture = make(folder / "large.pcap", write_mq, 100_000)
     rules = [word for rule in RULES for word in ("--forbid", rule)]
-    for tool, *options in (["mqcheck", *rules], ["mqreport"]):
-        commands = [command(capture, ["-2", *FILTER], True), [tool, str(capture), *options]]
-        print_costs(tool, commands, TIMED_RUNS)
+    commands = [["mqcheck", *rules], ["mqreport"], ["pcap2mq"], ["mqredact", "-o", "-"]]
+    tshark, *costs = fastest(
+        cost_once,
+        [command(capture, ["-2", *FILTER], True), *([*words, str(capture)] for words in commands)],
+        TIMED_RUNS,
+    )
+    for words, cost in zip(commands, costs):
+        print_row(words[0], "seconds", tshark.seconds, cost.seconds)
+        print_row("", "peak MB", tshark.megabytes, cost.megabytes)
+
+
+def reports(folder: Path) -> None:
+    """The memory of mqreport, which --watch should keep level."""
+    print_heading("Messages", "100,000", "1,000,000")
+    captures = [make(folder / f"{n}.pcap", write_mq, n) for n in (100_000, 1_000_000)]
+    for words in ("mqreport", "mqreport --watch"):
+        print_costs(words, [["sh", "-c", f"cat '{path}' | {words} -"] for path in captures], 1)
 
 
 def cores(folder: Path) -> None:
@@ -218,7 +232,7 @@ def growth(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    every_part = (speed, memory, tools, cores, queues, growth)
+    every_part = (speed, memory, tools, reports, cores, queues, growth)
     parts = [part for part in every_part if part.__name__ in sys.argv]
     with tempfile.TemporaryDirectory() as temporary:
         for part in parts or [speed]:
