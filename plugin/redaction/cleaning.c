@@ -23,8 +23,11 @@ static mq_span_t copy_padding(const job_t *job, mq_span_t span)
     mq_span_t text = mq_without_padding(span);
     int unit = mq_unit_of(span.form);
     int end = mq_left(text) / unit;
+    mq_bytes_t bytes = mq_bytes(span);
+    uint8_t blank = mq_is_ebcdic(span.form) ? mq_ebcdic(' ') : ' ';
 
-    while (end < mq_captured(span) / unit && mq_character_at(span, end) == ' ') {
+    while (end < bytes.length / unit &&
+           (unit == 1 ? bytes.data[end] == blank : mq_character_at(span, end) == ' ')) {
         end++;
     }
     mq_fill(&job->copy, span, '\0');

@@ -7,15 +7,17 @@
 
 #include "message/properties/document.h"
 
+#define IS_AMONG(text, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, text)
+
 /* The attributes that MQ knows, and the values that it allows them. "name" is a property's. */
 static bool is_known_attribute(const char *name, const char *value)
 {
     return strcmp(name, "name") == 0 ||
            (strcmp(name, "dt") == 0 &&
-            (!value || g_regex_match_simple("^(string|boolean|bin\\.hex|char|int|[ir]\\d|)$", value,
-                                            0, 0))) ||
+            (!value || IS_AMONG(value, "", "string", "boolean", "bin.hex", "char", "int", "i1",
+                                "i2", "i4", "i8", "r4", "r8"))) ||
            (strcmp(name, "xsi:nil") == 0 &&
-            (!value || g_regex_match_simple("^(true|false|1|0)$", value, 0, 0))) ||
+            (!value || IS_AMONG(value, "true", "false", "1", "0"))) ||
            (strcmp(name, "content") == 0 && (!value || strcmp(value, "properties") == 0));
 }
 
@@ -41,8 +43,8 @@ static bool is_domain(const mq_document_t *document, const mq_token_t *token, co
 {
     return (mq_range_is(&document->scanner, token->name, "Msd") ||
             g_strcmp0(name, "mcd.Msd") == 0) &&
-           g_regex_match_simple("^(jms_(none|text|bytes|map|stream|object)|none|mrm|xml(nsc?)?)$",
-                                mq_document_text(document, token->value), 0, 0);
+           IS_AMONG(mq_document_text(document, token->value), "jms_none", "jms_text", "jms_bytes",
+                    "jms_map", "jms_stream", "jms_object", "none", "mrm", "xml", "xmlns", "xmlnsc");
 }
 
 /* Zeros are valid for every type, and for the times and numbers that JMS writes without one. */
