@@ -78,16 +78,18 @@ static bool set_clock(join_t *join, const GArray *evidence, unsigned number, evi
     return has_any;
 }
 
-static host_clock_t *set_next_clock(join_t *join, const GArray *evidence)
+/* Returns whether it could set one more. That is known only if the others are. */
+static bool set_next_clock(join_t *join, const GArray *evidence, bool are_known)
 {
     for (evidence_kind_t kind = 0; kind < EVIDENCE_KINDS; kind++) {
         for (unsigned number = 0; number < join->clock_count; number++) {
             if (!join->clocks[number].is_set && set_clock(join, evidence, number, kind)) {
-                return &join->clocks[number];
+                join->clocks[number].is_known &= are_known;
+                return true;
             }
         }
     }
-    return NULL;
+    return false;
 }
 
 /* Clocks that have nothing in common with the first may still be set by each other. */
@@ -96,8 +98,7 @@ void find_skews(join_t *join, const GArray *evidence)
     for (unsigned number = 0; number < join->clock_count; number++) {
         if (!join->clocks[number].is_set) {
             join->clocks[number] = (host_clock_t){0, true, number == 0, false};
-            for (host_clock_t *next; (next = set_next_clock(join, evidence)) != NULL;) {
-                next->is_known &= number == 0;
+            while (set_next_clock(join, evidence, number == 0)) {
             }
         }
     }

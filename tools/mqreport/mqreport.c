@@ -240,15 +240,17 @@ static int run(const arguments_t *arguments)
         return EXIT_CANNOT_RUN;
     }
     text.may_be_closed = true;
-    const report_t *reports = make_reports();
+    report_t *reports = make_reports();
+    bool has_failed = reports == NULL ||
+                      (write_reports(reports, &page) &&
+                       !(output_commit(&text, true) && (!page_path || output_commit(&page, true))));
+    int status = has_failed ? EXIT_CANNOT_RUN : status_of(reports);
 
-    if (reports == NULL ||
-        (write_reports(reports, &page) &&
-         !(output_commit(&text, true) && (!page_path || output_commit(&page, true))))) {
-        return EXIT_CANNOT_RUN;
+    if (!has_failed) {
+        suggest_joining(arguments);
     }
-    suggest_joining(arguments);
-    return status_of(reports);
+    g_free(reports);
+    return status;
 }
 
 const command_t mqreport_command = {

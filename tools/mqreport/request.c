@@ -15,7 +15,7 @@
 #include "tools/support/interruption.h"
 
 #define USUAL_WIDTH 100
-#define LARGEST_REPORT (256 * 1024 * 1024)
+#define LARGEST_REPORT ((size_t)256 * 1024 * 1024)
 
 static void dump_text(json_dumper *json, const char *key, const char *text)
 {

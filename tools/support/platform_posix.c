@@ -144,8 +144,8 @@ static void leave_terminal(void *unused G_GNUC_UNUSED)
 /* The child needs the open descriptors, to which paths such as /dev/fd/5 refer. */
 bool start_child(child_t *child, const char *const *argv, FILE *errors, GError **error)
 {
-    int output;
-    int input;
+    int output = -1;
+    int input = -1;
     bool started = g_spawn_async_with_pipes_and_fds(
         NULL, argv, NULL,
         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,

@@ -18,7 +18,7 @@
 /* A listener that has said nothing for so long will not. */
 #define LONGEST_NEGOTIATION (10 * MQ_NS_PER_SECOND)
 
-#define UNDECIDED ((mq_ending_t){MQ_UNDECIDED})
+#define UNDECIDED ((mq_ending_t){.outcome = MQ_UNDECIDED})
 #define EXITS                                                                                      \
     "Check that both ends have the same send and receive exits, and that nothing on the path "     \
     "changes the bytes"

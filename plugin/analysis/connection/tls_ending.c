@@ -144,7 +144,7 @@ static mq_ending_t judge_unfinished(const mq_link_t *link)
     }
     if (server->has_data || (has_finished && (side == link->client || !is_new)) ||
         (side == link->client && !server->has_hello)) {
-        return (mq_ending_t){MQ_UNDECIDED};
+        return (mq_ending_t){.outcome = MQ_UNDECIDED};
     }
     return failed(link, side,
                   tls->first_alert_side >= 0 ? from(link, side, "an encrypted alert")
@@ -156,7 +156,7 @@ mq_ending_t mq_judge_handshake(const mq_link_t *link)
     const mq_tls_t *tls = link->tls;
 
     if (!tls->ends[link->client].has_hello || link->has_worked) {
-        return (mq_ending_t){MQ_UNDECIDED};
+        return (mq_ending_t){.outcome = MQ_UNDECIDED};
     }
     if (tls->alert >= 0 && !tls->ends[!link->client].has_data) {
         return failed(link, tls->alert_side,
@@ -173,7 +173,7 @@ mq_ending_t mq_judge_handshake(const mq_link_t *link)
     return link->close.frame && !link->is_damaged && !tls->has_gap && mq_server_of(link)->is_seen &&
                    !mq_server_of(link)->has_spoken_mq
                ? judge_unfinished(link)
-               : (mq_ending_t){MQ_UNDECIDED};
+               : (mq_ending_t){.outcome = MQ_UNDECIDED};
 }
 
 /* A healthy connection often ends in a reset, but not while the client waits for an answer. */

@@ -89,7 +89,7 @@ static int take_packet(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
             stream->last_offset = mq_file_offset(pinfo);
             mq_note_shown_sequence(
                 &packet.connection->link->ends[packet.side ^ packet.connection->link_side],
-                tcp->seq);
+                pinfo->num, tcp->seq);
             mq_order(&packet, (mq_tcp_numbers_t){tcp->seq, tcp->lastackseq, tcp->flags & TH_ACK});
         } else {
             mq_cut(&stream->directions[packet.side].cutter, &packet, 0);
