@@ -26,7 +26,7 @@ endif()
 if(MINGW)
   add_compile_definitions(U_STATIC_IMPLEMENTATION)
   add_link_options(-static-libgcc)
-  list(APPEND platform_libraries -Wl,-Bstatic stdc++ winpthread -Wl,-Bdynamic)
+  string(PREPEND CMAKE_C_STANDARD_LIBRARIES "-Wl,-Bstatic -lstdc++ -lwinpthread -Wl,-Bdynamic ")
   # Debian's winpthread was built for the old C runtime, whose setjmp has another name.
   list(APPEND platform_libraries -Wl,-u,__intrinsic_setjmp,--defsym=_setjmp=__intrinsic_setjmp)
 endif()

@@ -110,12 +110,19 @@ def test_an_unreadable_file_gets_a_sentence_about_itself(command, tmp_path):
         "pcap2mq b.pcap -o a.pcap",
         "pcap2mq dump.txt --output dump.txt",
         "mqredact a.pcap -o hard",
-        "mq2pcap -o dump.txt < dump.txt",
-        pytest.param("mqredact - -o soft < a.pcap", marks=not_under_wine("it has no such links")),
-        "mq2pcap dump.txt >> dump.txt",
-        "mqreport a.pcap >> a.pcap",
-        "mqredact a.pcap -o - 1<> a.pcap",
-        "pcap2mq a.pcap 2>> a.pcap",
+        *(
+            pytest.param(
+                line, marks=not_under_wine("Wine hides which file a Unix shell has opened")
+            )
+            for line in (
+                "mq2pcap -o dump.txt < dump.txt",
+                "mqredact - -o soft < a.pcap",
+                "mq2pcap dump.txt >> dump.txt",
+                "mqreport a.pcap >> a.pcap",
+                "mqredact a.pcap -o - 1<> a.pcap",
+                "pcap2mq a.pcap 2>> a.pcap",
+            )
+        ),
     ],
 )
 def test_no_input_and_no_capture_is_overwritten(line, tmp_path):

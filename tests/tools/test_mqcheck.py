@@ -149,6 +149,7 @@ def test_a_rule_that_can_never_match_gets_a_warning_and_a_wrong_one_spares_the_o
     assert re.findall("a test in 'forbid (.*)' can never match", errors) == never
 
 
+@not_under_wine("Wine cannot wait for a shell script")
 @pytest.mark.skipif(os.cpu_count() < 2, reason="there is only one core")
 @pytest.mark.parametrize("tool", ["mqcheck", "mqreport"])
 def test_captures_are_read_side_by_side(tool, tmp_path):
