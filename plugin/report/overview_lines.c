@@ -1,5 +1,5 @@
 /* -z ibmmq,overview[,FILTER]: the overview as one line of JSON.
- *  *
+ *
  * -z ibmmq,views,PATH[,FILTER] is for mqreport. It writes that line, and then one with the text
  * and
  * the page. PATH is escaped as in a URI, and names the file of tools/mqreport/request.h.

@@ -26,6 +26,7 @@ typedef struct {
 
     bool has_hello;
     bool has_certificate_message;
+    bool has_sent_certificate; /* so that message was not empty */
     mq_certificate_t certificate;
 
     /* Its encrypted records; the server's only from when the client has sent one. */

@@ -98,7 +98,7 @@ static mq_ending_t refused_by_server(const mq_link_t *link, const char *how)
     bool is_hidden = tls->version == MQ_TLS_1_3;
     bool sent_none = is_hidden ? client->has_data && client->first_size < MQ_SMALLEST_DATA_RECORD
                                : tls->asks_for_certificate && client->has_certificate_message &&
-                                     !client->certificate.subject;
+                                     !client->has_sent_certificate;
     const char *cause =
         !sent_none  ? is_hidden ? " In TLS 1.3 that is how a client certificate is rejected."
                                 : certificate_text(link, link->client)

@@ -12,6 +12,7 @@
 #define RECORD_HEADER_SIZE 5
 #define RANDOM_SIZE 32
 
+enum { CERTIFICATE = 11 };
 enum { SERVER_NAME = 0, SUPPORTED_VERSIONS = 43 };
 
 typedef struct {
@@ -100,6 +101,10 @@ void mq_for_each_tls_field(tvbuff_t *record, packet_info *pinfo _U_, mq_tls_fiel
         take(&(mq_tls_field_t){"tls.handshake.type", .number = type}, context);
         if (type == MQ_TLS_CLIENT_HELLO || type == MQ_TLS_SERVER_HELLO) {
             read_hello(&taker, message, type == MQ_TLS_CLIENT_HELLO);
+        } else if (type == CERTIFICATE) {
+            mq_bytes_t chain = next_vector(&message, 3);
+
+            give_numbers(&taker, "tls.handshake.certificate_length", next_bytes(&chain, 3), 3);
         }
     }
 }

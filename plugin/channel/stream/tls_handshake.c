@@ -105,6 +105,11 @@ static void take_alert(reader_t *reader, const mq_tls_field_t *field)
     }
 }
 
+static void take_certificate(reader_t *reader, const mq_tls_field_t *field _U_)
+{
+    reader->link->tls->ends[reader->side].has_sent_certificate = true;
+}
+
 static void start_issuer(reader_t *reader, const mq_tls_field_t *field _U_)
 {
     reader->name = reader->has_certificate ? NULL : reader->names[0];
@@ -164,6 +169,7 @@ static const struct {
     {"tls.handshake.extensions_server_name", take_server_name},
     {"tls.alert_message.level", take_alert_level},
     {"tls.alert_message.desc", take_alert},
+    {"tls.handshake.certificate_length", take_certificate},
     {"x509af.issuer", start_issuer},
     {"x509af.subject", start_subject},
     {"x509af.subjectPublicKeyInfo_element", end_subject},
