@@ -12,6 +12,7 @@ from generator.random_traffic import Traffic
 from generator.scenes import connected
 from helpers.tls_session import SERVER_NAME, Tls, converse
 from helpers.traffic import DAMAGE, REPAIR
+from helpers.programs import PUBLIC_ONLY
 from helpers.programs import TROUBLE, calls, column, dissect, matching, messages, picked, tshark
 
 
@@ -193,7 +194,8 @@ def test_text_that_starts_with_tsh_does_not_let_stock_go_first():
     capture = Capture()
     Tcp(capture, 7777).send(False, b"TSH is a hormone, measured in mIU per litre")
     client(capture, port=1415).put(Message())
-    assert matching(capture, "ibmmq") == matching(capture, "mq") == [2]
+    assert matching(capture, "ibmmq") == [2]
+    assert matching(capture, "mq") == ([] if PUBLIC_ONLY else [2])
 
 
 def test_the_search_in_mid_stream_needs_no_relative_numbers():

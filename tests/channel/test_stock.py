@@ -8,7 +8,7 @@ from generator.channel import client
 from generator.messages import Header, Message, jms
 from generator.structures import BIG
 from helpers.stock import NO_PLUGIN, assert_same_as_stock
-from helpers.programs import CAPTURES, matching, tshark
+from helpers.programs import CAPTURES, PUBLIC_ONLY, matching, needs_stock_fields, run, tshark
 
 
 def in_parts():
@@ -21,16 +21,19 @@ def in_parts():
 
 @pytest.mark.parametrize("passes", [[], ["-2"]])
 @pytest.mark.parametrize("name", ["troubleshooting", "pcf", "in parts"])
+@needs_stock_fields
 def test_filters_and_fields_give_what_they_gave(name, passes):
     assert_same_as_stock(in_parts() if name == "in parts" else CAPTURES / f"{name}.pcap", passes)
 
 
+@needs_stock_fields
 def test_a_custom_column_keeps_its_values():
     columns = ["-o", 'gui.column.format:"Reason","%Cus:mq.api.reasoncode"']
     path = CAPTURES / "troubleshooting.pcap"
     assert "NOT_AUTHORIZED" in tshark(path, *columns) == tshark(path, *columns, env=NO_PLUGIN)
 
 
+@needs_stock_fields
 def test_only_our_tree_is_shown_and_only_our_experts():
     off = ["-o", "ibmmq.stock_fields:FALSE"]
     for name in ("faults", "troubleshooting", "split"):
@@ -53,6 +56,7 @@ def test_stock_is_spared_parts_without_their_start():
     assert "parts before this one are missing" in tshark(channel.tcp.capture, "-2", "-V")
 
 
+@needs_stock_fields
 def test_stock_gets_no_secret_from_a_long_call_and_survives_a_loss():
     channel = client(Capture())
     message = Message([Header("MQCIH", BIG, {"Authenticator": "hunter2"})], "x" * 3000, form=BIG)
@@ -63,3 +67,9 @@ def test_stock_gets_no_secret_from_a_long_call_and_survives_a_loss():
             channel.tcp.send(False, segment)
     shown = tshark(channel.tcp.capture, "-T", "fields", "-e", "mq.cih.authenticator")
     assert shown.split() == ["********"] * 2
+
+
+@pytest.mark.parametrize("test", ["mq", "mq.md.format", "ibmmq.md.format"])
+def test_a_build_without_stocks_fields_warns_of_a_filter_on_them(test):
+    said = run("tshark", "-r", CAPTURES / "orders.pcap", "-Y", test).stderr
+    assert (b"has no mq.*" in said) == (PUBLIC_ONLY and test.startswith("mq"))

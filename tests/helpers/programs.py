@@ -16,11 +16,15 @@ BUILD = Path(os.environ.get("IBMMQ_BUILD_DIR", ROOT / "build"))
 CAPTURES = ROOT / "test-captures"
 SANITIZER = os.environ.get("IBMMQ_SANITIZER")
 UNDER_WINE = "IBMMQ_UNDER_WINE" in os.environ
+PUBLIC_ONLY = os.environ.get("IBMMQ_PUBLIC_ONLY") == "1"
 TROUBLE = "ibmmq && (_ws.expert.severity >= 0x600000 && !tcp.analysis.flags || _ws.malformed)"
 
 
 def not_under_wine(reason):
     return pytest.mark.skipif(UNDER_WINE, reason=reason)
+
+
+needs_stock_fields = pytest.mark.skipif(PUBLIC_ONLY, reason="this build has no mq.* fields")
 
 
 def run(*command, check=True, **options):

@@ -11,6 +11,7 @@ from generator.channel import client, puts
 from generator.compression import ZLIB, Compressor
 from generator.messages import Header, Message, dh, rfh2
 from generator.structures import BIG, LITTLE
+from helpers.programs import PUBLIC_ONLY
 from helpers.programs import SANITIZER, matching, mq2pcap, tshark
 
 ADDRESS_SPACE = 2 * 2**30
@@ -173,5 +174,6 @@ def test_many_large_messages_are_held_once(tmp_path):
         body = channel.api(2) + channel.put_body(Message(body=b"x" * 4_000_000))
         for segment in channel.split(fap.PUT, body, 32712) * 120:
             channel.tcp.send(False, segment, [20000])
-    found = tshark(tmp_path / "large.pcap", "-Y", "ibmmq.body && mq.md.structid", preexec_fn=capped)
+    wanted = "ibmmq.body" if PUBLIC_ONLY else "ibmmq.body && mq.md.structid"
+    found = tshark(tmp_path / "large.pcap", "-Y", wanted, preexec_fn=capped)
     assert len(found.splitlines()) == 120

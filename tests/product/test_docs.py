@@ -50,7 +50,7 @@ def test_the_commands_print_what_the_manual_shows(block, tmp_path):
             check=False,
             env={"HOME": str(tmp_path)},
         )
-        is_bad = ("mqreport " in command and "--find" not in command) or any(
+        is_bad = ("mqreport " in command and not re.search("--find|--version", command)) or any(
             line.startswith("FAIL") for line in expected
         )
         assert done.returncode == is_bad, done.stderr

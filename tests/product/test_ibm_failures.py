@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from helpers.programs import PUBLIC_ONLY
 from helpers.programs import connections, counts, overview, picked, run
 from helpers.recording import FOLDER, STORED
 
@@ -27,6 +28,8 @@ CAUSES = {
     "KILLED": "backs out 1 put to APP.Q",
     "MOVING": "failed over",
 }
+if PUBLIC_ONLY:
+    CAUSES |= dict.fromkeys(("TLS12.UNTRUSTED", "TLS12.EXPIRED"), "ended with the alert")
 FRAMEWORKS = {
     "TEMPLATE.PLAIN": ["connect_per_message"],
     "TEMPLATE.SINGLE": ["connect_per_message"],
@@ -55,6 +58,7 @@ def test_the_outcome_is_what_the_application_met(name):
     else:
         assert line["reason"] in (None, reason) and str(reason) in line["text"]
     assert CAUSES.get(name, "") in line["text"]
+    assert name == "TLS12.ASK" or "none was sent" not in line["text"]
 
 
 def test_a_redacted_copy_gives_the_same_outcomes(tmp_path):

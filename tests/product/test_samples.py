@@ -13,6 +13,7 @@ from generator.channel import puts
 from generator.messages import Message
 from generator.structures import Form
 from helpers.stock import assert_same_as_stock
+from helpers.programs import PUBLIC_ONLY
 from helpers.programs import TROUBLE, column, dissect, matching, messages, mq2pcap, pdml, picked
 from helpers.programs import connections, counts, overview, run, tshark, unnamed_bytes
 
@@ -90,7 +91,8 @@ def test_real_captures_decode_to_the_last_byte(path, count):
         if field.get("name") == "_ws.expert" and "(Note/" not in field.get("showname")
     ]
     assert all("MQRC_NOT_AUTHORIZED" in text or "MQRCCF" in text for text in warnings)
-    assert_same_as_stock(path, [])
+    if not PUBLIC_ONLY:
+        assert_same_as_stock(path, [])
 
 
 def test_the_jms_client():

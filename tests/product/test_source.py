@@ -79,7 +79,7 @@ def test_only_the_files_that_a_public_build_leaves_out_look_inside_epan():
     found = {path.name for path in SOURCES if re.search(INTERNALS, path.read_text())}
     assert {name for name in found if "_internal." not in name} == {"internals.h", "sandbox.h"}
     users = [path.name for path in SOURCES if "/sandbox.h" in path.read_text()]
-    assert users and all(name.endswith("_internal.c") for name in users) == ["internals.h"]
+    assert users and all(name.endswith("_internal.c") for name in users)
 
 
 def compile_c(*arguments, cwd):
