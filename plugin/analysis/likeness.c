@@ -16,7 +16,7 @@
 
 enum {
     FITS = 1,
-    IS_COMMITTED = 1,
+    IS_SETTLED = 1,
     HAS_ITS_BACKOUTS = 2,
     HAS_ITS_CONTENT = 4,
     IS_IN_PLACE = 8,
@@ -190,6 +190,16 @@ static bool may_have_moved(mq_capture_t *capture, const side_t *now, const side_
             (mq_is_generated_id(first->msg_id) && first->previous == MQ_NONE));
 }
 
+/* The end of a connection backs out its gets, though its unit is closed only after the last frame.
+ */
+static bool is_settled(mq_capture_t *capture, const mq_call_t *call)
+{
+    const mq_link_t *link = mq_link_of_call(capture, call);
+
+    return call->unit == MQ_NONE || mq_unit(capture, call->unit)->outcome != MQ_UNIT_OPEN ||
+           (mq_is_removal(call) && link && link->close.frame != 0);
+}
+
 int mq_fit_of(mq_capture_t *capture, const mq_sighting_t *seen, const mq_sighting_t *latest)
 {
     side_t now = side_of(capture, seen);
@@ -217,6 +227,5 @@ int mq_fit_of(mq_capture_t *capture, const mq_sighting_t *seen, const mq_sightin
                           is_in_place(&now, &then)) +
            HAS_ITS_CONTENT * are_comparable(seen, latest) +
            HAS_ITS_BACKOUTS * (seen->backouts == latest->backouts + mq_is_removal(then.call)) +
-           IS_COMMITTED * (then.call->unit == MQ_NONE ||
-                           mq_unit(capture, then.call->unit)->outcome != MQ_UNIT_OPEN);
+           IS_SETTLED * is_settled(capture, then.call);
 }

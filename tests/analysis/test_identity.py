@@ -25,7 +25,8 @@ def case_of(name):
     return int(name[1:].split(".")[0])
 
 
-@pytest.mark.parametrize("first", range(0, CASES, 200))
+# Among the cases from 8,000 on, a get is undone by a reset while its twin's unit is still open.
+@pytest.mark.parametrize("first", sorted({8000, *range(0, CASES, 200)}))
 def test_the_model_is_followed(first):
     capture = Capture()
     truths = [truth for seed in range(first, first + 200) for truth in Model(capture, seed).run(25)]
