@@ -286,3 +286,17 @@ def test_a_scan_fills_few_rows():
         port_closed(tcp)
     done = mqreport(capture)
     assert done.returncode == 1 and len(done.stdout.splitlines()) < 100
+
+
+def test_a_handshake_message_that_goes_on_in_the_next_record():
+    capture = Capture()
+    tcp = Tcp(capture)
+    tcp.handshake()
+    tcp.send(False, client_hello("pay2e-svrconn.chl.mq.ibm.com"))
+    # The second part of this CertificateRequest starts as a ClientHello would.
+    request = b"\x0d\0\0\x10" + bytes(6) + b"\1" + bytes(9)
+    for part in (request[:10], request[10:]):
+        tcp.send(True, b"\x16\3\3" + struct.pack(">H", len(part)) + part)
+    tcp.send(False, b"\x15\3\3\0\2\2\x28")
+    tcp.close()
+    assert picked(connections(capture), "outcome", "ended_by") == [("TLS failed", "client")]

@@ -25,6 +25,7 @@ typedef struct {
     bool is_encrypting;
 
     bool has_hello;
+    uint32_t message_left; /* the bytes of a handshake message that go on in the next records */
     bool has_certificate_message;
     bool has_sent_certificate; /* so that message was not empty */
     mq_certificate_t certificate;

@@ -12,6 +12,7 @@
 #include "common/tls_record.h"
 
 #define CIPHERS_NAMED 6
+#define MESSAGE_HEADER_SIZE 4
 #define SIZE_OF_UTC_TIME 13
 #define SIGNALLING_CIPHER 0x00FF
 
@@ -192,13 +193,40 @@ static void take_field(const mq_tls_field_t *field, void *context)
     }
 }
 
+/* A long handshake message goes on in the next record, but each record is read alone. So the rest
+ * of an earlier message is left out, and a message that goes on is made to end with the record. */
+static tvbuff_t *self_contained(mq_tls_end_t *end, wmem_array_t *record, tvbuff_t *frame,
+                                wmem_allocator_t *pool)
+{
+    uint32_t size = wmem_array_get_count(record);
+    uint8_t *bytes = wmem_memdup(pool, wmem_array_get_raw(record), size);
+
+    if (*bytes == MQ_TLS_HANDSHAKE) {
+        uint32_t skipped = MIN(end->message_left, size - sizeof end->header);
+        uint32_t at = sizeof end->header;
+
+        end->message_left -= skipped;
+        size -= skipped;
+        memmove(bytes + at, bytes + at + skipped, size - at);
+        while (size - at >= MESSAGE_HEADER_SIZE) {
+            uint32_t stated = (uint32_t)mq_load_unsigned(bytes + at + 1, 3, false);
+            uint32_t length = MIN(stated, size - at - MESSAGE_HEADER_SIZE);
+
+            end->message_left = stated - length;
+            mq_store_unsigned(bytes + at + 1, 3, length, false);
+            at += MESSAGE_HEADER_SIZE + length;
+        }
+        size = at;
+        mq_store_unsigned(bytes + 3, 2, size - sizeof end->header, false);
+    }
+    return tvb_new_child_real_data(frame, bytes, size, (int)size);
+}
+
 void mq_read_clear_record(mq_link_t *link, int side, wmem_array_t *record, tvbuff_t *frame,
                           packet_info *pinfo)
 {
     wmem_allocator_t *pool = pinfo->pool;
-    unsigned size = wmem_array_get_count(record);
-    tvbuff_t *tvb = tvb_new_child_real_data(
-        frame, wmem_memdup(pool, wmem_array_get_raw(record), size), size, (int)size);
+    tvbuff_t *tvb = self_contained(&link->tls->ends[side], record, frame, pool);
     reader_t reader = {mq_capture_of(pinfo), link, side, .offered = wmem_strbuf_new(pool, ""),
                        .names = {wmem_strbuf_new(pool, ""), wmem_strbuf_new(pool, "")}};
     mq_certificate_t *certificate = &link->tls->ends[side].certificate;
