@@ -77,7 +77,14 @@ static void start_converter(UConverter *converter, const mq_code_page_t *page)
     }
 }
 
-/* A byte that ICU refuses may start a pair that only the corrections have. */
+static bool is_corrected_alone(const mq_code_page_t *page, uint8_t byte)
+{
+    return page->family == MQ_FAMILY_ASCII_MIXED && byte >= 0x80 &&
+           mq_corrected(page, byte, MQ_NO_CHARACTER) != MQ_NO_CHARACTER;
+}
+
+/* A byte that ICU refuses may start a pair that only the corrections have, and one that starts a
+ * pair for ICU may stand alone. */
 static void convert_with_icu(output_t *out, const uint8_t *bytes, int length, mq_form_t form)
 {
     const mq_code_page_t *page = form.charset->page;
@@ -98,6 +105,9 @@ static void convert_with_icu(output_t *out, const uint8_t *bytes, int length, mq
             break;
         }
         character = U_FAILURE(status) ? MQ_NO_CHARACTER : character;
+        if (in > start + 1 && is_corrected_alone(page, (uint8_t)*start)) {
+            in = start + 1;
+        }
         if (correct(page, start, in, &character) || U_SUCCESS(status)) {
             put_character(out, character);
         } else if (in == start + 1 && in < end && *start &&

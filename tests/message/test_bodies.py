@@ -234,3 +234,8 @@ def test_binary_data_declared_as_text_is_recognised_and_warned_about():
     capture = puts([Message(body=examples.GZIP), Message(body="PDMQ is a word here")])
     assert column(capture, "body.kind") == ["gzip", "text"]
     assert matching(capture, "ibmmq.expert.invalid_text") == [1]
+
+
+def test_a_byte_that_stands_alone_in_ccsid_1381_starts_no_pair():
+    message = Message(body=b"\x82\x84" + "中".encode("gb2312"), form=Form(False, 1381))
+    assert column(puts([message]), "body.text") == ["¥¦中"]
