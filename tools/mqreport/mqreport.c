@@ -137,8 +137,6 @@ static report_t *make_reports(void)
     source_t source;
 
     if (watches) {
-        /* Otherwise glibc puts epan's large blocks on its heap, which grows with each reset. */
-        g_setenv("MALLOC_MMAP_THRESHOLD_", "1048576", FALSE);
         source_open_live(&source, given, interface_name);
     } else if (!given->joins) {
         g_free(report);
