@@ -300,3 +300,12 @@ def test_a_handshake_message_that_goes_on_in_the_next_record():
     tcp.send(False, b"\x15\3\3\0\2\2\x28")
     tcp.close()
     assert picked(connections(capture), "outcome", "ended_by") == [("TLS failed", "client")]
+
+
+@pytest.mark.parametrize("tag", [b"MQCT65A1C3D7QM1_2024-01-15app", bytes(range(128))])
+def test_a_connection_tag_is_shown_as_text_where_it_is_text(tag):
+    channel = Channel(Tcp(Capture()))
+    block = channel.connect_block("app").replace(bytes(range(128)), tag.ljust(128, b"\0"))
+    channel.request(fap.CONN, block)
+    (frame,) = dissect(channel.tcp.capture, "fcno.conntagtext")
+    assert frame["fcno.conntagtext"] == [tag.decode()] * tag.startswith(b"MQCT")

@@ -8,9 +8,9 @@ import pytest
 
 from generator.capture import Capture
 from generator.channel import puts
-from generator.messages import Message, dlh, message_id
+from generator.messages import Message, dlh, message_id, rfh2
 from generator.scenes import connected
-from generator.structures import Form
+from generator.structures import EBCDIC, Form
 from helpers.programs import ROOT, column, dissect, matching, messages, mq2pcap, overview
 
 TEXT, GERMAN = "ORDER 4711 for Miller and Sons", "Grüße aus Zürich, für Müller"
@@ -127,3 +127,20 @@ def test_a_dead_letter_header_that_is_cut_still_tells_its_reason():
         assert "dead-lettered: MQRC_Q_FULL (2053)" in column(capture, "info")[0]
         assert [row["reason"] for row in overview(capture)["dead_letters"]] == [2053]
         assert len(messages(capture)) == 1
+
+
+@pytest.mark.parametrize("is_wrong", [False, True])
+def test_a_format_in_the_other_character_family(is_wrong):
+    data = Message([rfh2("<usr><a>1</a></usr>", form=EBCDIC)], form=EBCDIC).data
+    if is_wrong:
+        data = data.replace("MQSTR   ".encode("cp500"), b"MQSTR   ")
+    said = column(mq2pcap(data), "experts", where="ibmmq.expert.format_family")
+    assert ["MQSTR written in ASCII" in text for text in said] == [True] * is_wrong
+
+
+@pytest.mark.parametrize("order", ["big", "little"])
+def test_an_ims_length_in_the_other_byte_order(order):
+    body = (20).to_bytes(2, order) + bytes(2) + b"TRANCODE 1234567"
+    capture = puts([Message(body=body, format="MQIMSVS", form=Form(False, 819))])
+    said = column(capture, "experts", where="ibmmq.expert.ims_segment")
+    assert ["other byte order it is 20" in text for text in said] == [True] * (order == "little")

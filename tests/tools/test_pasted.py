@@ -291,3 +291,29 @@ def test_a_read_into_the_middle_of_the_buffer_is_cut_and_not_doubled():
     trace = traced(1, "a1", reply[:200], True) + entry + traced(2, "a1", reply[:-200], True)
     (found,) = messages(mq2pcap(trace))
     assert (found["body"]["text"], found["incomplete"]) == (message.body[:700], "cut")
+
+
+def test_mq_explorers_view_of_message_data():
+    lines = [
+        f"{at:05}   {row[:8].hex(' ').upper()}{'--' * (len(row) > 8)}{row[8:].hex(' ').upper()}"
+        f"  |{shown(row):16}|"
+        for at, row in rows(16)
+    ]
+    (found,) = messages(mq2pcap("\n".join(lines)))
+    assert base64.b64decode(found["body"]["base64"]) == BODY
+
+
+def test_the_dump_of_a_channel_segment_in_an_fdc_file():
+    channel = client(Capture())
+    put = channel.segment(fap.PUT, channel.api(2) + channel.put_body(Message(body="in an FDC")))
+    lines = [
+        f"{0x7F3A10002000 + at:#x}   {row.hex(' ', -4).upper()}    {shown(row)}"
+        for at, row in rows(16, put)
+    ]
+    assert column(mq2pcap("\n".join(["Data buffer", *lines])), "body.text") == ["in an FDC"]
+
+
+def test_a_listing_that_cannot_be_read_is_not_taken_for_the_body_in_silence():
+    listing = "\n".join(f"row {at}) {row.hex(' ', -4)} ({shown(row)})" for at, row in rows(16))
+    done = run("mq2pcap", "--format=MQSTR", input=listing.encode(), check=False)
+    assert b"warning" in done.stderr or b"error" in done.stderr
