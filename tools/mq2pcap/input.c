@@ -61,12 +61,9 @@ static void append_converted(input_t *input, const uint8_t *bytes, size_t length
 
 static void check_end(const input_t *input)
 {
-    int status = ferror(input->file) ? Z_ERRNO : Z_OK;
+    int status = ferror(input->file) ? Z_ERRNO : input->unpacker_status;
     const char *cause = g_strerror(errno);
 
-    if (input->unpacker) {
-        gzerror(input->unpacker, &status);
-    }
     if (status != Z_OK) {
         input->job->has_advice = true;
         job_error(input->job, 0, "%s",
@@ -80,6 +77,10 @@ static void read_chunk(input_t *input)
     size_t length = input->unpacker ? gzfread(chunk, 1, sizeof chunk, input->unpacker)
                                     : fread(chunk, 1, sizeof chunk, input->file);
 
+    /* Newer releases of zlib forget at the next read that the data was cut short. */
+    if (input->unpacker && input->unpacker_status == Z_OK) {
+        gzerror(input->unpacker, &input->unpacker_status);
+    }
     input->ended = length == 0;
     input->bytes_read += length;
     if (input->ended) {

@@ -23,6 +23,7 @@ typedef struct {
     uint64_t bytes_read;
     bool ended;
     struct gzFile_s *unpacker; /* NULL if the bytes are taken as they are */
+    int unpacker_status;       /* its first error */
 
     /* For text. */
     const char *marked[2];
