@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Writes fields/charsets.def. It reads what tests/ibm_client/java/CharacterSets.java prints.
+"""Writes fields/charsets.def. It reads what tests/ibm_client/java/CharacterSets.java prints,
+with each version of the client in turn: only 9.4 has the sets of the Macintosh.
 
 Each set is a converter of ICU, and the codes that IBM's Java client writes for other characters
 than ICU reads. Needs uconv, from icu-devtools."""
@@ -26,6 +27,8 @@ UNICODE = {
 CONVERTERS = {932: "ibm-942", 936: "windows-936", 943: "ibm-943_P130-1999", 1392: "gb18030"}
 # For a set that ICU lacks, the most similar one that it has.
 STAND_INS = {833: "ibm-933", 948: "US-ASCII", 1046: "ibm-1089", 1166: "ibm-1154", 1381: "ibm-1386"}
+STAND_INS |= dict.fromkeys((1275, 1284, 1285), "macintosh")
+STAND_INS |= {1280: "x-mac-greek", 1281: "x-mac-turkish", 1282: "x-mac-ce", 1283: "x-mac-cyrillic"}
 # The client names these, but needs IBM's own Java to write them.
 NOT_WRITTEN = {
     'ASCII, "ibm-720"': [720],
@@ -127,7 +130,7 @@ def main() -> None:
     sets[f'EBCDIC, "ibm-1047"{corrections(LATIN_9, decode_each("ibm-1047", BYTES))}'] = [924]
     print("/* Written by scripts/character_tables.py, which says where the rows come from. */")
     for made, ccsids in sets.items():
-        print(f"CODE_PAGE(CCSIDS({', '.join(map(str, ccsids))}), MQ_FAMILY_{made})")
+        print(f"CODE_PAGE(CCSIDS({', '.join(map(str, dict.fromkeys(ccsids)))}), MQ_FAMILY_{made})")
 
 
 if __name__ == "__main__":

@@ -239,3 +239,15 @@ def test_binary_data_declared_as_text_is_recognised_and_warned_about():
 def test_a_byte_that_stands_alone_in_ccsid_1381_starts_no_pair():
     message = Message(body=b"\x82\x84" + "中".encode("gb2312"), form=Form(False, 1381))
     assert column(puts([message]), "body.text") == ["¥¦中"]
+
+
+def test_the_sets_of_the_macintosh():
+    sets = {
+        1275: ("mac_roman", "Grüße"),
+        1280: ("mac_greek", "Ωμέγα"),
+        1283: ("mac_cyrillic", "Жук"),
+    }
+    sent = [
+        Message(body=text.encode(name), form=Form(False, n)) for n, (name, text) in sets.items()
+    ]
+    assert column(puts(sent), "body.text") == [text for _, text in sets.values()]

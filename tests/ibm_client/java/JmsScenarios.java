@@ -182,6 +182,8 @@ final class JmsScenarios {
         if (heard.await(10, TimeUnit.SECONDS)) {
             note("got", "LISTEN.Q", message);
         }
+        // Without sharing, the listener's thread and close() would both close its queue.
+        connection.stop();
     }
 
     private void transactions() throws JMSException, XAException {
