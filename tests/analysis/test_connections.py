@@ -309,3 +309,21 @@ def test_a_connection_tag_is_shown_as_text_where_it_is_text(tag):
     channel.request(fap.CONN, block)
     (frame,) = dissect(channel.tcp.capture, "fcno.conntagtext")
     assert frame["fcno.conntagtext"] == [tag.decode()] * tag.startswith(b"MQCT")
+
+
+@pytest.mark.parametrize("size, party", [(41, "server"), (35, "client")])
+def test_an_empty_certificate_in_tls_1_3_is_not_taken_for_an_alert(size, party):
+    """The server may answer it before the client has sent its Finished."""
+
+    def record(kind, content):
+        return bytes([kind, 3, 3]) + struct.pack(">H", len(content)) + content
+
+    hello = b"\3\3" + bytes(33) + b"\x13\1\0" + b"\0\6\0\x2b\0\2\3\4"
+    tcp = Tcp(Capture())
+    tcp.handshake()
+    tcp.send(False, client_hello("pay2e-svrconn.chl.mq.ibm.com"))
+    tcp.send(True, record(22, b"\2\0\0" + bytes([len(hello)]) + hello) + record(23, bytes(900)))
+    tcp.send(False, record(23, bytes(size)))
+    tcp.send(True, record(23, bytes(19)))
+    tcp.close()
+    assert picked(connections(tcp.capture), "outcome", "ended_by") == [("TLS failed", party)]

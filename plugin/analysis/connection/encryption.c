@@ -12,12 +12,20 @@
 /* The handshake of TLS 1.3 looks like data, so the time of the first turns is not counted. */
 #define TURNS_OF_HANDSHAKE 2
 
+/* In TLS 1.3 a Certificate without one takes 25 bytes, or 41 with Java's padding. An alert takes 19
+ * or 35. */
+static bool is_empty_certificate(const mq_link_t *link, int side, uint32_t size)
+{
+    return side == link->client && link->tls->ends[side].records == 0 && (size == 25 || size == 41);
+}
+
 void mq_follow_record(mq_link_t *link, int side, uint8_t type, uint32_t size, uint64_t time)
 {
     mq_tls_t *tls = link->tls;
     mq_tls_end_t *own = &tls->ends[side];
-    bool is_alert = type == MQ_TLS_ALERT || (size < MQ_SMALLEST_DATA_RECORD &&
-                                             (tls->version == MQ_TLS_1_3 || tls->version == 0));
+    bool is_alert = type == MQ_TLS_ALERT ||
+                    (size < MQ_SMALLEST_DATA_RECORD && !is_empty_certificate(link, side, size) &&
+                     (tls->version == MQ_TLS_1_3 || tls->version == 0));
 
     if (type == MQ_TLS_HANDSHAKE ||
         (tls->version == MQ_TLS_1_3 && side != link->client && tls->ends[!side].records == 0)) {
