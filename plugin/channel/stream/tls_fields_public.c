@@ -9,7 +9,6 @@
 #include "common/integers.h"
 #include "common/tls_record.h"
 
-#define RECORD_HEADER_SIZE 5
 #define RANDOM_SIZE 32
 
 enum { CERTIFICATE = 11 };
@@ -87,7 +86,7 @@ void mq_for_each_tls_field(tvbuff_t *record, packet_info *pinfo _U_, mq_tls_fiel
 {
     const taker_t taker = {take, context};
     mq_bytes_t rest = mq_captured_bytes(record);
-    mq_bytes_t header = next_bytes(&rest, RECORD_HEADER_SIZE);
+    mq_bytes_t header = next_bytes(&rest, MQ_TLS_HEADER_SIZE);
 
     if (next_number(&header, 1) == MQ_TLS_ALERT) {
         give_numbers(&taker, "tls.alert_message.level", next_bytes(&rest, 1), 1);
