@@ -21,11 +21,6 @@
 #define LARGE_ID_STEP 1000
 #define STEPS_OF_A_COUNTER 3
 
-static int32_t distance(uint32_t from, uint32_t to)
-{
-    return (int32_t)(to - from);
-}
-
 bool mq_starts_anew(const mq_link_t *link, int side, const mq_tcp_packet_t *packet)
 {
     const mq_end_t *own = &link->ends[side];
@@ -106,7 +101,7 @@ static void follow_acknowledgement(mq_link_t *link, mq_end_t *own, mq_end_t *pee
                                    const mq_tcp_packet_t *packet)
 {
     int64_t sample = (int64_t)(packet->time - peer->timed_at);
-    int32_t beyond = distance(peer->next, packet->acknowledgement);
+    int32_t beyond = mq_distance(peer->next, packet->acknowledgement);
 
     link->is_damaged |= peer->is_started && beyond > 0;
     own->has_acknowledged = true;
@@ -150,7 +145,7 @@ static void follow_repeat(mq_link_t *link, mq_end_t *own, const mq_tcp_packet_t 
     bool is_keepalive = packet->length <= 1 && packet->sequence + 1 == own->next;
 
     if (pause < SHORTEST_RESEND ||
-        (!is_keepalive && distance(own->acknowledged, packet->sequence + packet->length) <= 0)) {
+        (!is_keepalive && mq_distance(own->acknowledged, packet->sequence + packet->length) <= 0)) {
         return;
     }
     own->resent_from = own->resent ? own->resent_from : is_keepalive ? packet->time : own->sent_at;
@@ -173,8 +168,8 @@ static void follow_sequence(mq_link_t *link, mq_end_t *own, const mq_tcp_packet_
         own->is_started = true;
         own->next = own->acknowledged = packet->sequence;
     }
-    link->is_damaged |= own->is_started && distance(own->next, packet->sequence) > 0;
-    if (own->is_started && end != packet->sequence && distance(own->next, end) > 0) {
+    link->is_damaged |= own->is_started && mq_distance(own->next, packet->sequence) > 0;
+    if (own->is_started && end != packet->sequence && mq_distance(own->next, end) > 0) {
         own->next = end;
         own->data_from = own->has_data ? own->data_from : packet->time;
         own->has_data |= packet->length > 0;
@@ -182,7 +177,7 @@ static void follow_sequence(mq_link_t *link, mq_end_t *own, const mq_tcp_packet_
         own->timed_at = packet->time;
         own->sent_at = packet->length > 0 ? packet->time : own->sent_at;
     } else if (own->is_started && link->close.frame == 0 &&
-               distance(own->next, packet->sequence) < 0) {
+               mq_distance(own->next, packet->sequence) < 0) {
         follow_repeat(link, own, packet);
     }
 }
@@ -199,7 +194,7 @@ static void follow_window(mq_link_t *link, int side, const mq_tcp_packet_t *pack
 
 static void reach(mq_end_t *end, uint32_t sequence)
 {
-    if (!end->has_furthest || distance(end->furthest, sequence) > 0) {
+    if (!end->has_furthest || mq_distance(end->furthest, sequence) > 0) {
         end->has_furthest = true;
         end->furthest = sequence;
     }
@@ -232,9 +227,9 @@ bool mq_went_further(const mq_link_t *link, int side, uint32_t shown)
     bool has_fin = link->ends[0].has_fin || link->ends[1].has_fin;
 
     if (end->has_shift) {
-        return distance(shown + end->shift, end->furthest) > has_fin;
+        return mq_distance(shown + end->shift, end->furthest) > has_fin;
     }
-    return end->has_syn ? distance(end->first, end->furthest) > has_fin : end->has_data;
+    return end->has_syn ? mq_distance(end->first, end->furthest) > has_fin : end->has_data;
 }
 
 void mq_follow_packet(mq_link_t *link, int side, const mq_tcp_packet_t *packet)
@@ -256,7 +251,7 @@ void mq_follow_packet(mq_link_t *link, int side, const mq_tcp_packet_t *packet)
     follow_ip_header(own, packet);
     follow_progress(own, peer, packet);
     if (packet->flags & TH_RST) {
-        link->is_damaged |= own->has_data && distance(own->next, packet->sequence) > 1;
+        link->is_damaged |= own->has_data && mq_distance(own->next, packet->sequence) > 1;
         return;
     }
     peer->resent = link->close.frame ? peer->resent : 0;

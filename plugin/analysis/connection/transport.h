@@ -19,6 +19,11 @@ typedef struct {
     uint8_t ttl;
 } mq_tcp_packet_t;
 
+static inline int32_t mq_distance(uint32_t from, uint32_t to)
+{
+    return (int32_t)(to - from);
+}
+
 /* Whether a packet starts a new connection between the ends of an old one. */
 bool mq_starts_anew(const mq_link_t *link, int side, const mq_tcp_packet_t *packet);
 

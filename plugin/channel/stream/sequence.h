@@ -5,6 +5,7 @@
 #ifndef MQ_SEQUENCE_H
 #define MQ_SEQUENCE_H
 
+#include "analysis/connection/transport.h"
 #include "channel/stream/stream.h"
 
 typedef struct {
@@ -12,11 +13,6 @@ typedef struct {
     uint32_t acknowledgement;
     bool acknowledges;
 } mq_tcp_numbers_t;
-
-static inline int32_t mq_distance(uint32_t from, uint32_t to)
-{
-    return (int32_t)(to - from);
-}
 
 /* For each packet until a direction has started. */
 void mq_find_start(mq_stream_t *stream, const mq_packet_t *packet, mq_tcp_numbers_t numbers);
