@@ -5,6 +5,7 @@
 #ifndef MQ_COMPAT_H
 #define MQ_COMPAT_H
 
+#include <setjmp.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -25,6 +26,14 @@
 #define MQ_EXPORT WS_DLL_PUBLIC_DEF
 #endif
 
+/* Wireshark's TRY calls setjmp here, and its own code, built with MSVC, calls longjmp. Given a
+ * frame, longjmp would unwind to it, and the two compilers do not mean the same address by that.
+ * Without one it only restores the registers, which is all that C needs. */
+#ifdef __MINGW64__
+#undef setjmp
+#define setjmp(buffer) _setjmp(buffer, NULL)
+#endif
+
 /* Wireshark went from gboolean to bool one interface at a time. */
 #if MQ_HEURISTICS_USE_BOOL
 typedef bool mq_heuristic_bool;
@@ -36,6 +45,12 @@ typedef gboolean mq_heuristic_bool;
 typedef bool mq_table_bool;
 #else
 typedef gboolean mq_table_bool;
+#endif
+
+#if MQ_CALLBACKS_USE_BOOL
+typedef bool mq_callback_bool;
+#else
+typedef gboolean mq_callback_bool;
 #endif
 
 #if MQ_PREFERENCES_USE_BOOL

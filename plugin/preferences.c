@@ -6,6 +6,8 @@
 
 mq_preferences_t mq_preferences = {.stock_fields = true};
 
+static void (*apply)(void);
+
 #define CHOICES(first, first_label, second, second_label)                                          \
     {                                                                                              \
         {"auto", "Infer from the bytes", MQ_CHOICE_INFER}, {first, first_label, MQ_CHOICE_FIRST},  \
@@ -15,6 +17,16 @@ mq_preferences_t mq_preferences = {.stock_fields = true};
 static const enum_val_t byte_orders[] = CHOICES("big", "Big-endian", "little", "Little-endian");
 static const enum_val_t pointer_widths[] = CHOICES("32", "32 bits", "64", "64 bits");
 static const enum_val_t field_orders[] = CHOICES("header", "As cmqxc.h", "manual", "As the manual");
+
+bool mq_has_setting(const char *protocol, const char *name, const char *value)
+{
+    pref_t *preference = prefs_find_preference(prefs_find_module(protocol), name);
+    char *text = preference ? prefs_pref_to_str(preference, pref_current) : NULL;
+    bool has = strcmp(text ? text : "", value) == 0;
+
+    g_free(text);
+    return has;
+}
 
 static void register_thresholds(module_t *module)
 {
@@ -27,9 +39,14 @@ static void register_thresholds(module_t *module)
 #undef FINDING
 }
 
+void mq_apply_preferences(void)
+{
+    apply();
+}
+
 module_t *mq_register_preferences(int protocol, void (*on_change)(void))
 {
-    module_t *module = prefs_register_protocol(protocol, on_change);
+    module_t *module = prefs_register_protocol(protocol, apply = on_change);
 
     prefs_register_bool_preference(module, "show_secrets", "Show passwords and tokens",
                                    "Show passwords, tokens and authenticators instead of a mask",

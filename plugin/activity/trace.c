@@ -79,13 +79,13 @@ static connection_t *connection_of(const trace_t *trace)
     connection_t *connection = wmem_map_lookup(capture->traced_connections, key);
 
     if (connection == NULL) {
-        connection = wmem_new(wmem_file_scope(), connection_t);
+        connection = wmem_new(mq_capture_pool(), connection_t);
         *connection = (connection_t){
             {MQ_NEW_LINK, .is_traced = true},
             mq_context_with(capture, names,
                             (mq_context_t){.conversation = ++capture->conversation_count}),
             -1};
-        wmem_map_insert(capture->traced_connections, wmem_strdup(wmem_file_scope(), key),
+        wmem_map_insert(capture->traced_connections, wmem_strdup(mq_capture_pool(), key),
                         connection);
     }
     return connection;
@@ -108,7 +108,7 @@ static char *digest_of(mq_pcf_list_t list)
             g_checksum_update(checksum, value->bytes.data, value->bytes.length);
         }
     }
-    char *digest = wmem_strdup(wmem_file_scope(), g_checksum_get_string(checksum));
+    char *digest = wmem_strdup(mq_capture_pool(), g_checksum_get_string(checksum));
 
     g_checksum_free(checksum);
     return digest;
@@ -125,7 +125,7 @@ static counted_t *count(trace_t *trace)
     mq_capture_t *capture = trace->root.pdu->capture;
     char *digest = digest_of(trace->parameters);
     const counted_t *earlier = wmem_map_lookup(capture->traces_by_content, digest);
-    counted_t *counted = wmem_new0(wmem_file_scope(), counted_t);
+    counted_t *counted = wmem_new0(mq_capture_pool(), counted_t);
     int64_t sequence = mq_pcf_number(trace->parameters, MQIACF_SEQUENCE_NUMBER, -1);
 
     counted->frame = earlier ? earlier->frame : trace->root.pdu->number;
@@ -168,8 +168,7 @@ static void publish_call(trace_t *trace, mq_pcf_list_t parameters, uint32_t numb
     mq_span_t tree = mq_nowhere(trace->root);
     mq_event_t event = {carrier->capture, .call = number};
 
-    tree.pdu = mq_pdu_in(carrier->frame, carrier->pinfo, carrier->top);
-    tree.pdu->number = carrier->number;
+    tree.pdu = mq_pdu_in(carrier->frame, carrier->pinfo, carrier->top, carrier->number);
     tree.pdu->time = carrier->time;
     tree.pdu->byte_map = carrier->byte_map;
     tree.pdu->visible = carrier->visible;

@@ -56,14 +56,14 @@ typedef struct {
     int32_t options;
     int32_t wait_interval; /* of a get; 0 if it does not wait */
     int32_t buffer_length;
-    int32_t wanted_ccsid;
     /* In microseconds. The application's own time is that before the call. */
     uint32_t network_time;
     uint32_t qmgr_time;
     uint32_t own_time;
-    uint8_t mqi;         /* mq_mqi_t */
-    uint8_t spi_verb;    /* 0 unless it came as an SPI call */
-    uint8_t credentials; /* of a connect */
+    uint16_t wanted_ccsid; /* by a get; 0 for that of its connection */
+    uint8_t mqi;           /* mq_mqi_t */
+    uint8_t spi_verb;      /* 0 unless it came as an SPI call */
+    uint8_t credentials;   /* of a connect */
     bool has_finding : 1;
     bool has_cause : 1;
     bool name_has_nul : 1;
@@ -101,6 +101,11 @@ const char *mq_mqi_name(mq_mqi_t mqi);
 
 /* The group of constants that names the call's options, or NULL. */
 const char *mq_options_group(mq_mqi_t mqi);
+
+static inline void mq_set_wanted_ccsid(mq_call_t *call, int32_t ccsid)
+{
+    call->wanted_ccsid = (uint16_t)(ccsid > 0 && ccsid <= UINT16_MAX ? ccsid : 0);
+}
 
 static inline bool mq_is_put(const mq_call_t *call)
 {

@@ -9,7 +9,7 @@
 #include "tree/item.h"
 #include "tree/label.h"
 
-#define SAY(...) wmem_strdup_printf(wmem_file_scope(), __VA_ARGS__)
+#define SAY(...) wmem_strdup_printf(mq_capture_pool(), __VA_ARGS__)
 
 typedef struct row {
     int32_t reason;

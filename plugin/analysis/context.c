@@ -47,7 +47,7 @@ const char *mq_interned(mq_capture_t *capture, const char *name)
     char *kept = name && *name ? wmem_map_lookup(capture->names, name) : NULL;
 
     if (kept == NULL && name && *name) {
-        kept = wmem_strdup(wmem_file_scope(), name);
+        kept = wmem_strdup(mq_capture_pool(), name);
         wmem_map_insert(capture->names, kept, kept);
     }
     return kept;

@@ -32,13 +32,13 @@ static uint32_t finding_by_names(mq_capture_t *capture, mq_finding_kind_t kind,
 {
     const mq_context_t *context = mq_context(capture, context_number);
     const char *object = mq_reported_name(capture, object_of(kind, context));
-    char *key = wmem_strdup_printf(wmem_file_scope(), "%d\n%s\n%s\n%u", kind,
+    char *key = wmem_strdup_printf(mq_capture_pool(), "%d\n%s\n%s\n%u", kind,
                                    context->appl ? context->appl : "", object ? object : "",
                                    context->appl ? 0 : context->conversation);
     uint32_t number = GPOINTER_TO_UINT(wmem_map_lookup(capture->findings_by_names, key));
 
     if (number != MQ_NONE) {
-        wmem_free(wmem_file_scope(), key);
+        wmem_free(mq_capture_pool(), key);
         return number;
     }
     number = mq_store_add(&capture->findings, sizeof(mq_finding_t));
@@ -90,9 +90,9 @@ void mq_raise_on_link(mq_capture_t *capture, const mq_link_t *link, mq_finding_t
     if (!mq_reaches_threshold(finding.kind, finding.count)) {
         return;
     }
-    char *key = wmem_strdup_printf(wmem_file_scope(), "%d\n%s\n%s", finding.kind,
-                                   mq_client_text(capture, wmem_file_scope(), link),
-                                   mq_server_text(capture, wmem_file_scope(), link));
+    char *key = wmem_strdup_printf(mq_capture_pool(), "%d\n%s\n%s", finding.kind,
+                                   mq_client_text(capture, mq_capture_pool(), link),
+                                   mq_server_text(capture, mq_capture_pool(), link));
     uint32_t number = GPOINTER_TO_UINT(wmem_map_lookup(capture->findings_by_names, key));
 
     if (number == MQ_NONE) {

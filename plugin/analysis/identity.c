@@ -34,7 +34,8 @@ static uint32_t label_of(const mq_struct_t *md, const mq_placement_t *placement)
     uint64_t label = mq_digest(numbers ^ (uint64_t)mq_int(md, MQMD_MsgType) << 24,
                                mq_raw(md, MQMD_CorrelId), MQ_ID_SIZE);
 
-    return (uint32_t)mq_digest(label, placement->group_id, has_group ? MQ_ID_SIZE : 0) | 1;
+    label = mq_digest(label, placement->group_id, has_group ? MQ_ID_SIZE : 0);
+    return (uint32_t)(label % (1 << MQ_LABEL_BITS)) | 1;
 }
 
 static bool is_grouped_by_qmgr(const mq_message_t *message, const mq_call_t *call)
@@ -113,7 +114,7 @@ static void list_as_twin(mq_capture_t *capture, mq_sighting_t *seen)
     wmem_list_t *twins = wmem_map_lookup(twins_in(capture), key);
 
     if (twins == NULL) {
-        twins = wmem_list_new(wmem_file_scope());
+        twins = wmem_list_new(mq_capture_pool());
         wmem_map_insert(capture->twins, key, twins);
     }
     wmem_list_append(twins, GUINT_TO_POINTER(seen->message));
@@ -268,7 +269,7 @@ static void check_inference(mq_capture_t *capture, uint32_t put)
 
 static void keep_descriptor(mq_capture_t *capture, uint32_t sighting, const mq_struct_t *md)
 {
-    kept_descriptor_t *kept = wmem_alloc(wmem_file_scope(), sizeof *kept + (size_t)md->present);
+    kept_descriptor_t *kept = wmem_alloc(mq_capture_pool(), sizeof *kept + (size_t)md->present);
 
     *kept = (kept_descriptor_t){md->span.form, md->present};
     memcpy(kept->bytes, md->bytes, (size_t)md->present);

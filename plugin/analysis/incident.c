@@ -111,7 +111,7 @@ static void keep(mq_incident_t incident, void *owner)
     mq_capture_t *capture = owner;
 
     if (incident.kind == MQ_DEAD_LETTER) {
-        incident.queue = wmem_strdup(wmem_file_scope(), incident.queue);
+        incident.queue = wmem_strdup(mq_capture_pool(), incident.queue);
     } else if (incident.text) {
         incident.text = mq_interned(capture, incident.text);
     }

@@ -72,7 +72,7 @@ mq_link_t *mq_find_link(mq_capture_t *capture, mq_ends_t ends, int *side)
 
 mq_link_t *mq_new_link(mq_capture_t *capture, mq_ends_t ends, const packet_info *pinfo)
 {
-    mq_link_t *link = wmem_new(wmem_file_scope(), mq_link_t);
+    mq_link_t *link = wmem_new(mq_capture_pool(), mq_link_t);
 
     *link = (mq_link_t){MQ_NEW_LINK, .number = capture->links->len};
     link->is_exported = proto_is_frame_protocol(pinfo->layers, "exported_pdu");
@@ -82,7 +82,7 @@ mq_link_t *mq_new_link(mq_capture_t *capture, mq_ends_t ends, const packet_info 
         dissector_handle_t owner =
             dissector_get_uint_handle(find_dissector_table("tcp.port"), ends.ports[side]);
 
-        copy_address_wmem(wmem_file_scope(), &link->ends[side].address, ends.addresses[side]);
+        copy_address_wmem(mq_capture_pool(), &link->ends[side].address, ends.addresses[side]);
         link->ends[side].port = ends.ports[side];
         link->ends[side].is_on_our_port =
             owner && dissector_handle_get_protocol_index(owner) == mq_protocol;

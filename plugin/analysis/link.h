@@ -161,7 +161,9 @@ typedef struct mq_link {
 
     /* From TLS. */
     bool is_tls;
-    bool is_exported; /* from another program, so it may have been decrypted */
+    bool is_left_to_tls; /* our dissector hands its packets to that of TLS, */
+    bool is_decrypted;   /* which has decrypted some of them */
+    bool is_exported;    /* from another program, so it may have been decrypted */
     struct mq_tls *tls;
 
     /* From MQ. */

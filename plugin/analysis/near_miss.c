@@ -84,7 +84,7 @@ static miss_t compare_spellings(const uint8_t *wanted, const uint8_t *sent)
         return NO_MISS;
     }
     return (miss_t){
-        wmem_strconcat(wmem_file_scope(),
+        wmem_strconcat(mq_capture_pool(),
                        by_putter ? "the id that it waits for was " : "it waits for an id that was ",
                        by_putter ? by_putter : by_getter,
                        by_putter ? " in the CorrelId" : ", and the original is the CorrelId", NULL),
@@ -162,9 +162,9 @@ static miss_t compare_states(const mq_step_t *step, const mq_sighting_t *seen)
     return is_same_place(capture, seen, step->event->context) || !putter->queue
                ? NO_MISS
                : (miss_t){wmem_strconcat(
-                              wmem_file_scope(), mq_printable(wmem_file_scope(), putter->queue),
+                              mq_capture_pool(), mq_printable(mq_capture_pool(), putter->queue),
                               putter->qmgr ? " at " : "",
-                              putter->qmgr ? mq_printable(wmem_file_scope(), putter->qmgr) : "",
+                              putter->qmgr ? mq_printable(mq_capture_pool(), putter->qmgr) : "",
                               " got the put", NULL),
                           "must put to the request's ReplyToQ and ReplyToQMgr; if it does, check "
                           "the channel",
@@ -209,10 +209,10 @@ static void report_miss(const mq_step_t *step, const mq_sighting_t *seen, miss_t
     step->session->usage->missed_get = step->number;
     finding->lost++;
     if (mq_observe_step(step, MQ_FINDING_near_miss, step->call->context, finding->count + 1)) {
-        finding->detail = wmem_strdup_printf(wmem_file_scope(), "%s of frame %u", miss.what,
+        finding->detail = wmem_strdup_printf(mq_capture_pool(), "%s of frame %u", miss.what,
                                              mq_frame_of(capture, seen));
-        finding->advice = wmem_strdup_printf(wmem_file_scope(), "The program %s %s",
-                                             name ? mq_printable(wmem_file_scope(), name)
+        finding->advice = wmem_strdup_printf(mq_capture_pool(), "The program %s %s",
+                                             name ? mq_printable(mq_capture_pool(), name)
                                              : miss.is_of_putter ? "that puts"
                                                                  : "that gets",
                                              miss.advice);

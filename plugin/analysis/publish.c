@@ -103,6 +103,8 @@ void mq_conclude(mq_capture_t *capture, uint64_t end_of_capture)
     mq_conclude_requests(capture, true);
     mq_conclude_peeks(capture);
     mq_find_patterns(capture);
+    /* No lookup by MsgId comes any more, and the reports can use the memory. */
+    g_clear_pointer(&capture->latest_sightings, g_hash_table_destroy);
 }
 
 static void add_later_names(mq_event_t *event)

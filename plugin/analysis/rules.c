@@ -18,10 +18,10 @@ static mq_handle_use_t *open_handle(mq_usage_t *usage, const mq_event_t *event)
         return NULL;
     }
     if (use == NULL) {
-        use = wmem_new0(wmem_file_scope(), mq_queue_use_t);
+        use = wmem_new0(mq_capture_pool(), mq_queue_use_t);
         wmem_map_insert(usage->queues, name, use);
     }
-    mq_handle_use_t *handle = wmem_new(wmem_file_scope(), mq_handle_use_t);
+    mq_handle_use_t *handle = wmem_new(mq_capture_pool(), mq_handle_use_t);
 
     *handle = (mq_handle_use_t){use, mq_call_in(event)->context, 0, false};
     use->open_handles++;
@@ -108,7 +108,7 @@ void mq_apply_rules(mq_session_t *session, const mq_event_t *event)
      */
     if (session->usage == NULL || session->follows_loss ||
         (call->mqi == MQ_MQI_MQCLOSE && call->frame == 0)) {
-        session->usage = wmem_new0(wmem_file_scope(), mq_usage_t);
+        session->usage = wmem_new0(mq_capture_pool(), mq_usage_t);
         session->usage->handles = mq_new_number_map();
         session->usage->history = mq_new_number_map();
         session->usage->queues = mq_new_name_map();
@@ -118,7 +118,7 @@ void mq_apply_rules(mq_session_t *session, const mq_event_t *event)
     mq_find_cause(&step);
     apply(&step);
     if (step.closed) {
-        wmem_free(wmem_file_scope(), step.closed);
+        wmem_free(mq_capture_pool(), step.closed);
     }
 }
 

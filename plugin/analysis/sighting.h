@@ -11,6 +11,7 @@
 
 /* How far the sightings of one message are searched. */
 #define MQ_MOST_HOPS 32
+#define MQ_LABEL_BITS 24
 
 /* What ties a sighting to other messages. Many have none of it, and are spared the memory. */
 typedef struct {
@@ -44,9 +45,9 @@ typedef struct {
     uint32_t message; /* one number for all the sightings of one message */
     uint32_t earlier; /* the sighting of that message before it */
     uint32_t content; /* digests of its body and of its descriptor; 0 if they are not known */
-    uint32_t label;
+    uint32_t label : MQ_LABEL_BITS;
+    uint32_t backouts : 8;
     uint16_t ccsid;
-    uint8_t backouts;
     bool is_in_reply : 1; /* of its call, not in the request */
     bool has_msg_id : 1;  /* not while the queue manager has yet to fill it in */
     bool has_correl_id : 1;

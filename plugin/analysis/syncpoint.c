@@ -184,7 +184,7 @@ static uint32_t branch_of(mq_session_t *session, const mq_event_t *event)
         (event->mqi == MQ_MQI_XA_START && mq_unit(capture, number)->ended_in != 0)) {
         number = claims ? session->local_unit : mq_store_add(&capture->units, sizeof(mq_unit_t));
         mq_unit(capture, number)->is_doubtful = false;
-        wmem_map_insert(capture->xa_branches, wmem_strdup(wmem_file_scope(), key),
+        wmem_map_insert(capture->xa_branches, wmem_strdup(mq_capture_pool(), key),
                         GUINT_TO_POINTER(number));
     } else if (claims) {
         settle(capture, session->local_unit, MQ_UNIT_UNKNOWN, 0);

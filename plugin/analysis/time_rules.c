@@ -25,13 +25,13 @@ typedef struct {
 static void *memory_of(mq_finding_t *finding, size_t size)
 {
     return finding->memory ? finding->memory
-                           : (finding->memory = wmem_alloc0(wmem_file_scope(), size));
+                           : (finding->memory = wmem_alloc0(mq_capture_pool(), size));
 }
 
 static void describe_slowness(mq_finding_t *finding, const slowness_t *memory, bool is_split)
 {
     mq_mqi_t mqi = memory->worst;
-    wmem_allocator_t *pool = wmem_file_scope();
+    wmem_allocator_t *pool = mq_capture_pool();
     char *mean = (char *)mq_duration_text(pool, memory->slow_time[mqi] / memory->slow[mqi]);
 
     wmem_free(pool, (char *)finding->detail);
@@ -200,7 +200,7 @@ static void conclude_request(mq_capture_t *capture, const timeout_t *timeout)
     uint32_t number = mq_finding_for(capture, reply ? MQ_FINDING_late_reply : MQ_FINDING_no_reply,
                                      mq_call(capture, request->call)->context);
     mq_finding_t *finding = mq_finding(capture, number);
-    wmem_allocator_t *pool = wmem_file_scope();
+    wmem_allocator_t *pool = mq_capture_pool();
 
     finding->lost++;
     finding->cost += waited;

@@ -23,7 +23,7 @@ void mq_note_peek(const mq_event_t *event)
 
     if (md && mq_has(md, MQMD_MsgId) && mq_call_in(event)->buffer_length > 0 &&
         !mq_is_browse(mq_call_in(event))) {
-        peek_t *peek = wmem_new(wmem_file_scope(), peek_t);
+        peek_t *peek = wmem_new(mq_capture_pool(), peek_t);
 
         *peek = (peek_t){.length = event->full_length, .next_sighting = capture->sightings.count};
         memcpy(peek->msg_id, mq_raw(md, MQMD_MsgId), MQ_ID_SIZE);
@@ -62,7 +62,7 @@ void mq_conclude_peeks(mq_capture_t *capture)
                 (mq_incident_t){call->reply_time, call->reply_frame,
                                 MQ_WARNING,       {0},
                                 number,           context,
-                                context->queue,   text_of(wmem_file_scope(), call, peek),
+                                context->queue,   text_of(mq_capture_pool(), call, peek),
                                 "truncated"};
         }
     }

@@ -128,7 +128,7 @@ void mq_rule_uncommitted(const mq_step_t *step)
     uint32_t number =
         mq_finding_for(capture, MQ_FINDING_uncommitted, mq_call(capture, unit->last_call)->context);
     mq_finding_t *finding = mq_finding(capture, number);
-    mq_line_t line = {.pool = wmem_file_scope()};
+    mq_line_t line = {.pool = mq_capture_pool()};
 
     FOR_EACH_CALL_OF (capture, unit, call) {
         count += !mq_was_refused(call);

@@ -8,7 +8,6 @@
  */
 #include "capture/capture.h"
 
-#include <epan/prefs-int.h>
 #include <epan/prefs.h>
 #include <wsutil/report_message.h>
 
@@ -37,19 +36,15 @@ static struct {
     GSList *hooks;
     void (*conclude)(mq_capture_t *capture);
     bool has_warned;
+    uint32_t last_frame; /* after which the capture is to be replaced; 0 if none */
 } owner;
-
-static bool tcp_preference(const char *name)
-{
-    return prefs_get_bool_value(prefs_find_preference(prefs_find_module("tcp"), name),
-                                pref_current);
-}
 
 static void reset(void)
 {
-    mq_capture_t *capture = owner.capture = wmem_new0(wmem_file_scope(), mq_capture_t);
+    mq_capture_t *capture = owner.capture = wmem_new0(mq_capture_pool(), mq_capture_t);
     mq_store_t *stores[] = {&capture->packets,
                             &capture->withheld_packets,
+                            &capture->encrypted_frames,
                             &capture->pieces,
                             &capture->notes,
                             &capture->standalone_messages,
@@ -74,8 +69,7 @@ static void reset(void)
     }
     capture->streams = g_ptr_array_new();
     capture->channels = mq_new_name_map();
-    capture->numbers_are_relative =
-        tcp_preference("analyze_sequence_numbers") && tcp_preference("relative_sequence_numbers");
+    capture->connections = mq_new_number_map();
     capture->message_segments = mq_new_number_map();
     capture->before_changes = mq_new_name_map();
     capture->change_texts = mq_new_number_map();
@@ -110,6 +104,9 @@ static void release(void)
     }
     owner.reading = (reading_t){0};
     owner.capture = NULL;
+    owner.last_frame = 0;
+    wmem_free_all(mq_capture_pool());
+    wmem_gc(mq_capture_pool());
 }
 
 mq_capture_t *mq_concluded_capture(void)
@@ -131,6 +128,8 @@ static void take_first_frame(const packet_info *pinfo)
 {
     const reading_t *previous = &owner.previous;
 
+    owner.capture->numbers_are_relative = mq_tcp_preference("analyze_sequence_numbers") &&
+                                          mq_tcp_preference("relative_sequence_numbers");
     owner.reading.has_frames = true;
     owner.reading.start_time = mq_frame_time(pinfo) - mq_nanoseconds(pinfo->rel_ts);
     owner.reading.is_repeat =
@@ -152,11 +151,20 @@ mq_capture_t *mq_capture_of(const packet_info *pinfo)
     if (PINFO_FD_VISITED(pinfo)) {
         return owner.reading.is_repeat ? mq_concluded_capture() : owner.capture;
     }
+    if (owner.last_frame != 0 && pinfo->num > owner.last_frame) {
+        release();
+        reset();
+    }
     if (!owner.reading.has_frames) {
         take_first_frame(pinfo);
     }
     owner.reading.last_offset = MAX(owner.reading.last_offset, mq_file_offset(pinfo));
     return owner.capture;
+}
+
+void mq_replace_capture_after(const packet_info *pinfo)
+{
+    owner.last_frame = pinfo->num;
 }
 
 void mq_before_reset(mq_capture_hook_t hook, void *data)

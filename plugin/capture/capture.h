@@ -15,12 +15,18 @@ typedef struct mq_capture {
     /* channel/ */
     mq_store_t packets;
     mq_store_t withheld_packets; /* those that TCP hands to no dissector */
+    mq_store_t encrypted_frames;
     mq_store_t pieces;
     mq_store_t notes;
     GPtrArray *streams;
-    wmem_map_t *channels; /* "sender receiver name" -> its latest connection */
+    wmem_map_t *connections; /* by epan's conversation */
+    wmem_map_t *channels;    /* "sender receiver name" -> its latest connection */
     struct mq_connection *recent_connections[1024];
     struct mq_first_number *first_numbers;
+    /* Two frames, by their offsets in the file: the latest that TCP has handed to us, and the
+     * latest with a record that TLS could not decrypt. */
+    uint64_t handed_on;
+    uint64_t undecrypted;
     bool numbers_are_relative; /* TCP's sequence numbers count from the start of the stream */
 
     /* file/ */
@@ -80,6 +86,8 @@ typedef struct mq_capture {
     uint32_t flow_count;
     uint32_t polling_runs; /* that are going on, so that most gets need not look for one */
     uint64_t event_count;
+    unsigned late_names;  /* the kinds that a call has got after its first frame */
+    bool has_filled_gaps; /* bytes came after they were reported as missing */
     bool has_gaps;
     bool has_new_findings;
     bool is_concluded;
@@ -95,26 +103,29 @@ mq_capture_t *mq_capture_of(const packet_info *pinfo);
 /* For a report that is written after the last packet. */
 mq_capture_t *mq_concluded_capture(void);
 
-/* Calls the hook once, before the current capture's records are freed. tshark -M frees them in the
- * middle of a file, so a report that still refers to some must ask for this. */
+/* Forgets all that is known when this frame is done, so that memory stays level. */
+void mq_replace_capture_after(const packet_info *pinfo);
+
+/* Calls the hook once, before the current capture's records are freed. That may be in the middle of
+ * a file, as with tshark -M, so a report that still refers to some must ask for this. */
 void mq_before_reset(mq_capture_hook_t hook, void *data);
 
 /* The keys are numbers or addresses. */
 static inline wmem_map_t *mq_new_number_map(void)
 {
-    return wmem_map_new(wmem_file_scope(), g_direct_hash, g_direct_equal);
+    return wmem_map_new(mq_capture_pool(), g_direct_hash, g_direct_equal);
 }
 
 /* Its hash is seeded at random, so a capture cannot choose names that collide. */
 static inline wmem_map_t *mq_new_name_map(void)
 {
-    return wmem_map_new(wmem_file_scope(), wmem_str_hash, g_str_equal);
+    return wmem_map_new(mq_capture_pool(), wmem_str_hash, g_str_equal);
 }
 
 /* A map with other keys is made when it is first used. */
 static inline wmem_map_t *mq_map(wmem_map_t **map, GHashFunc hash, GEqualFunc equal)
 {
-    return *map ? *map : (*map = wmem_map_new(wmem_file_scope(), hash, equal));
+    return *map ? *map : (*map = wmem_map_new(mq_capture_pool(), hash, equal));
 }
 
 #endif

@@ -11,9 +11,9 @@
 /* Record 0 stands alone until a second is added, so that an unused store takes no block. */
 mq_store_t mq_new_store(void)
 {
-    uint8_t *none = wmem_alloc0(wmem_file_scope(), LARGEST_RECORD);
+    uint8_t *none = wmem_alloc0(mq_capture_pool(), LARGEST_RECORD);
 
-    return (mq_store_t){wmem_memdup(wmem_file_scope(), &none, sizeof none), 1, 1};
+    return (mq_store_t){wmem_memdup(mq_capture_pool(), &none, sizeof none), 1, 1, 1};
 }
 
 uint32_t mq_store_add(mq_store_t *store, size_t size)
@@ -23,13 +23,22 @@ uint32_t mq_store_add(mq_store_t *store, size_t size)
     if (block == store->block_room) {
         store->block_room *= 2;
         store->blocks =
-            wmem_realloc(wmem_file_scope(), store->blocks, store->block_room * sizeof(uint8_t *));
+            wmem_realloc(mq_capture_pool(), store->blocks, store->block_room * sizeof(uint8_t *));
     }
-    if (store->count % MQ_STORE_BLOCK == 0 || store->count == 1) {
+    if (store->count == store->room) {
         DISSECTOR_ASSERT(size <= LARGEST_RECORD);
-        store->blocks[block] = wmem_alloc0(wmem_file_scope(), MQ_STORE_BLOCK * size);
+        store->blocks[block] = wmem_alloc0(mq_capture_pool(), MQ_STORE_BLOCK * size);
+        store->room = (block + 1) * MQ_STORE_BLOCK;
     }
     return store->count++;
+}
+
+void mq_store_drop(mq_store_t *store, size_t size, uint32_t number)
+{
+    if (number != MQ_NONE && number == store->count - 1) {
+        memset(mq_stored(store, size, number), 0, size);
+        store->count--;
+    }
 }
 
 /* Counts back from the frame's last record, as frames that a read filter dropped come before. */

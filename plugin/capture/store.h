@@ -6,7 +6,7 @@
 #ifndef MQ_STORE_H
 #define MQ_STORE_H
 
-#include "compat.h"
+#include "capture/pool.h"
 
 #define MQ_STORE_BLOCK 1024
 
@@ -16,6 +16,7 @@
 typedef struct {
     uint8_t **blocks;
     uint32_t block_room;
+    uint32_t room; /* for records, in the blocks that it has */
     uint32_t count;
 } mq_store_t;
 
@@ -31,6 +32,9 @@ mq_store_t mq_new_store(void);
 
 /* The number of a new record of zeros. */
 uint32_t mq_store_add(mq_store_t *store, size_t size);
+
+/* Takes a record back, if it is still the last one. */
+void mq_store_drop(mq_store_t *store, size_t size, uint32_t number);
 
 /* Records never move. */
 static inline void *mq_stored(const mq_store_t *store, size_t size, uint32_t number)

@@ -31,7 +31,7 @@ static bool join(mq_span_t *data, const mq_struct_t *header)
 
     if (pdu->first_pass) {
         if (flags & MQFILEF_FIRST) {
-            capture->open_file_message = wmem_new0(wmem_file_scope(), mq_run_t);
+            capture->open_file_message = wmem_new0(mq_capture_pool(), mq_run_t);
             capture->open_file_number = mq_int(header, MQFILE_Number);
         }
         part->note.run = capture->open_file_number == mq_int(header, MQFILE_Number)
@@ -40,6 +40,8 @@ static bool join(mq_span_t *data, const mq_struct_t *header)
         part->note.cause = MQ_LOST;
         if (part->note.run) {
             mq_add_part(&part->note, *data, NULL, flags & MQFILEF_LAST);
+            mq_free_after_frame(pdu->pinfo, mq_free_run,
+                                flags & MQFILEF_LAST ? part->note.run : NULL);
         }
         capture->open_file_message = flags & MQFILEF_LAST ? NULL : capture->open_file_message;
     }

@@ -27,12 +27,12 @@ static bool lies_in(mq_bytes_t bytes, const mq_kept_t *kept)
 
 static void append(mq_run_t *run, mq_span_t span, const mq_kept_t *kept)
 {
-    mq_part_t *part = wmem_new(wmem_file_scope(), mq_part_t);
+    mq_part_t *part = wmem_new(mq_capture_pool(), mq_part_t);
 
     *part = (mq_part_t){NULL, mq_bytes(span), kept, span.pdu->number};
     if (!lies_in(part->bytes, kept)) {
         part->bytes.data =
-            wmem_memdup(wmem_file_scope(), part->bytes.data, (size_t)part->bytes.length);
+            wmem_memdup(mq_capture_pool(), part->bytes.data, (size_t)part->bytes.length);
     }
     if (span.pdu->byte_map) {
         span.pdu->byte_map->run = run;
@@ -62,6 +62,16 @@ void mq_add_part(mq_part_note_t *note, mq_span_t part, const mq_kept_t *kept, bo
     }
     append(run, part, kept);
     run->broken = mq_is_cut(part) ? part.pdu->cut_cause : part.pdu->incomplete;
+}
+
+void mq_free_run(void *run)
+{
+    for (mq_part_t *part = ((mq_run_t *)run)->first, *next; part; part = next) {
+        next = part->next;
+        mq_free_kept((void *)part->bytes.data);
+        mq_free_kept(part);
+    }
+    mq_free_kept(run);
 }
 
 static void depend_on(packet_info *pinfo, const mq_part_t *part)

@@ -43,6 +43,9 @@ typedef struct {
 /* On the first pass, adds a part to note->run. It is copied unless it lies in the kept bytes. */
 void mq_add_part(mq_part_note_t *note, mq_span_t part, const mq_kept_t *kept, bool is_last);
 
+/* For mq_free_after_frame. None of its parts may lie in kept bytes. */
+void mq_free_run(void *run);
+
 /* Ends the run after so many bytes, unless it ends before. */
 void mq_break_run(mq_run_t *run, int length, mq_cause_t cause);
 

@@ -95,7 +95,7 @@ static logical_t *find_or_open(mq_capture_t *capture, const logical_key_t *key)
     logical_t *logical = wmem_map_lookup(open_messages(capture), key);
 
     if (logical == NULL) {
-        logical = wmem_new0(wmem_file_scope(), logical_t);
+        logical = wmem_new0(mq_capture_pool(), logical_t);
         logical->pieces = mq_new_number_map();
         logical->key = *key;
         wmem_map_insert(open_messages(capture), &logical->key, logical);
@@ -139,7 +139,7 @@ static piece_t *add_piece(logical_t *logical, const mq_message_t *message, mq_sp
 {
     mq_bytes_t bytes = mq_bytes(data);
     piece_t piece = {
-        .bytes = wmem_memdup(wmem_file_scope(), bytes.data, (size_t)bytes.length),
+        .bytes = wmem_memdup(mq_capture_pool(), bytes.data, (size_t)bytes.length),
         .length = bytes.length,
         .header_length = message->own_header_length,
         .offset = message->origin.logical_order ? logical->next_in_order
@@ -148,7 +148,7 @@ static piece_t *add_piece(logical_t *logical, const mq_message_t *message, mq_sp
         .frame = data.pdu->number,
         .last = message->placement.flags & MQMF_LAST_SEGMENT,
     };
-    piece_t *kept = wmem_memdup(wmem_file_scope(), &piece, sizeof piece);
+    piece_t *kept = wmem_memdup(mq_capture_pool(), &piece, sizeof piece);
 
     logical->next_in_order += (uint32_t)bytes.length;
     kept->replaced = wmem_map_insert(logical->pieces, GUINT_TO_POINTER(piece.offset), kept);
@@ -156,7 +156,7 @@ static piece_t *add_piece(logical_t *logical, const mq_message_t *message, mq_sp
         logical->first = kept;
         logical->jms_body = message->jms_body;
         logical->declared = message->next;
-        logical->declared.format = wmem_strdup(wmem_file_scope(), message->next.format);
+        logical->declared.format = wmem_strdup(mq_capture_pool(), message->next.format);
         logical->declared.announcer = NULL;
     }
     extend_run(logical);

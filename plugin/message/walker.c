@@ -101,7 +101,7 @@ static step_t step_for(mq_capture_t *capture, const char *format)
         return length == 0 ? (step_t){.ours = MQ} : look_up(format);
     }
     if (capture->recent_formats == NULL) {
-        capture->recent_formats = wmem_alloc0_array(wmem_file_scope(), step_t, RECENT_FORMATS);
+        capture->recent_formats = wmem_alloc0_array(mq_capture_pool(), step_t, RECENT_FORMATS);
     }
     step_t *slot =
         &capture->recent_formats[(length + (uint8_t)format[length - 1]) % RECENT_FORMATS];

@@ -3,6 +3,9 @@
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
+#include "report/matches.h"
+
+#include "common/tuning.h"
 #include "report/json.h"
 #include "report/listener.h"
 #include "report/reports.h"
@@ -10,21 +13,6 @@
 
 #include <epan/column-utils.h>
 #include <epan/expert.h>
-
-#define OPTION "ibmmq,match"
-#define FRAMES_SHOWN 50
-
-typedef struct {
-    uint32_t number;
-    char *info;
-    char *experts;
-} match_t;
-
-typedef struct {
-    const char *filter;
-    uint64_t count;
-    match_t first[FRAMES_SHOWN];
-} listener_t;
 
 /* The expert items of the latest frame that has any. They are tapped before the frame itself. */
 static struct {
@@ -45,49 +33,63 @@ static tap_packet_status note_expert(void *listener _U_, packet_info *pinfo,
     return TAP_PACKET_DONT_REDRAW;
 }
 
-static char *kept(const char *text)
+static char *valid(const char *text)
 {
-    char *valid = g_utf8_make_valid(text ? text : "", -1);
-    char *copy = wmem_strdup(wmem_epan_scope(), valid);
-
-    g_free(valid);
-    return copy;
+    return g_utf8_make_valid(text ? text : "", -1);
 }
 
-static tap_packet_status note_match(void *tap_data, packet_info *pinfo, epan_dissect_t *edt _U_,
-                                    const void *record _U_, tap_flags_t flags _U_)
+/* In one pass, a packet that was held back is judged after later ones. */
+void mq_add_match(mq_matches_t *matches, uint32_t frame, const char *info, const char *items)
 {
-    listener_t *listener = tap_data;
+    mq_match_note_t *end = matches->first + MQ_MATCHES_SHOWN;
+    mq_match_note_t *place = matches->first + MIN(matches->count, MQ_MATCHES_SHOWN);
 
-    if (listener->count < FRAMES_SHOWN) {
-        listener->first[listener->count] =
-            (match_t){pinfo->num, kept(col_get_text(pinfo->cinfo, COL_INFO)),
-                      kept(experts.frame == pinfo->num ? experts.text->str : "")};
+    matches->count++;
+    while (place > matches->first && place[-1].frame > frame) {
+        place--;
     }
-    listener->count++;
-    return TAP_PACKET_REDRAW;
+    if (place < end) {
+        g_free(end[-1].info);
+        g_free(end[-1].experts);
+        memmove(place + 1, place, (size_t)(end - place - 1) * sizeof *place);
+        *place = (mq_match_note_t){frame, valid(info), valid(items)};
+    }
 }
 
-static void print_matches(void *tap_data)
+void mq_print_matches(const mq_matches_t *matches)
 {
-    const listener_t *listener = tap_data;
+    char *filter = valid(matches->filter);
     json_dumper json;
 
     mq_json_begin_line(&json);
-    mq_json_text(&json, "filter", kept(listener->filter));
-    mq_json_text(&json, "warning", mq_why_never_matched(wmem_epan_scope(), listener->filter));
-    mq_json_number(&json, "matches", (int64_t)listener->count);
+    mq_json_text(&json, "filter", filter);
+    mq_json_text(&json, "warning", mq_why_never_matched(wmem_epan_scope(), matches->filter));
+    mq_json_number(&json, "matches", (int64_t)matches->count);
     json_dumper_set_member_name(&json, "frames");
     json_dumper_begin_array(&json);
-    for (size_t i = 0; i < MIN(listener->count, FRAMES_SHOWN); i++) {
+    for (size_t i = 0; i < MIN(matches->count, MQ_MATCHES_SHOWN); i++) {
         json_dumper_begin_object(&json);
-        mq_json_number(&json, "frame", listener->first[i].number);
-        mq_json_text(&json, "info", listener->first[i].info);
-        mq_json_text(&json, "experts", listener->first[i].experts);
+        mq_json_number(&json, "frame", matches->first[i].frame);
+        mq_json_text(&json, "info", matches->first[i].info);
+        mq_json_text(&json, "experts", matches->first[i].experts);
         json_dumper_end_object(&json);
     }
     json_dumper_end_array(&json);
     mq_json_end_line(&json);
+    g_free(filter);
+}
+
+static tap_packet_status note_match(void *matches, packet_info *pinfo, epan_dissect_t *edt _U_,
+                                    const void *record _U_, tap_flags_t flags _U_)
+{
+    mq_add_match(matches, pinfo->num, col_get_text(pinfo->cinfo, COL_INFO),
+                 experts.frame == pinfo->num ? experts.text->str : "");
+    return TAP_PACKET_REDRAW;
+}
+
+static void print_matches(void *matches)
+{
+    mq_print_matches(matches);
 }
 
 /* This listener also asks for the columns, on behalf of all. */
@@ -103,11 +105,11 @@ static bool listen_to_experts(void)
 
 static mq_tap_started start(const char *argument, void *user_data _U_)
 {
-    listener_t *listener = wmem_new0(wmem_epan_scope(), listener_t);
+    mq_matches_t *matches = wmem_new0(wmem_epan_scope(), mq_matches_t);
 
-    listener->filter = wmem_strdup(wmem_epan_scope(), mq_filter_of(OPTION, argument));
+    matches->filter = wmem_strdup(wmem_epan_scope(), mq_filter_of(MQ_MATCH_OPTION, argument));
     if (!listen_to_experts() ||
-        !mq_listen("frame", OPTION, listener->filter, listener, note_match, print_matches)) {
+        !mq_listen("frame", MQ_MATCH_OPTION, matches->filter, matches, note_match, print_matches)) {
         MQ_FAIL_TAP();
     }
     MQ_TAP_STARTED();
@@ -115,5 +117,5 @@ static mq_tap_started start(const char *argument, void *user_data _U_)
 
 void mq_register_matches(void)
 {
-    mq_register_option(OPTION, start);
+    mq_register_option(MQ_MATCH_OPTION, start);
 }

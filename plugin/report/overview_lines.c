@@ -1,7 +1,6 @@
 /* -z ibmmq,overview[,FILTER]: the overview as one line of JSON.
  *
- * -z ibmmq,views,PATH[,FILTER] is for mqreport. It writes that line, and then one with the text
- * and
+ * -z ibmmq,views,PATH[,FILTER] is for mqreport. It writes that line, and then one with the text and
  * the page. PATH is escaped as in a URI, and names the file of tools/mqreport/request.h.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
@@ -25,6 +24,9 @@
 #define OVERVIEW_OPTION "ibmmq,overview"
 #define VIEWS_OPTION "ibmmq,views"
 
+/* While it watches, it forgets all but the names of open connections after so many packets. */
+#define WATCHED_PACKETS 200000
+
 typedef struct {
     mq_selection_t selection;
     mq_selection_t *of_frames; /* the same, as each listener needs an address of its own */
@@ -33,6 +35,7 @@ typedef struct {
     record_t request; /* these are empty unless the views are wanted */
     record_t before;
     bool watches;
+    uint32_t packets; /* of the stretch that it watches */
 } listener_t;
 
 static void add_source(mq_overview_t *overview, record_t source)
@@ -123,6 +126,7 @@ static void forget_selection(listener_t *listener)
     g_clear_pointer(&selection->conversations, g_array_unref);
     g_clear_pointer(&selection->links, g_array_unref);
     selection->events = 0;
+    listener->packets = 0;
     listener->is_due = false;
 }
 
@@ -180,6 +184,9 @@ static tap_packet_status take_packet(void *tap_data, packet_info *pinfo, epan_di
     }
     if (listener->watches) {
         mq_watch(mq_capture_of(pinfo), pinfo);
+        if (++listener->packets == WATCHED_PACKETS) {
+            mq_replace_capture_after(pinfo);
+        }
     }
     return TAP_PACKET_REDRAW;
 }

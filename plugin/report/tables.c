@@ -246,7 +246,7 @@ static void count_message(mq_capture_t *capture, mq_tallies_t *table, const char
     for (int hops = 0; column == GOT && before->message == seen->message && hops < MQ_MOST_HOPS;
          hops++) {
         if (mq_is_put(mq_call(capture, before->call))) {
-            mq_add_duration(table, row,
+            mq_add_duration(row,
                             (int64_t)(mq_time_of(capture, seen) - mq_time_of(capture, before)));
             return;
         }
@@ -298,6 +298,7 @@ static void write_queues(mq_overview_t *overview)
                    MQ_DURATION("median_wait", "Put to get", mq_percentile(row, MEDIAN)),
                    MQ_DURATION("worst_wait", "Worst", mq_percentile(row, ALL)));
     }
+    mq_free_durations(&table);
 }
 
 static void write_calls(mq_overview_t *overview)
@@ -316,8 +317,7 @@ static void write_calls(mq_overview_t *overview)
                            call);
             row->counts[0]++;
             row->counts[1] += mq_is_failure(call->outcome);
-            mq_add_duration(&table, row,
-                            mq_is_timed(call) ? (int64_t)(call->reply_time - call->time) : -1);
+            mq_add_duration(row, mq_is_timed(call) ? (int64_t)(call->reply_time - call->time) : -1);
         }
     }
     mq_start_table(overview, "calls", "Calls", MQ_AS_GRID);
@@ -335,6 +335,7 @@ static void write_calls(mq_overview_t *overview)
                    MQ_DURATION("p99", "99%", mq_percentile(row, NEARLY_ALL)),
                    MQ_DURATION("worst", "Worst", mq_percentile(row, ALL)));
     }
+    mq_free_durations(&table);
 }
 
 /* A capture that starts in mid-connection has missed the connects and the opens. */

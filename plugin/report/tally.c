@@ -47,13 +47,22 @@ mq_tally_t *mq_tally(mq_tallies_t *table, const char *const names[MQ_MOST_NAMES]
     return row;
 }
 
-void mq_add_duration(const mq_tallies_t *table, mq_tally_t *row, int64_t nanoseconds)
+void mq_add_duration(mq_tally_t *row, int64_t nanoseconds)
 {
     if (row->durations == NULL) {
-        row->durations = wmem_array_new(table->pool, sizeof nanoseconds);
+        row->durations = g_array_new(FALSE, FALSE, sizeof nanoseconds);
     }
     if (nanoseconds >= 0) {
-        wmem_array_append_one(row->durations, nanoseconds);
+        g_array_append_val(row->durations, nanoseconds);
+    }
+}
+
+void mq_free_durations(const mq_tallies_t *table)
+{
+    mq_tally_t *row;
+
+    for (unsigned i = 0; (row = mq_tally_at(table, i)) != NULL; i++) {
+        g_clear_pointer(&row->durations, g_array_unref);
     }
 }
 
@@ -65,15 +74,14 @@ static int compare_durations(const void *left, const void *right)
 
 int64_t mq_percentile(mq_tally_t *row, unsigned per_cent)
 {
-    uint64_t count = row->durations ? wmem_array_get_count(row->durations) : 0;
+    uint64_t count = row->durations ? row->durations->len : 0;
 
     if (count == 0) {
         return -1;
     }
     if (!row->is_sorted) {
-        wmem_array_sort(row->durations, compare_durations);
+        g_array_sort(row->durations, compare_durations);
         row->is_sorted = true;
     }
-    return *(int64_t *)wmem_array_index(row->durations,
-                                        (unsigned)((count * per_cent + 99) / 100 - 1));
+    return g_array_index(row->durations, int64_t, (count * per_cent + 99) / 100 - 1);
 }

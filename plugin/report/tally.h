@@ -15,7 +15,7 @@ typedef struct {
     int64_t counts[MQ_MOST_COUNTS];
     const void *first; /* of the records that it sums up */
     const void *last;
-    wmem_array_t *durations;
+    GArray *durations; /* a wmem_array would not give back its memory before the pool does */
     bool is_sorted;
 } mq_tally_t;
 
@@ -40,7 +40,9 @@ static inline mq_tally_t *mq_tally_at(const mq_tallies_t *table, unsigned index)
                : NULL;
 }
 
-void mq_add_duration(const mq_tallies_t *table, mq_tally_t *row, int64_t nanoseconds);
+/* A table with durations must be ended with mq_free_durations. */
+void mq_add_duration(mq_tally_t *row, int64_t nanoseconds);
+void mq_free_durations(const mq_tallies_t *table);
 
 /* The least duration that so many per cent do not exceed; -1 if there are none. */
 int64_t mq_percentile(mq_tally_t *row, unsigned per_cent);

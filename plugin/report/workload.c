@@ -34,7 +34,7 @@ static void count_call(const mq_overview_t *overview, mq_tallies_t *table, const
     row->counts[MESSAGES] += call->sighting != MQ_NONE;
     row->counts[BYTES] += mq_sighting(overview->capture, call->sighting)->length;
     if (mq_is_timed(call) && call->wait_interval == 0 && !call->streams) {
-        mq_add_duration(table, row, (int64_t)(call->reply_time - call->time));
+        mq_add_duration(row, (int64_t)(call->reply_time - call->time));
         row->counts[SPLIT_CALLS] += call->is_split;
         row->counts[NETWORK] += call->is_split ? call->network_time : 0;
         row->counts[QMGR] += call->is_split ? call->qmgr_time : 0;
@@ -72,6 +72,7 @@ static void write_work(mq_overview_t *overview)
                    MQ_DURATION("mean_qmgr", NULL, mean_time(row, QMGR)),
                    MQ_CODE("mean_size", NULL, row->counts[BYTES] / MAX(row->counts[MESSAGES], 1)));
     }
+    mq_free_durations(&table);
 }
 
 static void note_settings(const mq_overview_t *overview, mq_tallies_t *table, const mq_link_t *link)

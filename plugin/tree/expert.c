@@ -44,6 +44,20 @@ static void register_failures(expert_module_t *module)
     expert_register_field_array(module, entries, G_N_ELEMENTS(entries));
 }
 
+static void raise_item(mq_span_t span, proto_item *item, expert_field *field, const char *text)
+{
+    mq_transcript_t *transcript = span.pdu->transcript;
+
+    expert_add_info_format(span.pdu->pinfo, item ? item : span.tree, field, "%s", text);
+    if (transcript) {
+        g_string_append_printf(transcript->experts, transcript->experts->len ? ";%s" : "%s", text);
+    }
+    /* epan ignores the items of a packet that is in no frame, but a rule may ask for them. */
+    if (transcript && mq_is_unseen_packet(span.pdu->pinfo)) {
+        proto_tree_add_none_format(span.tree, field->hf, NULL, 0, 0, "%s", text);
+    }
+}
+
 void mq_report_failure(mq_span_t span, proto_item *item, int32_t reason, const char *text)
 {
     expert_field *field = &experts[MQ_EXPERT_call_failed];
@@ -51,7 +65,7 @@ void mq_report_failure(mq_span_t span, proto_item *item, int32_t reason, const c
     for (size_t i = 0; i < G_N_ELEMENTS(failures); i++) {
         field = failures[i].reason == reason ? &failures[i].field : field;
     }
-    expert_add_info_format(span.pdu->pinfo, item ? item : span.tree, field, "%s", text);
+    raise_item(span, item, field, text);
 }
 
 static expert_field loss_by_truncation = EI_INIT;
@@ -71,8 +85,7 @@ void mq_warn_of_truncation(mq_span_t span, proto_item *item, const char *text)
         mq_collect(span.pdu, &span.pdu->warnings, &(mq_warning_t){"truncated", text},
                    sizeof(mq_warning_t));
     }
-    expert_add_info_format(span.pdu->pinfo, item ? item : span.tree, &loss_by_truncation, "%s",
-                           text);
+    raise_item(span, item, &loss_by_truncation, text);
 }
 
 void mq_register_experts(void)
@@ -114,7 +127,7 @@ static void add(mq_span_t span, proto_item *item, mq_expert_t expert, const char
         mq_collect(span.pdu, &span.pdu->warnings, &(mq_warning_t){kind_of_warning(expert), text},
                    sizeof(mq_warning_t));
     }
-    expert_add_info_format(span.pdu->pinfo, item ? item : span.tree, &experts[expert], "%s", text);
+    raise_item(span, item, &experts[expert], text);
 }
 
 void mq_limit_reached(mq_span_t span, const char *what, int most)

@@ -12,6 +12,13 @@
 
 #define ITEMS_PER_PDU 60
 
+static void (*prepare_pdu)(mq_pdu_t *pdu);
+
+void mq_on_each_pdu(void (*prepare)(mq_pdu_t *pdu))
+{
+    prepare_pdu = prepare;
+}
+
 mq_frame_t *mq_frame(packet_info *pinfo)
 {
     mq_frame_t *frame = p_get_proto_data(pinfo->pool, pinfo, mq_protocol, 0);
@@ -24,7 +31,7 @@ mq_frame_t *mq_frame(packet_info *pinfo)
     return frame;
 }
 
-mq_pdu_t *mq_pdu_in(mq_frame_t *frame, packet_info *pinfo, proto_tree *top)
+mq_pdu_t *mq_pdu_in(mq_frame_t *frame, packet_info *pinfo, proto_tree *top, uint32_t number)
 {
     mq_pdu_t *pdu = wmem_new(pinfo->pool, mq_pdu_t);
 
@@ -33,7 +40,7 @@ mq_pdu_t *mq_pdu_in(mq_frame_t *frame, packet_info *pinfo, proto_tree *top)
         .pool = pinfo->pool,
         .capture = frame->capture,
         .frame = frame,
-        .number = pinfo->num,
+        .number = number,
         .time = mq_frame_time(pinfo),
         .first_pass = !PINFO_FD_VISITED(pinfo),
         .cut_cause = MQ_CUT,
@@ -41,6 +48,9 @@ mq_pdu_t *mq_pdu_in(mq_frame_t *frame, packet_info *pinfo, proto_tree *top)
         .visible = mq_tree_is_visible(top),
     };
     pdu->frame->items_left -= ITEMS_PER_PDU;
+    if (prepare_pdu) {
+        prepare_pdu(pdu);
+    }
     return pdu;
 }
 

@@ -46,6 +46,21 @@ bool reader_open(reader_t *reader, const char *path, bool is_pcap_only)
     return reader->file != NULL;
 }
 
+/* wiretap's callback has no argument of ours. */
+static reader_t *looking_for_keys;
+
+static void note_keys(uint32_t type G_GNUC_UNUSED, const void *keys G_GNUC_UNUSED,
+                      unsigned size G_GNUC_UNUSED)
+{
+    looking_for_keys->has_keys = true;
+}
+
+void reader_look_for_keys(reader_t *reader)
+{
+    looking_for_keys = reader;
+    wtap_set_cb_new_secrets(reader->file, note_keys);
+}
+
 void reader_close(reader_t *reader)
 {
     g_clear_pointer(&reader->file, wtap_close);

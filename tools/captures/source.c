@@ -18,6 +18,7 @@
 #include "tools/support/terminal.h"
 
 #define CHUNK 65536
+#define LONGEST_STORED_PIPE ((int64_t)256 * 1024 * 1024)
 #define SMALLEST_TCP_PACKET 40
 #define FRAMES_TO_JUDGE_BY 100
 #define NO_ROOM "it could not be copied to the folder for temporary files"
@@ -39,32 +40,54 @@ static void use_copy(source_t *source, FILE *copy, char *path)
     source->path = path;
 }
 
-/* A pipe can be read only once. */
-static bool make_rereadable(source_t *source)
+static void close_pipe(source_t *source)
 {
-    bool is_standard = strcmp(source->name, "-") == 0 || strcmp(source->name, "/dev/stdin") == 0;
-    FILE *file = is_standard ? stdin : open_file(source->name, "rb");
+    if (source->rest && source->rest != stdin) {
+        fclose(source->rest);
+    }
+    source->rest = NULL;
+}
+
+static void copy_bytes(FILE *from, FILE *to, int64_t most)
+{
     char chunk[CHUNK];
 
-    if (file == NULL) {
+    for (size_t size = 1; size > 0 && most > 0; most -= (int64_t)size) {
+        size = fwrite(chunk, 1, fread(chunk, 1, sizeof chunk, from), to);
+    }
+}
+
+/* Copies from the pipe, and lets go of it at its end. */
+static bool store_pipe(source_t *source, int64_t most)
+{
+    copy_bytes(source->rest, source->copy, most);
+    if (ferror(source->rest)) {
+        fail(source, g_strerror(errno));
+    } else if (fflush(source->copy) || ferror(source->copy)) {
+        fail(source, NO_ROOM);
+    }
+    if (feof(source->rest)) {
+        close_pipe(source);
+    }
+    return source->error == NULL;
+}
+
+/* A pipe can be read only once. */
+static bool make_rereadable(source_t *source, int64_t most)
+{
+    bool is_standard = strcmp(source->name, "-") == 0 || strcmp(source->name, "/dev/stdin") == 0;
+
+    source->rest = is_standard ? stdin : open_file(source->name, "rb");
+    if (source->rest == NULL) {
         return fail(source, g_strerror(errno));
     }
     if (!is_standard && g_file_test(source->name, G_FILE_TEST_IS_REGULAR)) {
         source->path = g_strdup(source->name);
-    } else if ((source->copy = open_scratch_file(&source->path)) != NULL) {
-        for (size_t size = 1; size > 0;) {
-            size = fwrite(chunk, 1, fread(chunk, 1, sizeof chunk, file), source->copy);
-        }
+        close_pipe(source);
+        return true;
     }
-    if (ferror(file)) {
-        fail(source, g_strerror(errno));
-    } else if (!source->path || (source->copy && (fflush(source->copy) || ferror(source->copy)))) {
-        fail(source, NO_ROOM);
-    }
-    if (!is_standard) {
-        fclose(file);
-    }
-    return source->error == NULL;
+    source->copy = open_scratch_file(&source->path);
+    return source->copy ? store_pipe(source, most) : fail(source, NO_ROOM);
 }
 
 static char *ending_text(const reader_t *reader, int64_t last_second)
@@ -124,6 +147,9 @@ static bool count_frames(source_t *source, bool is_pcap_only, uint32_t most)
     bool is_open = reader_open(&reader, source->path, is_pcap_only);
     bool is_capture = is_pcap_only && reader.error != WTAP_ERR_FILE_UNKNOWN_FORMAT;
 
+    if (is_open) {
+        reader_look_for_keys(&reader);
+    }
     while (is_open && reader.frames < most && reader_next(&reader)) {
         last_second = reader.record.ts.secs;
         is_capture = is_capture || may_carry_tcp(&reader.record);
@@ -132,6 +158,7 @@ static bool count_frames(source_t *source, bool is_pcap_only, uint32_t most)
         *(reader.frames ? &source->ending : &source->error) = ending_text(&reader, last_second);
     }
     source->frames = reader.frames;
+    source->has_keys = reader.has_keys;
     reader_close(&reader);
     g_mutex_unlock(&wiretap_lock);
     return is_capture;
@@ -171,19 +198,47 @@ static bool convert_messages(source_t *source, bool is_quiet)
     return has_content;
 }
 
-bool source_open(source_t *source, const char *name)
+static bool find_kind(source_t *source)
 {
-    *source = (source_t){.name = name};
-    if (make_rereadable(source) && !count_frames(source, true, UINT32_MAX) &&
-        !convert_messages(source, false) && !source->error &&
-        !count_frames(source, false, UINT32_MAX)) {
+    if (!count_frames(source, true, UINT32_MAX) && !convert_messages(source, false) &&
+        !source->error && !count_frames(source, false, UINT32_MAX)) {
         fail(source, "it is neither a capture file nor a file with MQ messages that can be read");
     }
     return source->error == NULL;
 }
 
+bool source_open(source_t *source, const char *name)
+{
+    *source = (source_t){.name = name};
+    return make_rereadable(source, INT64_MAX) && find_kind(source);
+}
+
+static void feed_long_pipe(const source_t *source, FILE *pipe)
+{
+    seek_to(source->copy, 0);
+    copy_bytes(source->copy, pipe, INT64_MAX);
+    copy_bytes(source->rest, pipe, INT64_MAX);
+    fclose(pipe);
+}
+
+bool source_open_once(source_t *source, const char *name)
+{
+    *source = (source_t){.name = name};
+    if (!make_rereadable(source, LONGEST_STORED_PIPE)) {
+        return false;
+    }
+    if (source->rest && count_frames(source, true, FRAMES_TO_JUDGE_BY) && !source->ending) {
+        g_clear_pointer(&source->path, g_free);
+        source->feed = feed_long_pipe;
+        return source->error == NULL;
+    }
+    g_clear_pointer(&source->ending, g_free);
+    return (source->rest == NULL || store_pipe(source, INT64_MAX)) && find_kind(source);
+}
+
 void source_close(source_t *source)
 {
+    close_pipe(source);
     use_copy(source, NULL, NULL);
     g_free(source->ending);
     g_free(source->error);

@@ -13,7 +13,9 @@ typedef struct source {
     FILE *copy;        /* the scratch file behind that path; NULL for the user's own file */
     uint32_t frames;   /* that are whole */
     char *ending;      /* a sentence on where the file breaks off; NULL if it is whole */
+    bool has_keys;     /* for TLS, inside the file */
     bool has_errors;   /* it is a message file with parts that could not be read */
+    FILE *rest;        /* the pipe whose start is in the copy, if it is too long to be stored */
     struct join *join; /* if it is several files */
 
     /* Where there is no path, this writes the capture into a pipe, and closes that. */
@@ -24,6 +26,9 @@ typedef struct source {
 
 /* Sets the error if it fails. Close the source in either case. */
 bool source_open(source_t *source, const char *name);
+/* The same for a source that is read only once. A long capture from a pipe is not stored, so it
+ * has no path, and where it ends is not known. */
+bool source_open_once(source_t *source, const char *name);
 void source_close(source_t *source);
 
 /* As output_open, for text that must not replace a capture or, unless allowed, a message file. */

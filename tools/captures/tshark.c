@@ -57,12 +57,25 @@ static void add_each(GPtrArray *words, const char *option, const char *const *va
     }
 }
 
-static bool names_keys(char **words)
+static bool mentions(char **words, const char *text)
 {
-    while (*words && !strstr(*words, "tls.keylog_file")) {
+    while (*words && !strstr(*words, text)) {
         words++;
     }
     return *words != NULL;
+}
+
+static bool has_keys(const arguments_t *arguments, const source_t *source)
+{
+    return arguments->key_log || source->has_keys ||
+           mentions(arguments->preferences, "tls.keylog_file") ||
+           mentions(arguments->passed, "tls.keylog_file");
+}
+
+static bool needs_all_of_tcp(const arguments_t *arguments, const source_t *source)
+{
+    return has_keys(arguments, source) || *arguments->passed ||
+           mentions(arguments->preferences, "tcp.") || mentions(arguments->preferences, "uat:");
 }
 
 /* tshark stops at the first preference that it lacks, so ours tells that the plugin is missing. */
@@ -80,14 +93,18 @@ static GPtrArray *command_line(const arguments_t *arguments, const source_t *sou
         g_ptr_array_add(words, g_strdup_printf("-c%u", source->frames));
     }
     /* TLS needs its records in order, and gets them from TCP, not from the plugin. */
-    if (arguments->key_log || names_keys(arguments->preferences) || names_keys(arguments->passed)) {
+    if (has_keys(arguments, source)) {
         g_ptr_array_add(words, g_strdup("-otcp.reassemble_out_of_order:TRUE"));
     }
     add_each(words, "-o", (const char *const *)arguments->preferences);
     add_each(words, "-otls.keylog_file:", (const char *[]){arguments->key_log, NULL});
     add_each(words, "-d", (const char *const *)arguments->decodings);
     add_each(words, "", (const char *const *)arguments->passed);
-    add_each(words, "", options);
+    for (; *options; options++) {
+        if (strcmp(*options, LESS_TCP) != 0 || !needs_all_of_tcp(arguments, source)) {
+            g_ptr_array_add(words, g_strdup(*options));
+        }
+    }
     g_ptr_array_add(words, NULL);
     return words;
 }

@@ -5,10 +5,15 @@
 #ifndef TOOL_TSHARK_H
 #define TOOL_TSHARK_H
 
+#include "common/tuning.h"
 #include "tools/captures/source.h"
 #include "tools/support/command.h"
 
 #define TWO_PASSES "-2"
+#define ONE_PASS "-z" MQ_TUNING_ONLY_PASS
+/* For a run in which no filter reads TCP's fields. It is left out where TLS or the user needs them.
+ */
+#define LESS_TCP "-z" MQ_TUNING_LESS_TCP
 #define NO_TRAFFIC "it holds no MQ traffic (under TLS, give --keylog)"
 
 /* The line has no line end, and may be changed. */

@@ -12,7 +12,6 @@
 #include "tools/captures/tshark.h"
 #include "tools/mqcheck/result.h"
 
-#define OPTION "-zibmmq,match,"
 #define FAULTS "ibmmq.fault.reason"
 #define MQ_TRAFFIC "ibmmq.tsh || ibmmq.file"
 #define FAILED_CONNECTIONS "ibmmq.expert.connection_failed"
@@ -52,6 +51,7 @@ static char *frames_text(record_t report, int most)
 typedef struct {
     result_t *results;
     unsigned count;
+    bool is_final; /* a second pass would change nothing */
     bool has_traffic;
     bool has_failed_connections;
     bool has_offence;
@@ -64,6 +64,7 @@ static void take_line(void *context, char *line)
     record_t report = parse_record(line);
     const char *filter = text_in(report, "filter");
 
+    run->is_final |= number_in(report, "is_final");
     run->has_traffic |= g_strcmp0(filter, MQ_TRAFFIC) == 0 && number_in(report, "matches") > 0;
     run->has_failed_connections |=
         g_strcmp0(filter, FAILED_CONNECTIONS) == 0 && number_in(report, "matches") > 0;
@@ -85,27 +86,64 @@ static void take_line(void *context, char *line)
     g_free(report.token);
 }
 
-/* Failed connections may hold no MQ traffic, but a rule that finds them has been checked. */
-static char *ask_tshark(const source_t *source, run_t *run)
+static char *run_with_rules(const source_t *source, run_t *run, const char *option,
+                            const char *const *others)
 {
     GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
-    const char *always[] = {TWO_PASSES, OPTION MQ_TRAFFIC, OPTION UNREAD,
-                            OPTION FAILED_CONNECTIONS};
 
-    for (size_t i = 0; i < G_N_ELEMENTS(always); i++) {
-        g_ptr_array_add(options, g_strdup(always[i]));
+    for (; *others; others++) {
+        g_ptr_array_add(options, g_strdup(*others));
     }
+    g_ptr_array_add(options, g_strconcat(option, MQ_TRAFFIC, NULL));
+    g_ptr_array_add(options, g_strconcat(option, UNREAD, NULL));
     for (result_t *result = run->results; result < run->results + run->count; result++) {
-        g_ptr_array_add(options, g_strconcat(OPTION, result->rule.filter, NULL));
+        g_ptr_array_add(options, g_strconcat(option, result->rule.filter, NULL));
         if (result->rule.lacking_names) {
-            g_ptr_array_add(options, g_strconcat(OPTION, result->rule.lacking_names, NULL));
+            g_ptr_array_add(options, g_strconcat(option, result->rule.lacking_names, NULL));
         }
     }
     g_ptr_array_add(options, NULL);
     char *error = run_tshark(given, source, (const char *const *)options->pdata, take_line, run);
-    const char *unread = run->unread ? run->unread : "";
 
     g_ptr_array_unref(options);
+    return error;
+}
+
+static void forget_results(run_t *run)
+{
+    for (result_t *result = run->results; result < run->results + run->count; result++) {
+        g_free(result->evidence);
+        g_free(result->warning);
+        *result = (result_t){.rule = result->rule};
+    }
+    g_free(run->unread);
+    *run = (run_t){run->results, .count = run->count};
+}
+
+/* One pass takes half the time and far less memory. The plugin knows when it is not enough. */
+static char *run_in_fewest_passes(const source_t *source, run_t *run)
+{
+    if (*given->passed == NULL) {
+        char *error = run_with_rules(source, run, "-z" MQ_CHECK_OPTION ",",
+                                     (const char *[]){ONE_PASS, LESS_TCP, NULL});
+
+        if (error == NULL && run->is_final && (run->has_traffic || !run->has_offence)) {
+            return NULL;
+        }
+        g_free(error);
+        forget_results(run);
+    }
+    return run_with_rules(
+        source, run, "-z" MQ_MATCH_OPTION ",",
+        (const char *[]){TWO_PASSES, "-z" MQ_MATCH_OPTION "," FAILED_CONNECTIONS, NULL});
+}
+
+/* Failed connections may hold no MQ traffic, but a rule that finds them has been checked. */
+static char *ask_tshark(const source_t *source, run_t *run)
+{
+    char *error = run_in_fewest_passes(source, run);
+    const char *unread = run->unread ? run->unread : "";
+
     return error || run->has_traffic || (run->has_failed_connections && run->has_offence)
                ? error
                : g_strdup_printf(NO_TRAFFIC "%s%.*s", *unread ? "; " : "",
@@ -142,7 +180,7 @@ static void judge(const source_t *source, result_t *results, unsigned count)
     double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 
     for (result_t *result = results; result < results + count; result++) {
-        if (count > 1 && error && strstr(error, "-z ibmmq,match")) {
+        if (count > 1 && error && strstr(error, "-z " MQ_MATCH_OPTION)) {
             judge(source, result, 1);
         } else {
             conclude(result, source, &run, error);

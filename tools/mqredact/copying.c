@@ -96,8 +96,12 @@ static void take_line(void *context, char *line)
 /* The two settings keep each segment where its packets are. */
 bool ask_the_plugin(copying_t *copying, const arguments_t *arguments, const char *option)
 {
-    const char *options[] = {option, "-oibmmq.repair_tcp:TRUE",
-                             "-otcp.reassemble_out_of_order:FALSE", NULL};
+    const char *options[] = {option,
+                             ONE_PASS,
+                             LESS_TCP,
+                             "-oibmmq.repair_tcp:TRUE",
+                             "-otcp.reassemble_out_of_order:FALSE",
+                             NULL};
     char *error = run_tshark(arguments, copying->frames.source, options, take_line, copying);
     bool is_done = error == NULL && copying->has_plan;
 

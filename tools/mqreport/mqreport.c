@@ -16,8 +16,8 @@
 #include "tools/mqreport/request.h"
 #include "tools/support/terminal.h"
 
-/* While it watches, tshark forgets all but the names of open connections after so many packets. */
-#define HORIZON "-M200000"
+/* While it watches, tshark forgets what it keeps of other protocols after so many packets. */
+#define HORIZON "-M1000000"
 
 static const arguments_t *given;
 static request_t request;
@@ -72,25 +72,32 @@ static void take_line(void *context, char *line)
 }
 
 /* The first pass learns all that a report has. Only a filter may need the second. */
+static bool needs_two_passes(const request_t *asked)
+{
+    return !watches && (asked->filter || *given->passed);
+}
+
 static void ask_plugin(report_t *report, source_t *source, const request_t *asked)
 {
-    bool needs_two = !source->is_live && (asked->filter || *given->passed);
+    bool needs_two = needs_two_passes(asked);
     FILE *file = NULL;
 
     if (source->error == NULL && (!needs_two || source_make_file(source))) {
         char *option = write_request(asked, source, &file);
-        const char *options[] = {option,
-                                 needs_two         ? TWO_PASSES
-                                 : source->is_live ? HORIZON
-                                                   : NULL,
-                                 NULL};
+        const char *in_one[] = {option, ONE_PASS, LESS_TCP, watches ? HORIZON : NULL, NULL};
+        const char *in_two[] = {option, TWO_PASSES, NULL};
 
-        source->error = option ? run_tshark(given, source, options, take_line, report)
-                               : g_strdup("no temporary file could be made");
+        source->error =
+            option ? run_tshark(given, source, needs_two ? in_two : in_one, take_line, report)
+                   : g_strdup("no temporary file could be made");
         g_free(option);
     }
-    /* A signal may end a live capture in the middle of a packet. */
-    if (source->is_live && report->json) {
+    /* Where a pipe ends in the middle of a packet, tshark fails after it has reported. */
+    if (source->rest && source->error && report->json) {
+        complain("%s: warning: the report lacks the end of the capture. %s", source->name,
+                 source->error);
+    }
+    if ((source->is_live || source->rest) && report->json) {
         g_clear_pointer(&source->error, g_free);
     }
     report->name = source->name;
@@ -106,7 +113,7 @@ static void make_report(const char *name, void *result)
 {
     source_t source;
 
-    source_open(&source, name);
+    (needs_two_passes(&request) ? source_open : source_open_once)(&source, name);
     ask_plugin(result, &source, &request);
 }
 

@@ -187,6 +187,7 @@ static bool start_writing(writer_t *writer, const arguments_t *arguments)
 static bool read_messages(writer_t *writer, const arguments_t *arguments, source_t *source)
 {
     char *option = g_strconcat("-zibmmq,dump,", filter, NULL);
+    const char *options[] = {TWO_PASSES, option, filter ? NULL : LESS_TCP, NULL};
 
     if (source_open_inputs(source, arguments) && source->ending) {
         complain("%s: warning: %s", source->name, source->ending);
@@ -197,8 +198,7 @@ static bool read_messages(writer_t *writer, const arguments_t *arguments, source
     }
     if (source_make_file(source)) {
         tell_of_parts(source);
-        source->error = run_tshark(arguments, source, (const char *[]){TWO_PASSES, option, NULL},
-                                   take_line, writer);
+        source->error = run_tshark(arguments, source, options, take_line, writer);
     }
     if (source->error || !writer->has_traffic) {
         complain("%s: %s", source->name, source->error ? source->error : NO_TRAFFIC);

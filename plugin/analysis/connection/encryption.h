@@ -42,7 +42,8 @@ typedef struct {
 typedef struct mq_tls {
     mq_tls_end_t ends[2];
     bool has_gap;
-    uint16_t version; /* 0 until the server has chosen */
+    uint32_t data_ends_in; /* the latest frame in which a record of application data ends */
+    uint16_t version;      /* 0 until the server has chosen */
     uint16_t cipher;
     uint16_t newest_offered;
     const char *offered; /* the names of the client's ciphers */

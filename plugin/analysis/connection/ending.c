@@ -19,7 +19,7 @@ mq_ending_t mq_ending(mq_link_outcome_t outcome, mq_party_t ended_by, int32_t re
     va_list arguments;
 
     va_start(arguments, format);
-    const char *what = wmem_strdup_vprintf(wmem_file_scope(), format, arguments);
+    const char *what = wmem_strdup_vprintf(mq_capture_pool(), format, arguments);
 
     va_end(arguments);
     return (mq_ending_t){outcome, ended_by, reason, what, .advice = advice};
@@ -33,7 +33,7 @@ const char *mq_close_text(const mq_link_t *link)
     const char *text = texts[link->close.side == link->client][link->close.is_reset];
 
     return link->close.oddity
-               ? wmem_strdup_printf(wmem_file_scope(),
+               ? wmem_strdup_printf(mq_capture_pool(),
                                     "%s, which a device in between seems to have sent (%s)", text,
                                     link->close.oddity)
                : text;
@@ -69,7 +69,7 @@ static const char *advice_for(const mq_link_t *link, bool is_of_server)
 
 mq_ending_t mq_broken(const mq_link_t *link, const char *activity, const char *consequences)
 {
-    wmem_allocator_t *pool = wmem_file_scope();
+    wmem_allocator_t *pool = mq_capture_pool();
     const mq_end_t *unanswered = mq_unanswered_end(link);
     bool is_of_server =
         unanswered ? unanswered == mq_client_of(link) : mq_closer_of(link) == MQ_BY_SERVER;

@@ -128,7 +128,7 @@ static mq_ending_t judge_opening(const mq_capture_t *capture, const mq_link_t *l
         return UNDECIDED;
     }
     const char *waited = mq_duration_text(
-        wmem_file_scope(),
+        mq_capture_pool(),
         (int64_t)((link->close.frame ? link->close.time : capture->last_time) - client->data_from));
 
     return mq_ending(MQ_SILENT, mq_closer_of(link),
@@ -141,7 +141,7 @@ static mq_ending_t judge_opening(const mq_capture_t *capture, const mq_link_t *l
 
 static mq_ending_t refused(mq_capture_t *capture, const mq_link_t *link)
 {
-    wmem_allocator_t *pool = wmem_file_scope();
+    wmem_allocator_t *pool = mq_capture_pool();
     mq_outcome_t refusal = link->refusal;
     bool is_status = refusal.kind == MQ_BY_STATUS;
     mq_party_t party = mq_party_of(link, link->refusing_side);
@@ -226,7 +226,7 @@ static activity_t activity_of(mq_capture_t *capture, const mq_link_t *link, bool
 static const char *consequences_of(mq_capture_t *capture, const mq_link_t *link,
                                    const activity_t *activity)
 {
-    mq_line_t line = {.pool = wmem_file_scope()};
+    mq_line_t line = {.pool = mq_capture_pool()};
     const mq_call_t *pending = activity->pending;
 
     if (link->refusal.kind == MQ_BY_STATUS) {
@@ -254,7 +254,7 @@ static const char *consequences_of(mq_capture_t *capture, const mq_link_t *link,
 
 static mq_ending_t broken(mq_capture_t *capture, const mq_link_t *link, const activity_t *activity)
 {
-    wmem_allocator_t *pool = wmem_file_scope();
+    wmem_allocator_t *pool = mq_capture_pool();
     const mq_call_t *pending = activity->pending;
     const char *name = pending ? mq_mqi_name(pending->mqi) : NULL;
     const char *object = pending ? mq_object_of(mq_context(capture, pending->context)) : NULL;

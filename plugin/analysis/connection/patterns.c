@@ -73,7 +73,7 @@ static bool died_idle(const mq_link_t *link)
 
 static const char *idle_bounds(const links_t *links, const mq_link_t *shortest, int64_t survived)
 {
-    wmem_strbuf_t *text = wmem_strbuf_new(wmem_file_scope(), "");
+    wmem_strbuf_t *text = wmem_strbuf_new(mq_capture_pool(), "");
     int64_t idle = shortest->ending.idle;
 
     if (survived >= MQ_NS_PER_SECOND) {
@@ -144,7 +144,7 @@ static void end_run(const links_t *links, run_t *run)
 {
     if (run->count > 0 && mq_reaches_threshold(MQ_FINDING_reconnect_loop, run->count)) {
         const char *detail = wmem_strdup_printf(
-            wmem_file_scope(), "one every %s to %s, with the outcome \"%s\"",
+            mq_capture_pool(), "one every %s to %s, with the outcome \"%s\"",
             seconds_text(links, (int64_t)(run->last->first_time - run->first->first_time) /
                                     MAX(run->count - 1, 1)),
             mq_end_text(links->pool, mq_server_of(run->last)),
@@ -197,7 +197,7 @@ static const char *savings_of(const links_t *links, const mq_application_t *one)
     uint32_t spared_commits =
         time->commits -
         MIN(time->commits, MAX(time->puts, time->commits) / MESSAGES_IN_A_BATCH + 1);
-    wmem_strbuf_t *text = wmem_strbuf_new(wmem_file_scope(), "");
+    wmem_strbuf_t *text = wmem_strbuf_new(mq_capture_pool(), "");
 
     wmem_strbuf_append_printf(text, "at %s each they took %s of its %s",
                               seconds_text(links, one->rtt), seconds_text(links, time->on_the_way),
@@ -240,7 +240,7 @@ static void rule_retransmissions(const links_t *links)
                 (mq_finding_t){
                     MQ_FINDING_retransmissions, one->context, one->retransmissions,
                     one->first_retransmission,
-                    .detail = wmem_strconcat(wmem_file_scope(), "that cost it ",
+                    .detail = wmem_strconcat(mq_capture_pool(), "that cost it ",
                                              seconds_text(links, one->retransmission_time), NULL),
                     .cost = one->retransmission_time});
         }
@@ -273,7 +273,7 @@ static void tell_sequel(const links_t *links, mq_link_t **lost, mq_link_t **back
     }
     (*lost)->outage = MAX((int64_t)((*back)->first_time - since), 0);
     (*lost)->sequel =
-        wmem_strdup_printf(wmem_file_scope(), "It was out for %s%s, and then %s %s.",
+        wmem_strdup_printf(mq_capture_pool(), "It was out for %s%s, and then %s %s.",
                            seconds_text(links, (*lost)->outage),
                            retries ? wmem_strdup_printf(links->pool, ", with %u failed attempt%s",
                                                         retries, retries == 1 ? "" : "s")

@@ -30,7 +30,7 @@ enum {
 
 static const char *certificate_text(const mq_link_t *link, int side)
 {
-    wmem_allocator_t *pool = wmem_file_scope();
+    wmem_allocator_t *pool = mq_capture_pool();
     const mq_certificate_t *certificate = &link->tls->ends[side].certificate;
     int64_t now = (int64_t)(link->first_time / MQ_NS_PER_SECOND);
 
@@ -124,7 +124,7 @@ static mq_ending_t failed(const mq_link_t *link, int side, const char *how)
 
 static const char *from(const mq_link_t *link, int side, const char *what)
 {
-    return wmem_strdup_printf(wmem_file_scope(), "%s from the %s's address", what,
+    return wmem_strdup_printf(mq_capture_pool(), "%s from the %s's address", what,
                               mq_party_name(mq_party_of(link, side)));
 }
 
@@ -161,7 +161,7 @@ mq_ending_t mq_judge_handshake(const mq_link_t *link)
     if (tls->alert >= 0 && !tls->ends[!link->client].has_data) {
         return failed(link, tls->alert_side,
                       from(link, tls->alert_side,
-                           wmem_strdup_printf(wmem_file_scope(), "the alert \"%s\"",
+                           wmem_strdup_printf(mq_capture_pool(), "the alert \"%s\"",
                                               mq_alert_name(tls->alert))));
     }
     if (mq_server_of(link)->opening == MQ_OPENS_WITH_MQ) {

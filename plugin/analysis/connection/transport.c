@@ -35,7 +35,7 @@ bool mq_starts_anew(const mq_link_t *link, int side, const mq_tcp_packet_t *pack
 static void add_stall(mq_link_t *link, mq_stall_t stall)
 {
     if (link->stalls == NULL) {
-        link->stalls = wmem_array_new(wmem_file_scope(), sizeof stall);
+        link->stalls = wmem_array_new(mq_capture_pool(), sizeof stall);
     }
     wmem_array_append_one(link->stalls, stall);
 }
@@ -63,7 +63,7 @@ static void follow_silence(mq_link_t *link, int side, const mq_tcp_packet_t *pac
 static const char *oddity_of(const mq_end_t *own, const mq_end_t *peer,
                              const mq_tcp_packet_t *packet)
 {
-    wmem_allocator_t *pool = wmem_file_scope();
+    wmem_allocator_t *pool = mq_capture_pool();
     int64_t delay = (int64_t)(packet->time - peer->sent_at);
 
     if (own->is_seen && !own->ttl_varies && packet->ttl != own->ttl) {

@@ -61,9 +61,9 @@ static void start_get(mq_segment_t *segment, mq_handle_t *handle, const mq_struc
 
     mq_set_options(segment, options);
     call->wait_interval = options & MQGMO_WAIT ? mq_int(request, MQREQUEST_WaitInterval) : 0;
-    call->wanted_ccsid = mq_has(request, MQREQUEST_CodedCharSetId)
-                             ? mq_int(request, MQREQUEST_CodedCharSetId)
-                             : mq_call(segment->capture, handle->last_request)->wanted_ccsid;
+    mq_set_wanted_ccsid(call, mq_has(request, MQREQUEST_CodedCharSetId)
+                                  ? mq_int(request, MQREQUEST_CodedCharSetId)
+                                  : mq_call(segment->capture, handle->last_request)->wanted_ccsid);
     call->awaits_reply = true;
     call->streams = !(segment->flags & MQTCF_CONFIRM_REQUEST);
     mq_call(segment->capture, handle->get)->awaits_reply = false;

@@ -21,7 +21,7 @@ static mq_handle_t *find_or_add(const mq_segment_t *segment, int32_t hobj)
     mq_handle_t *handle = find_handle(segment, hobj);
 
     if (handle == NULL && segment->conversation) {
-        handle = wmem_new0(wmem_file_scope(), mq_handle_t);
+        handle = wmem_new0(mq_capture_pool(), mq_handle_t);
         wmem_map_insert(segment->conversation->handles, GINT_TO_POINTER(hobj), handle);
     }
     return handle;
@@ -101,7 +101,7 @@ void mq_end_closing(const mq_segment_t *segment, int32_t hobj, bool closed)
 
     if (handle && closed) {
         wmem_map_remove(segment->conversation->handles, GINT_TO_POINTER(hobj));
-        wmem_free(wmem_file_scope(), handle);
+        wmem_free(mq_capture_pool(), handle);
     } else if (handle) {
         handle->is_closing = false;
     }

@@ -57,7 +57,7 @@ static void note_proposal(mq_segment_t *segment, const mq_struct_t *id)
     const char **product = is_proposal ? &link->product : &link->server_product;
 
     if (*product == NULL && *mq_text(id, MQID_Product)) {
-        *product = wmem_strdup(wmem_file_scope(), mq_text(id, MQID_Product));
+        *product = wmem_strdup(mq_capture_pool(), mq_text(id, MQID_Product));
     }
     if (!is_proposal) {
         note_answer(link, id);

@@ -128,7 +128,7 @@ static void enter_get(mq_segment_t *segment, const mq_struct_t *md, const mq_str
                                                     : MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID;
 
     call->wait_interval = call->options & MQGMO_WAIT ? mq_int(gmo, MQGMO_WaitInterval) : 0;
-    call->wanted_ccsid = mq_int(md, MQMD_CodedCharSetId);
+    mq_set_wanted_ccsid(call, mq_int(md, MQMD_CodedCharSetId));
     segment->event.msg_id = selected_id(md, MQMD_MsgId, match & MQMO_MATCH_MSG_ID);
     segment->event.correl_id = selected_id(md, MQMD_CorrelId, match & MQMO_MATCH_CORREL_ID);
 }

@@ -12,10 +12,10 @@
 static mq_connection_t *find_or_add_connection(mq_capture_t *capture, packet_info *pinfo)
 {
     conversation_t *conversation = find_or_create_conversation(pinfo);
-    mq_connection_t *connection = conversation_get_proto_data(conversation, mq_protocol);
+    mq_connection_t *connection = wmem_map_lookup(capture->connections, conversation);
 
     if (connection == NULL) {
-        connection = wmem_new0(wmem_file_scope(), mq_connection_t);
+        connection = wmem_new0(mq_capture_pool(), mq_connection_t);
         connection->capture = capture;
         connection->of_epan = conversation;
         connection->link = mq_find_link(capture, mq_ends_of(pinfo), &connection->link_side);
@@ -27,9 +27,9 @@ static mq_connection_t *find_or_add_connection(mq_capture_t *capture, packet_inf
         connection->conversations = mq_new_number_map();
         connection->ports[0] = pinfo->srcport;
         connection->ports[1] = pinfo->destport;
-        copy_address_wmem(wmem_file_scope(), &connection->addresses[0], &pinfo->src);
-        copy_address_wmem(wmem_file_scope(), &connection->addresses[1], &pinfo->dst);
-        conversation_add_proto_data(conversation, mq_protocol, connection);
+        copy_address_wmem(mq_capture_pool(), &connection->addresses[0], &pinfo->src);
+        copy_address_wmem(mq_capture_pool(), &connection->addresses[1], &pinfo->dst);
+        wmem_map_insert(capture->connections, conversation, connection);
     }
     return connection;
 }
@@ -54,11 +54,15 @@ static bool carries(const mq_connection_t *connection, const packet_info *pinfo)
            addresses_equal(&pinfo->dst, &connection->addresses[!side]);
 }
 
+static mq_connection_t **recent_slot(mq_capture_t *capture, const packet_info *pinfo)
+{
+    return &capture->recent_connections[(pinfo->srcport ^ pinfo->destport) %
+                                        G_N_ELEMENTS(capture->recent_connections)];
+}
+
 mq_connection_t *mq_connection_of(mq_capture_t *capture, packet_info *pinfo)
 {
-    mq_connection_t **slot =
-        &capture->recent_connections[(pinfo->srcport ^ pinfo->destport) %
-                                     G_N_ELEMENTS(capture->recent_connections)];
+    mq_connection_t **slot = recent_slot(capture, pinfo);
 
     if (PINFO_FD_VISITED(pinfo)) {
         return NULL;
@@ -72,9 +76,18 @@ mq_connection_t *mq_connection_of(mq_capture_t *capture, packet_info *pinfo)
 
 mq_connection_t *mq_known_connection(packet_info *pinfo)
 {
-    conversation_t *conversation = find_conversation_pinfo(pinfo, 0);
+    return wmem_map_lookup(mq_capture_of(pinfo)->connections, find_conversation_pinfo(pinfo, 0));
+}
 
-    return conversation ? conversation_get_proto_data(conversation, mq_protocol) : NULL;
+void mq_start_new_connection(mq_capture_t *capture, packet_info *pinfo)
+{
+    const conversation_t *old = find_conversation_pinfo(pinfo, 0);
+
+    if (old && old->setup_frame != pinfo->num) {
+        conversation_new(pinfo->num, &pinfo->src, &pinfo->dst, CONVERSATION_TCP, pinfo->srcport,
+                         pinfo->destport, 0);
+        *recent_slot(capture, pinfo) = NULL;
+    }
 }
 
 mq_conversation_t *mq_conversation(mq_connection_t *connection, int32_t id)
@@ -83,7 +96,7 @@ mq_conversation_t *mq_conversation(mq_connection_t *connection, int32_t id)
         wmem_map_lookup(connection->conversations, GINT_TO_POINTER(id));
 
     if (conversation == NULL) {
-        conversation = wmem_new0(wmem_file_scope(), mq_conversation_t);
+        conversation = wmem_new0(mq_capture_pool(), mq_conversation_t);
         conversation->handles = mq_new_number_map();
         conversation->context = mq_context_with(
             connection->capture, connection->context,
@@ -101,7 +114,7 @@ void mq_forget_conversation(mq_connection_t *connection, int32_t id)
 const mq_connection_t *mq_take_over_channel(mq_connection_t *connection, int sender,
                                             const char *name)
 {
-    wmem_allocator_t *scope = wmem_file_scope();
+    wmem_allocator_t *scope = mq_capture_pool();
 
     if (name == NULL) {
         return NULL;

@@ -88,6 +88,9 @@ mq_connection_t *mq_connection_of(mq_capture_t *capture, packet_info *pinfo);
 /* The same, but NULL if none has been made for the packet's ends. */
 mq_connection_t *mq_known_connection(packet_info *pinfo);
 
+/* For a SYN on ports that were used before. TCP notices that only with its analysis on. */
+void mq_start_new_connection(mq_capture_t *capture, packet_info *pinfo);
+
 /* Counts bytes of one side in which a segment may have passed unread. */
 static inline void mq_count_loss(mq_connection_t *connection, int side, int bytes)
 {

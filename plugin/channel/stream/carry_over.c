@@ -39,8 +39,8 @@ static void free_saved(void *data)
 
 static char *key_of(const mq_link_t *link)
 {
-    const char *ends[] = {mq_end_text(wmem_file_scope(), &link->ends[0]),
-                          mq_end_text(wmem_file_scope(), &link->ends[1])};
+    const char *ends[] = {mq_end_text(mq_capture_pool(), &link->ends[0]),
+                          mq_end_text(mq_capture_pool(), &link->ends[1])};
     bool is_reversed = g_strcmp0(ends[0], ends[1]) > 0;
 
     return g_strjoin(" ", ends[is_reversed], ends[!is_reversed], NULL);
@@ -120,7 +120,7 @@ static void restore(mq_connection_t *connection, const entry_t *entry)
     } else {
         wmem_map_insert(
             conversation->handles, GINT_TO_POINTER(entry->hobj),
-            wmem_memdup(wmem_file_scope(), &(mq_handle_t){.context = named}, sizeof(mq_handle_t)));
+            wmem_memdup(mq_capture_pool(), &(mq_handle_t){.context = named}, sizeof(mq_handle_t)));
     }
 }
 

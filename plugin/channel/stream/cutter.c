@@ -23,19 +23,24 @@ static void keep(mq_cutter_t *cutter, const mq_packet_t *packet, mq_bytes_t byte
     if (needed > cutter->room) {
         cutter->room =
             MAX(MIN(MAX(2 * needed, FIRST_ROOM), cutter->length), MAX(needed, HEADER_ROOM));
-        cutter->data = wmem_realloc(wmem_file_scope(), cutter->data, (size_t)cutter->room);
+        cutter->data = wmem_realloc(mq_capture_pool(), cutter->data, (size_t)cutter->room);
     }
     if (cutter->data && bytes.data) {
         memcpy(cutter->data + cutter->captured, bytes.data, (size_t)bytes.length);
     }
     cutter->captured = needed;
     if (cutter->frames == NULL) {
-        cutter->frames = wmem_array_new(wmem_file_scope(), sizeof(uint32_t));
+        cutter->frames = wmem_array_new(mq_capture_pool(), sizeof(uint32_t));
     }
     if (wmem_array_get_count(cutter->frames) == 0 || cutter->last_packet.frame != packet->frame) {
         wmem_array_append_one(cutter->frames, packet->frame);
     }
     cutter->last_packet = *packet;
+}
+
+static void free_frames(void *frames)
+{
+    wmem_destroy_array(frames);
 }
 
 /* Hands on what has been kept: a segment or its start, or else bytes that began no header. */
@@ -45,6 +50,8 @@ static void emit_kept(mq_cutter_t *cutter, mq_packet_t *packet, int side, mq_cau
     mq_kept_t kept = {cutter->data, cutter->captured, MAX(cutter->length, cutter->captured),
                       cutter->frames};
 
+    mq_free_after_frame(packet->pinfo, mq_free_kept, cutter->data);
+    mq_free_after_frame(packet->pinfo, free_frames, cutter->frames);
     packet->anchor = cutter->anchor;
     packet->start_time = cutter->start_time;
     *cutter = (mq_cutter_t){

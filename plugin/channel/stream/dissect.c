@@ -5,6 +5,7 @@
 #include "channel/stream/dissect.h"
 
 #include "activity/trace.h"
+#include "analysis/late_names.h"
 #include "channel/calls/dispatch.h"
 #include "channel/calls/info.h"
 #include "channel/calls/outcome.h"
@@ -107,7 +108,7 @@ static void publish(mq_segment_t *segment, mq_span_t context_tree, mq_span_t roo
                       mq_context_of(segment)->queue);
     }
     if (call && (record->starts_call || record->ends_call)) {
-        call->context = record->context;
+        mq_give_context(segment->capture, call, record->context);
         call->untimed |= record->misplaced;
     }
     if (segment->connection) {
@@ -211,11 +212,10 @@ void mq_dissect_piece(const mq_packet_t *packet, int side, mq_segment_record_t *
     const mq_notes_t *notes = mq_notes(packet->capture, record);
     tvbuff_t *tvb = bytes_of(packet, record, &notes->kept);
 
-    mq_pdu_t *pdu = mq_pdu_in(packet->shared, packet->pinfo, packet->tree);
+    mq_pdu_t *pdu = mq_pdu_in(packet->shared, packet->pinfo, packet->tree, packet->frame);
     mq_span_t root = mq_begin_observed(pdu, tvb);
 
     root.pdu->on_wire = true;
-    root.pdu->number = packet->frame;
     root.pdu->time = packet->time;
     root.pdu->cut_cause = notes->cause ? notes->cause : MQ_CUT;
     if (notes->kept.frames) {

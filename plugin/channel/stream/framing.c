@@ -13,6 +13,7 @@
 #include <epan/dissectors/packet-tls.h>
 
 #include "channel/stream/dissect.h"
+#include "channel/stream/encrypted.h"
 #include "channel/stream/lifetime.h"
 #include "channel/stream/ordering.h"
 #include "channel/stream/pieces.h"
@@ -86,16 +87,19 @@ static int take_packet(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree,
             return leave_as_data(tvb, pinfo, tree);
         }
         if (tcp) {
-            stream->last_offset = mq_file_offset(pinfo);
+            stream->has_had_packet = true;
+            packet.capture->handed_on = mq_file_offset(pinfo);
             mq_note_shown_sequence(
                 &packet.connection->link->ends[packet.side ^ packet.connection->link_side],
                 pinfo->num, tcp->seq);
             mq_order(&packet, (mq_tcp_numbers_t){tcp->seq, tcp->lastackseq, tcp->flags & TH_ACK});
         } else {
+            stream->is_encrypted =
+                stream->is_encrypted || proto_is_frame_protocol(pinfo->layers, "tls");
             mq_cut(&stream->directions[packet.side].cutter, &packet, 0);
         }
     }
-    if (packet.record->first_piece == MQ_NONE) {
+    if (packet.record && packet.record->first_piece == MQ_NONE) {
         col_append_str(pinfo->cinfo, COL_INFO, " [Part of an MQ segment]");
     }
     return (int)tvb_captured_length(tvb);
@@ -115,7 +119,7 @@ void mq_claim_encrypted(packet_info *pinfo)
 {
     if (!PINFO_FD_VISITED(pinfo)) {
         claim(pinfo, encrypted_handle);
-        mq_stream_of(mq_connection_of(mq_capture_of(pinfo), pinfo))->is_encrypted = true;
+        mq_leave_to_tls(pinfo);
     }
 }
 
@@ -192,7 +196,7 @@ static bool is_near_start(const packet_info *pinfo, uint32_t sequence)
     }
     if (capture->first_numbers == NULL) {
         capture->first_numbers =
-            wmem_alloc0_array(wmem_file_scope(), first_number_t, FIRST_NUMBERS);
+            wmem_alloc0_array(mq_capture_pool(), first_number_t, FIRST_NUMBERS);
     }
     first_number_t *first = &capture->first_numbers[ports % FIRST_NUMBERS];
 

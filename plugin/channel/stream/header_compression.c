@@ -64,13 +64,14 @@ static const uint8_t *undo_all(const mq_segment_t *segment, uint8_t *plain, int 
         return NULL;
     }
     if (conversation->history == NULL) {
-        conversation->history = wmem_new0(wmem_file_scope(), mq_history_t);
+        conversation->history = wmem_new0(mq_capture_pool(), mq_history_t);
     }
     undo(segment, plain, offset, length, conversation->history->descriptor[set]);
     undo(segment, plain, offset + length,
          length_of(md + length, left - length, set == GET_SET ? MQGMO : MQPMO),
          conversation->history->options[set]);
-    return wmem_memdup(wmem_file_scope(), md, (size_t)MIN(left, 2 * LONGEST_STRUCTURE));
+    return wmem_memdup(mq_pool_for_later_passes(segment->at.pdu->pinfo), md,
+                       (size_t)MIN(left, 2 * LONGEST_STRUCTURE));
 }
 
 bool mq_undo_history(const mq_segment_t *segment, uint8_t *headers, int start, int end)

@@ -48,6 +48,12 @@ static void forget(mq_connection_t *connection, mq_split_call_t *call)
     wmem_list_remove_frame(connection->split_order, call->place);
 }
 
+void mq_free_split_call(void *call)
+{
+    mq_free_kept((void *)((mq_split_call_t *)call)->tsh.data);
+    mq_free_run(call);
+}
+
 static mq_split_call_t *give_up(mq_connection_t *connection, mq_split_call_t *call,
                                 mq_cause_t cause)
 {
@@ -109,19 +115,19 @@ static void find_context(mq_segment_t *segment)
 static mq_split_call_t *start_call(mq_segment_t *segment, mq_split_key_t key)
 {
     mq_connection_t *connection = segment->connection;
-    mq_split_call_t *call = wmem_new(wmem_file_scope(), mq_split_call_t);
+    mq_split_call_t *call = wmem_new(mq_capture_pool(), mq_split_call_t);
     int tsh_length = segment->tsh.length;
 
     if (connection->split_calls == NULL) {
-        connection->split_calls = wmem_map_new(wmem_file_scope(), hash_key, same_key);
-        connection->split_order = wmem_list_new(wmem_file_scope());
+        connection->split_calls = wmem_map_new(mq_capture_pool(), hash_key, same_key);
+        connection->split_order = wmem_list_new(mq_capture_pool());
     } else if (find(connection, key)) {
         forget(connection, find(connection, key));
     }
     find_context(segment);
     *call = (mq_split_call_t){
         .key = key,
-        .tsh = {wmem_memdup(wmem_file_scope(), segment->tsh.bytes, (size_t)tsh_length), tsh_length,
+        .tsh = {wmem_memdup(mq_capture_pool(), segment->tsh.bytes, (size_t)tsh_length), tsh_length,
                 tsh_length, NULL},
         .side = segment->side,
         .type = mq_int(&segment->tsh, MQTSH_Type),
@@ -218,7 +224,8 @@ static void add_part(mq_segment_t *segment, const mq_packet_t *packet, mq_span_t
     if (segment->type == MQTST_ASYNC_MESSAGE && index != (uint16_t)call->next_index++) {
         mq_break_run(&call->run, call->run.length, mq_worse_cause(part.pdu->incomplete, MQ_LOST));
     }
-    mq_add_part(&notes->part, part, notes->kept.data ? &notes->kept : NULL, is_last);
+    mq_add_part(&notes->part, part, notes->kept.data && packet->record ? &notes->kept : NULL,
+                is_last);
     call->sure_length = segment->flags & MQTCF_FIRST ? call->run.length : call->sure_length;
     if (is_last && call->missing > 0 && may_be_spliced(segment, call)) {
         mq_break_run(&call->run, call->sure_length, MQ_LOST);
@@ -226,6 +233,7 @@ static void add_part(mq_segment_t *segment, const mq_packet_t *packet, mq_span_t
     }
     if (is_last) {
         forget(segment->connection, call);
+        mq_free_after_frame(part.pdu->pinfo, mq_free_split_call, call);
     }
 }
 

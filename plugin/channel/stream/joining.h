@@ -41,4 +41,7 @@ mq_split_call_t *mq_take_interrupted_call(mq_connection_t *connection, int side,
                                           mq_bytes_t segment);
 mq_split_call_t *mq_take_unfinished_call(mq_connection_t *connection);
 
+/* For mq_free_after_frame. */
+void mq_free_split_call(void *call);
+
 #endif

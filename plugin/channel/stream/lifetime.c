@@ -22,7 +22,7 @@ static void free_held_packets(void *data)
 mq_stream_t *mq_stream_of(mq_connection_t *connection)
 {
     if (connection->stream == NULL) {
-        connection->stream = wmem_new0(wmem_file_scope(), mq_stream_t);
+        connection->stream = wmem_new0(mq_capture_pool(), mq_stream_t);
         connection->stream->connection = connection;
 
         g_ptr_array_set_free_func(connection->capture->streams, free_held_packets);
@@ -71,9 +71,9 @@ void mq_finish_streams(mq_capture_t *capture)
         mq_emit_unfinished_calls(stream->connection, &now);
         complete_link(stream);
         end_of_capture = MAX(end_of_capture, stream->connection->link->last_time);
-        tvb_free(now.tvb);
         mq_release_packet(now.pinfo);
         wmem_free_all(pool);
+        tvb_free(now.tvb);
     }
     wmem_destroy_allocator(pool);
     mq_conclude(capture, end_of_capture);

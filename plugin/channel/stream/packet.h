@@ -23,8 +23,8 @@ typedef struct {
     proto_tree *tree;
 
     tvbuff_t *tvb;
-    mq_bytes_t bytes; /* those of the tvb that were captured, while it is cut */
-    mq_packet_record_t *record;
+    mq_bytes_t bytes;            /* those of the tvb that were captured, while it is cut */
+    mq_packet_record_t *record;  /* NULL if no later pass will come */
     mq_connection_t *connection; /* NULL on later passes */
     uint64_t time;
     uint64_t start_time; /* of the segment that is being cut from it */

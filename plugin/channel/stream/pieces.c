@@ -21,7 +21,9 @@ mq_packet_t mq_next_packet(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, 
         .shared = frame,
         .tree = tree,
         .tvb = tvb,
-        .record = mq_stored_for_frame(store, sizeof(mq_packet_record_t), pinfo, ordinal),
+        .record = mq_preferences.is_only_pass
+                      ? NULL
+                      : mq_stored_for_frame(store, sizeof(mq_packet_record_t), pinfo, ordinal),
         .time = mq_frame_time(pinfo),
         .frame = pinfo->num,
         .withheld = withheld,
@@ -33,23 +35,41 @@ static mq_segment_record_t *piece_at(mq_capture_t *capture, uint32_t number)
     return mq_stored(&capture->pieces, sizeof(mq_segment_record_t), number);
 }
 
-static mq_segment_record_t *append(mq_packet_t *packet, mq_piece_t piece, mq_cause_t cause)
+static void add_to_list(mq_packet_t *packet, uint32_t number)
 {
-    mq_capture_t *capture = packet->capture;
-    uint32_t *link = packet->last_piece ? &piece_at(capture, packet->last_piece)->next
+    uint32_t *link = packet->last_piece ? &piece_at(packet->capture, packet->last_piece)->next
                                         : &packet->record->first_piece;
 
     while (*link != MQ_NONE) {
-        link = &piece_at(capture, *link)->next;
+        link = &piece_at(packet->capture, *link)->next;
     }
-    *link = packet->last_piece = mq_store_add(&capture->pieces, sizeof(mq_segment_record_t));
-    mq_segment_record_t *record = piece_at(capture, *link);
+    *link = number;
+}
 
+static mq_segment_record_t *append(mq_packet_t *packet, mq_piece_t piece, mq_cause_t cause)
+{
+    uint32_t number = mq_store_add(&packet->capture->pieces, sizeof(mq_segment_record_t));
+    mq_segment_record_t *record = piece_at(packet->capture, number);
+
+    if (packet->record) {
+        add_to_list(packet, number);
+    }
+    packet->last_piece = number;
     record->piece = (uint8_t)piece;
     if (cause != MQ_WHOLE) {
-        mq_notes_to_fill(capture, record)->cause = cause;
+        mq_notes_to_fill(packet->capture, record)->cause = cause;
     }
     return record;
+}
+
+/* Dissects the piece that was appended last, and forgets it if no later pass will want it. */
+static void dissect_new(mq_packet_t *packet, int side, mq_segment_record_t *record)
+{
+    mq_dissect_piece(packet, side, record);
+    if (packet->record == NULL) {
+        mq_store_drop(&packet->capture->notes, sizeof(mq_notes_t), record->notes);
+        mq_store_drop(&packet->capture->pieces, sizeof *record, packet->last_piece);
+    }
 }
 
 static void emit_unfinished(mq_packet_t *packet, mq_split_call_t *call)
@@ -60,7 +80,8 @@ static void emit_unfinished(mq_packet_t *packet, mq_split_call_t *call)
     mq_notes_to_fill(packet->capture, record)->kept = call->tsh;
     mq_notes_to_fill(packet->capture, record)->part.run = &call->run;
     call->run.joined_in = packet->frame;
-    mq_dissect_piece(packet, call->side, record);
+    mq_free_after_frame(packet->pinfo, mq_free_split_call, call);
+    dissect_new(packet, call->side, record);
 }
 
 /* A new segment can show that an earlier call has lost its last parts. That call is shown first. */
@@ -82,7 +103,7 @@ void mq_emit_kept(mq_packet_t *packet, int side, mq_piece_t piece, mq_kept_t byt
 
     mq_notes_to_fill(packet->capture, record)->kept = bytes;
     record->misplaced = cause == MQ_LOST || cause == MQ_AT_EDGE;
-    mq_dissect_piece(packet, side, record);
+    dissect_new(packet, side, record);
 }
 
 void mq_emit(mq_packet_t *packet, mq_piece_t piece, int offset, int length, mq_cause_t cause)
@@ -91,8 +112,9 @@ void mq_emit(mq_packet_t *packet, mq_piece_t piece, int offset, int length, mq_c
     const uint8_t *data = packet->bytes.data + offset;
 
     if (packet->withheld) {
-        mq_kept_t copy = {wmem_memdup(wmem_file_scope(), data, (size_t)captured), captured, length,
-                          NULL};
+        mq_kept_t copy = {
+            wmem_memdup(mq_pool_for_later_passes(packet->pinfo), data, (size_t)captured), captured,
+            length, NULL};
 
         mq_emit_kept(packet, packet->side, piece, copy, cause);
         return;
@@ -104,7 +126,7 @@ void mq_emit(mq_packet_t *packet, mq_piece_t piece, int offset, int length, mq_c
 
     record->offset = offset;
     record->length = length;
-    mq_dissect_piece(packet, packet->side, record);
+    dissect_new(packet, packet->side, record);
 }
 
 mq_segment_record_t *mq_emit_gap(mq_packet_t *packet, int length, mq_cause_t cause)

@@ -5,12 +5,15 @@
 #ifndef MQ_REPAIR_H
 #define MQ_REPAIR_H
 
-#include "compat.h"
+#include "channel/stream/tcp_header.h"
 
-/* For a frame of TCP, after all dissectors. */
-void mq_repair(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree);
+/* For a frame of TCP, after all dissectors: on the first pass, and on later ones. The header is
+ * NULL if it was not found. */
+void mq_take_withheld(const mq_tcp_header_t *header, tvbuff_t *frame, packet_info *pinfo,
+                      proto_tree *tree);
+void mq_show_withheld(tvbuff_t *frame, packet_info *pinfo, proto_tree *tree);
 
-/* The ids of the fields that it needs in the tree; NULL while it is off. */
+/* The ids of the fields that it needs in the tree; NULL if it needs none. */
 GArray *mq_fields_for_repair(void);
 
 #endif

@@ -76,6 +76,7 @@ static void cut_overtaken(mq_packet_t *packet, mq_direction_t *own, int offset, 
     if (own->next != own->seen && !packet->connection->stream->is_encrypted) {
         own->cutter = (mq_cutter_t){.cause = MQ_LOST};
     }
+    packet->capture->has_filled_gaps = true;
     own->acknowledged_gap->length = MAX(own->acknowledged_gap->length - count, 0);
     cut(packet, offset);
     mq_count_loss(packet->connection, 0, ANY_CALL_SIZE);
@@ -124,17 +125,24 @@ bool mq_is_due(const mq_stream_t *stream, int side, mq_tcp_numbers_t numbers, in
            (!numbers.acknowledges || (other->started ? acknowledged <= 1 : !other->held.length));
 }
 
+/* The first sequence number of a side whose SYN may not have been captured. */
+static uint32_t first_number(const mq_packet_t *packet, int side, uint32_t otherwise)
+{
+    const mq_end_t *end = &packet->connection->link->ends[mq_link_side(packet->connection, side)];
+
+    return packet->capture->numbers_are_relative ? 1 : end->has_syn ? end->first : otherwise;
+}
+
 /* Where both directions start is known only if the SYN or the first segment was captured. */
 void mq_find_start(mq_stream_t *stream, const mq_packet_t *packet, mq_tcp_numbers_t numbers)
 {
     mq_direction_t *own = &stream->directions[packet->side];
     mq_direction_t *other = &stream->directions[!packet->side];
 
-    if (packet->capture->numbers_are_relative && stream->connection->link->syns > 0 &&
-        !stream->is_tunnelled &&
+    if (stream->connection->link->syns > 0 && !stream->is_tunnelled &&
         mq_server_of(stream->connection->link)->opening != MQ_OPENS_OTHERWISE) {
-        start_direction(own, 1);
-        start_direction(other, 1);
+        start_direction(own, first_number(packet, packet->side, numbers.sequence));
+        start_direction(other, first_number(packet, !packet->side, numbers.acknowledgement));
     } else if (numbers.acknowledges && mq_is_first_proposal(mq_captured_bytes(packet->tvb))) {
         start_direction(own, numbers.sequence);
         start_direction(other, numbers.acknowledgement);

@@ -23,10 +23,10 @@ typedef struct {
 typedef struct mq_stream {
     mq_connection_t *connection;
     mq_direction_t directions[2];
-    uint64_t last_offset; /* in the file, of the latest frame that TCP has handed on */
-    bool is_abandoned;    /* another protocol has answered */
-    bool is_tunnelled;    /* another protocol came first */
-    bool is_encrypted;    /* the cutters get what TLS has decrypted, not what TCP carries */
+    bool has_had_packet; /* from TCP */
+    bool is_abandoned;   /* another protocol has answered */
+    bool is_tunnelled;   /* another protocol came first */
+    bool is_encrypted;   /* the cutters get what TLS has decrypted, not what TCP carries */
 } mq_stream_t;
 
 #endif

@@ -17,10 +17,10 @@ bool mq_is_unfinished_hello(mq_bytes_t bytes);
 /* What the first bytes of a connection are, from one side. */
 mq_opening_t mq_opening_of(mq_bytes_t bytes);
 
-/* From the part of a server name before its suffix. */
-const char *mq_channel_name(wmem_allocator_t *pool, mq_bytes_t label);
+/* The part of such a server name before its suffix; empty if the bytes have none. */
+mq_bytes_t mq_channel_label(mq_bytes_t bytes);
 
-/* Leaves the stream to TLS, and adds the channel's name to a ClientHello. */
-int mq_dissect_encrypted(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data);
+/* The name of the channel, from that label. */
+const char *mq_channel_name(wmem_allocator_t *pool, mq_bytes_t label);
 
 #endif

@@ -34,7 +34,7 @@ typedef struct {
 static const char *text_of(const mq_tls_field_t *field)
 {
     char *valid = g_utf8_make_valid((const char *)field->bytes.data, field->bytes.length);
-    const char *text = wmem_strdup(wmem_file_scope(), valid);
+    const char *text = wmem_strdup(mq_capture_pool(), valid);
 
     g_free(valid);
     return text;
@@ -86,7 +86,7 @@ static void take_server_name(reader_t *reader, const mq_tls_field_t *field)
 
         reader->link->context =
             mq_context_with(reader->capture, reader->link->context,
-                            (mq_context_t){.channel = mq_channel_name(wmem_file_scope(), label)});
+                            (mq_context_t){.channel = mq_channel_name(mq_capture_pool(), label)});
         mq_note_server(reader->capture, reader->link);
     }
 }
@@ -153,7 +153,7 @@ static void take_time(reader_t *reader, const mq_tls_field_t *field)
     mq_moment_t moment;
 
     if (!reader->has_certificate &&
-        mq_parse_calendar(wmem_strconcat(wmem_file_scope(), century, text, NULL), &moment)) {
+        mq_parse_calendar(wmem_strconcat(mq_capture_pool(), century, text, NULL), &moment)) {
         certificate->valid_from = certificate->valid_until;
         certificate->valid_until = moment.seconds;
     }
@@ -236,10 +236,10 @@ void mq_read_clear_record(mq_link_t *link, int side, wmem_array_t *record, tvbuf
         wmem_strbuf_append_printf(reader.offered, " and %u more", reader.ciphers - CIPHERS_NAMED);
     }
     if (reader.ciphers > 0) {
-        link->tls->offered = wmem_strdup(wmem_file_scope(), wmem_strbuf_get_str(reader.offered));
+        link->tls->offered = wmem_strdup(mq_capture_pool(), wmem_strbuf_get_str(reader.offered));
     }
     if (reader.has_certificate) {
-        certificate->issuer = wmem_strdup(wmem_file_scope(), wmem_strbuf_get_str(reader.names[0]));
-        certificate->subject = wmem_strdup(wmem_file_scope(), wmem_strbuf_get_str(reader.names[1]));
+        certificate->issuer = wmem_strdup(mq_capture_pool(), wmem_strbuf_get_str(reader.names[0]));
+        certificate->subject = wmem_strdup(mq_capture_pool(), wmem_strbuf_get_str(reader.names[1]));
     }
 }

@@ -39,7 +39,7 @@ static void start_record(const reader_t *reader)
     } else if (type == MQ_TLS_ALERT
                    ? end->left == SIZE_OF_CLEAR_ALERT
                    : type == MQ_TLS_HANDSHAKE && !end->is_encrypting && !end->has_data) {
-        end->clear = wmem_array_new(wmem_file_scope(), 1);
+        end->clear = wmem_array_new(mq_capture_pool(), 1);
         wmem_array_append(end->clear, end->header, sizeof end->header);
     } else {
         mq_follow_record(reader->link, reader->side, type, end->left, reader->time);
@@ -73,6 +73,8 @@ static uint32_t take(const reader_t *reader, mq_bytes_t captured, uint32_t lengt
         if (end->clear) {
             mq_read_clear_record(reader->link, reader->side, end->clear, reader->frame,
                                  reader->pinfo);
+        } else if (*end->header == MQ_TLS_APPLICATION_DATA) {
+            reader->link->tls->data_ends_in = reader->pinfo->num;
         }
         drop_record(end);
     }
@@ -83,7 +85,7 @@ void mq_follow_tls(mq_link_t *link, int side, const mq_tcp_header_t *header, tvb
                    packet_info *pinfo)
 {
     if (link->tls == NULL) {
-        link->tls = wmem_new(wmem_file_scope(), mq_tls_t);
+        link->tls = wmem_new(mq_capture_pool(), mq_tls_t);
         *link->tls = (mq_tls_t){.alert = -1, .first_alert_side = -1, .last_speaker = -1};
         link->is_tls = true;
     }

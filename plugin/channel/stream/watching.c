@@ -8,10 +8,14 @@
 #include "analysis/connection/judgement.h"
 #include "analysis/connection/link_tree.h"
 #include "capture/clock.h"
+#include "channel/calls/state.h"
+#include "channel/stream/encrypted.h"
 #include "channel/stream/repair.h"
 #include "channel/stream/tls.h"
 #include "channel/stream/tls_records.h"
 #include "common/tls_record.h"
+
+#include <epan/dissectors/packet-tcp.h>
 
 #define LONGEST_GREETING 60
 
@@ -25,7 +29,7 @@ static const char *greeting_in(mq_bytes_t bytes)
         length++;
     }
     return length < MQ_WORD ? NULL
-                            : wmem_strdup_printf(wmem_file_scope(), "\"%.*s\"", length,
+                            : wmem_strdup_printf(mq_capture_pool(), "\"%.*s\"", length,
                                                  (const char *)bytes.data);
 }
 
@@ -65,6 +69,10 @@ static mq_link_t *follow(mq_capture_t *capture, const mq_tcp_header_t *header, t
         return NULL;
     }
     if (link == NULL || mq_starts_anew(link, side, &header->packet)) {
+        if (header->packet.flags & TH_SYN && (link || mq_preferences.keeps_names) &&
+            !mq_tcp_preference("analyze_sequence_numbers")) {
+            mq_start_new_connection(capture, pinfo);
+        }
         link = mq_new_link(capture, header->ends, pinfo);
         side = 0;
     }
@@ -78,26 +86,41 @@ static mq_link_t *follow(mq_capture_t *capture, const mq_tcp_header_t *header, t
     return link;
 }
 
-static int dissect_after_all(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data _U_)
+static void follow_frame(mq_capture_t *capture, tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree)
 {
-    mq_capture_t *capture = mq_capture_of(pinfo);
-    mq_link_t *link = NULL;
     mq_tcp_header_t header;
+    mq_link_t *link =
+        mq_find_tcp_header(tvb, pinfo, &header) ? follow(capture, &header, tvb, pinfo) : NULL;
 
-    if (!PINFO_FD_VISITED(pinfo)) {
-        capture->last_time = MAX(capture->last_time, mq_frame_time(pinfo));
-        link =
-            mq_find_tcp_header(tvb, pinfo, &header) ? follow(capture, &header, tvb, pinfo) : NULL;
+    capture->last_time = MAX(capture->last_time, mq_frame_time(pinfo));
+    if (link ? link->is_left_to_tls : capture->undecrypted != 0) {
+        mq_mark_if_encrypted(link, tvb, pinfo, tree);
     }
-    if (mq_preferences.repair_tcp && pinfo->ptype == PT_TCP) {
-        mq_repair(tvb, pinfo, tree);
+    if (mq_preferences.repair_tcp && pinfo->ptype == PT_TCP &&
+        capture->handed_on != mq_file_offset(pinfo)) {
+        mq_take_withheld(link ? &header : NULL, tvb, pinfo, tree);
     }
     if (link) {
         mq_decide_early(capture, link, pinfo->num);
     }
-    if (PINFO_FD_VISITED(pinfo) || (link && link->ending.frame == pinfo->num)) {
+    if (link && link->ending.frame == pinfo->num) {
         mq_add_link_outcome(capture, tvb, pinfo, tree);
     }
+}
+
+static int dissect_after_all(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data _U_)
+{
+    mq_capture_t *capture = mq_capture_of(pinfo);
+
+    if (!PINFO_FD_VISITED(pinfo)) {
+        follow_frame(capture, tvb, pinfo, tree);
+        return 0;
+    }
+    mq_mark_if_encrypted(NULL, tvb, pinfo, tree);
+    if (mq_preferences.repair_tcp && pinfo->ptype == PT_TCP) {
+        mq_show_withheld(tvb, pinfo, tree);
+    }
+    mq_add_link_outcome(capture, tvb, pinfo, tree);
     return 0;
 }
 

@@ -62,14 +62,14 @@ static wmem_map_t *keep(mq_pcf_list_t list)
 
     for (const mq_parameter_t *parameter = list.first; parameter != list.end; parameter++) {
         wmem_map_insert(values, GINT_TO_POINTER(parameter->id),
-                        (void *)text_of(wmem_file_scope(), parameter));
+                        (void *)text_of(mq_capture_pool(), parameter));
     }
     return values;
 }
 
 static const char *differences(wmem_allocator_t *pool, wmem_map_t *before, mq_pcf_list_t after)
 {
-    wmem_strbuf_t *text = wmem_strbuf_new(wmem_file_scope(), "");
+    wmem_strbuf_t *text = wmem_strbuf_new(mq_capture_pool(), "");
 
     for (const mq_parameter_t *parameter = after.first; parameter != after.end; parameter++) {
         const char *old = wmem_map_lookup(before, GINT_TO_POINTER(parameter->id));
@@ -96,7 +96,7 @@ static void learn(const mq_message_t *message, bool is_before)
                                      mq_pcf_object(list), NULL);
 
     if (is_before) {
-        wmem_map_insert(capture->before_changes, wmem_strdup(wmem_file_scope(), key), keep(list));
+        wmem_map_insert(capture->before_changes, wmem_strdup(mq_capture_pool(), key), keep(list));
         return;
     }
     wmem_map_t *before = has_id ? wmem_map_lookup(capture->before_changes, key)

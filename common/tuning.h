@@ -1,0 +1,20 @@
+/* How a command tells the plugin what it can leave out of a run of tshark.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_TUNING_H
+#define MQ_TUNING_H
+
+#define MQ_TUNING_OPTION "ibmmq,tune"
+
+/* No frame will be dissected a second time. */
+#define MQ_TUNING_ONLY_PASS MQ_TUNING_OPTION ",only-pass"
+
+/* No filter reads the analysis of Wireshark's TCP, and the capture file holds no keys for TLS. */
+#define MQ_TUNING_LESS_TCP MQ_TUNING_OPTION ",less-tcp"
+
+/* The start of the option for one rule of mqcheck, in one pass and in two. */
+#define MQ_CHECK_OPTION "ibmmq,check"
+#define MQ_MATCH_OPTION "ibmmq,match"
+
+#endif

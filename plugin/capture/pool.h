@@ -1,0 +1,22 @@
+/* The memory of a capture, and of what only a later pass would need.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+#ifndef MQ_POOL_H
+#define MQ_POOL_H
+
+#include "compat.h"
+
+/* It is emptied when the capture is replaced. That can be sooner than the end of epan's file. */
+wmem_allocator_t *mq_capture_pool(void);
+
+/* The capture's pool; or the frame's, if no later pass will come. */
+wmem_allocator_t *mq_pool_for_later_passes(const packet_info *pinfo);
+
+/* If no later pass will come, the function is called with the data when this frame is done. */
+void mq_free_after_frame(const packet_info *pinfo, GDestroyNotify free_data, void *data);
+
+/* For memory of the capture's pool. */
+void mq_free_kept(void *memory);
+
+#endif
