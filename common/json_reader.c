@@ -54,7 +54,7 @@ record_t member_of(record_t object, const char *key)
 
     for (int i = 0; token && object.token->type == JSMN_OBJECT && i < object.token->size; i++) {
         token = i == 0 ? token + 1 : next_sibling(token);
-        if (strcmp(object.line + token->start, key) == 0) {
+        if (object.line[token->start] == *key && strcmp(object.line + token->start, key) == 0) {
             return value_at(object.line, token + 1);
         }
     }

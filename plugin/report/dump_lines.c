@@ -94,11 +94,11 @@ static void dump_descriptor(mq_capture_t *capture, json_dumper *json, const mq_s
         } else if (field == MQMD_CorrelId && seen->has_correl_id) {
             bytes = mq_ties(capture, seen)->correl_id;
         }
-        json_dumper_set_member_name(json, mq_rows[field].name);
         if (mq_rows[field].kind == MQ_KIND_TEXT || mq_rows[field].kind == MQ_KIND_BYTES) {
+            json_dumper_set_member_name(json, mq_rows[field].name);
             dump_bytes(json, md, field, bytes);
         } else {
-            json_dumper_value_anyf(json, "%d", mq_int(md, field));
+            mq_json_number(json, mq_rows[field].name, mq_int(md, field));
         }
     }
     json_dumper_end_object(json);
@@ -169,7 +169,7 @@ static void print_message(const mq_event_t *event)
     if (md && dlh && mq_is_whole(dlh) && dlh->bytes == mq_bytes(data).data) {
         dump_dead_letter(&json, dlh, md);
     }
-    mq_json_end_line(&json);
+    mq_json_end_buffered_line(&json);
 }
 
 static tap_packet_status take_event(void *tap_data, packet_info *pinfo _U_, epan_dissect_t *edt,

@@ -12,47 +12,76 @@
 
 #include "capture/clock.h"
 
-#define C1_LEAD 0xC2
+#define C1_LEAD "\xC2"
 #define C1_END 0xA0
-#define DELETE 0x7F
+#define DELETE "\x7F"
+#define USUAL_LINE 4096
 
 /* JSON allows DEL and the C1 controls in a string, but terminals obey some of them. */
 static void print_line(const GString *json)
 {
-    const uint8_t *start = (const uint8_t *)json->str;
-    const uint8_t *at = start;
+    const char *start = json->str;
 
-    for (; *at; at++) {
-        bool c1_control = at[0] == C1_LEAD && at[1] < C1_END;
-
-        if (c1_control || *at == DELETE) {
+    for (const char *at = start; (at = strpbrk(at, DELETE C1_LEAD)) != NULL; at++) {
+        if (*at == *DELETE || (uint8_t)at[1] < C1_END) {
             fwrite(start, 1, (size_t)(at - start), stdout);
-            at += c1_control;
-            printf("\\u%04x", *at);
+            at += *at != *DELETE;
+            printf("\\u%04x", (uint8_t)*at);
             start = at + 1;
         }
     }
-    fwrite(start, 1, (size_t)(at - start), stdout);
+    fwrite(start, 1, (size_t)(json->str + json->len - start), stdout);
 }
 
 void mq_json_begin_line(json_dumper *json)
 {
-    *json = (json_dumper){.output_string = g_string_new(NULL)};
+    *json = (json_dumper){.output_string = g_string_sized_new(USUAL_LINE)};
     json_dumper_begin_object(json);
 }
 
-void mq_json_end_line(json_dumper *json)
+void mq_json_end_buffered_line(json_dumper *json)
 {
     json_dumper_end_object(json);
     json_dumper_finish(json);
     print_line(json->output_string);
     g_string_free(json->output_string, TRUE);
+}
+
+void mq_json_end_line(json_dumper *json)
+{
+    mq_json_end_buffered_line(json);
 
     /* A tap cannot make tshark fail, and a report with lines missing must not pass for whole. */
     if (fflush(stdout) != 0 || ferror(stdout)) {
         report_failure("ibmmq: the JSON lines could not be written: %s", g_strerror(errno));
         exit(2);
     }
+}
+
+/* The dumper takes a character at a time. So a value that needs no escapes is written over an empty
+ * string, in room that this function makes for it. */
+static char *room_for_value(json_dumper *json, size_t size)
+{
+    GString *line = json->output_string;
+
+    json_dumper_value_string(json, "");
+    size_t start = line->len - strlen("\"\"");
+
+    return g_string_set_size(line, start + size)->str + start;
+}
+
+static char *room_for_string(json_dumper *json, size_t length)
+{
+    char *room = room_for_value(json, length + strlen("\"\""));
+
+    room[0] = room[length + 1] = '"';
+    return room + 1;
+}
+
+static void put_member(json_dumper *json, const char *key, const char *value, size_t size)
+{
+    json_dumper_set_member_name(json, key);
+    memcpy(room_for_value(json, size), value, size);
 }
 
 void mq_json_text(json_dumper *json, const char *key, const char *text)
@@ -63,8 +92,11 @@ void mq_json_text(json_dumper *json, const char *key, const char *text)
 
 void mq_json_number(json_dumper *json, const char *key, int64_t number)
 {
-    json_dumper_set_member_name(json, key);
-    json_dumper_value_anyf(json, "%" PRId64, number);
+    char digits[sizeof "-9223372036854775808"];
+    char *end = digits + sizeof digits;
+    const char *start = int64_to_str_back(end, number);
+
+    put_member(json, key, start, (size_t)(end - start));
 }
 
 void mq_json_number_if(json_dumper *json, const char *key, int64_t number, bool known)
@@ -78,8 +110,9 @@ void mq_json_number_if(json_dumper *json, const char *key, int64_t number, bool 
 
 void mq_json_boolean(json_dumper *json, const char *key, bool value)
 {
-    json_dumper_set_member_name(json, key);
-    json_dumper_value_anyf(json, "%s", value ? "true" : "false");
+    const char *word = value ? "true" : "false";
+
+    put_member(json, key, word, strlen(word));
 }
 
 void mq_json_seconds(json_dumper *json, const char *key, int64_t nanoseconds, bool known)
@@ -97,19 +130,17 @@ void mq_json_seconds(json_dumper *json, const char *key, int64_t nanoseconds, bo
 
 void mq_json_hex(json_dumper *json, mq_bytes_t bytes)
 {
-    char *hex = g_malloc((size_t)bytes.length * 2 + 1);
-
-    *bytes_to_hexstr(hex, bytes.data, (size_t)bytes.length) = '\0';
-    json_dumper_value_string(json, hex);
-    g_free(hex);
+    bytes_to_hexstr(room_for_string(json, (size_t)bytes.length * 2), bytes.data,
+                    (size_t)bytes.length);
 }
 
 void mq_json_base64(json_dumper *json, const char *key, mq_bytes_t bytes)
 {
     char *base64 = g_base64_encode(bytes.data, (size_t)bytes.length);
+    size_t length = strlen(base64);
 
     json_dumper_set_member_name(json, key);
-    json_dumper_value_anyf(json, "\"%s\"", base64);
+    memcpy(room_for_string(json, length), base64, length);
     g_free(base64);
 }
 

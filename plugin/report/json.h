@@ -28,4 +28,8 @@ void mq_json_hex(json_dumper *json, mq_bytes_t bytes);
 void mq_json_begin_line(json_dumper *json);
 void mq_json_end_line(json_dumper *json);
 
+/* For many lines that nobody waits for. They are printed by the next mq_json_end_line at the
+ * latest. */
+void mq_json_end_buffered_line(json_dumper *json);
+
 #endif

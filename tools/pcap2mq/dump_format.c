@@ -37,21 +37,24 @@ void write_banner(FILE *file)
 static bool append_value(GString *text, const char *value, bool is_text)
 {
     size_t start = text->len;
+    char *first = g_string_append(text, value)->str + start;
+    char *end = first;
 
-    for (; !is_text && *value; value++) {
-        g_string_append_c(text, g_ascii_toupper(*value));
+    for (; !is_text && *end; end++) {
+        *end = (char)(*end >= 'a' && *end <= 'f' ? *end - 'a' + 'A' : *end);
     }
-    for (; *value && value[1] && mq_hex_byte(value[0], value[1]) != 0; value += 2) {
-        g_string_append_c(text, (char)mq_hex_byte(value[0], value[1]));
+    for (; is_text && *value && value[1] && (*end = (char)mq_hex_byte(value[0], value[1])); end++) {
+        value += 2;
     }
-    return strpbrk(text->str + start, "\n\r\x1a") == NULL;
+    g_string_truncate(text, start + (size_t)(end - first));
+    return !is_text || strpbrk(first, "\n\r\x1a") == NULL;
 }
 
 const char *append_descriptor(GString *text, record_t md, record_t dlh)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         const char *name = mq_rows[keys[i].field].name;
-        const char *value = text_in(dlh, name) ? text_in(dlh, name) : text_in(md, name);
+        const char *value = text_in(text_in(dlh, name) ? dlh : md, name);
 
         if (value == NULL || (i > 0 && keys[i - 1].field == keys[i].field)) {
             continue;
@@ -69,13 +72,18 @@ const char *append_descriptor(GString *text, record_t md, record_t dlh)
 /* A message without data still has one line for it. */
 void append_data(GString *text, const uint8_t *data, size_t size)
 {
-    g_string_append(text, "X ");
-    for (size_t i = 0; i < size; i++) {
-        if (i > 0 && i % BYTES_PER_LINE == 0) {
-            g_string_append(text, "\nX ");
+    size_t lines = MAX((size + BYTES_PER_LINE - 1) / BYTES_PER_LINE, 1);
+    size_t start = text->len;
+    char *at = g_string_set_size(text, start + lines * strlen("X \n") + 2 * size + 1)->str + start;
+
+    for (const uint8_t *end = data + size; lines > 0; lines--) {
+        *at++ = 'X';
+        *at++ = ' ';
+        for (const uint8_t *last = data + MIN(end - data, BYTES_PER_LINE); data < last; data++) {
+            *at++ = MQ_HEX_DIGITS[*data >> 4];
+            *at++ = MQ_HEX_DIGITS[*data & 0xF];
         }
-        g_string_append_c(text, MQ_HEX_DIGITS[data[i] >> 4]);
-        g_string_append_c(text, MQ_HEX_DIGITS[data[i] & 0xF]);
+        *at++ = '\n';
     }
-    g_string_append(text, "\n\n");
+    *at = '\n';
 }
