@@ -11,27 +11,25 @@
 #include "redaction/pseudonyms.h"
 #include "redaction/treatment.h"
 
+typedef struct step {
+    const mq_use_t *use;
+    struct step *next;
+} step_t;
+
 typedef struct {
     mq_redaction_t *redaction;
     mq_copy_t copy;
-    wmem_array_t *steps[MQ_TREAT_STRING]; /* of mq_use_t, by treatment */
+    step_t *first_steps[MQ_TREAT_STRING]; /* a list for each treatment */
+    step_t *last_steps[MQ_TREAT_STRING];
 } job_t;
 
-/* A padded field may have stale bytes after a NUL. */
+/* Returns the text before the padding. */
 static mq_span_t copy_padding(const job_t *job, mq_span_t span)
 {
     mq_span_t text = mq_without_padding(span);
-    int unit = mq_unit_of(span.form);
-    int end = mq_left(text) / unit;
-    mq_bytes_t bytes = mq_bytes(span);
-    uint8_t blank = mq_is_ebcdic(span.form) ? mq_ebcdic(' ') : ' ';
 
-    while (end < bytes.length / unit &&
-           (unit == 1 ? bytes.data[end] == blank : mq_character_at(span, end) == ' ')) {
-        end++;
-    }
     mq_fill(&job->copy, span, '\0');
-    mq_copy_as_is(&job->copy, mq_slice(span, mq_left(text), end * unit - mq_left(text)));
+    mq_copy_as_is(&job->copy, mq_from(mq_before_nul(span), mq_left(text)));
     return text;
 }
 
@@ -72,7 +70,12 @@ static void keep(const job_t *job, const mq_use_t *use)
 {
     bool is_text = use->is_text && use->info != mq_info(MQCIH_Function);
 
-    mq_copy_as_is(&job->copy, is_text ? copy_padding(job, use->span) : use->span);
+    mq_span_t kept = is_text ? mq_before_nul(use->span) : use->span;
+
+    if (kept.end < use->span.end) {
+        mq_fill(&job->copy, use->span, '\0');
+    }
+    mq_copy_as_is(&job->copy, kept);
 }
 
 static void keep_length(const job_t *job, mq_span_t span)
@@ -140,12 +143,17 @@ static void apply(const job_t *job, mq_treatment_t treatment, const mq_use_t *us
     }
 }
 
-static void plan(job_t *job, mq_treatment_t treatment, mq_use_t use)
+static void plan(job_t *job, mq_treatment_t treatment, const mq_use_t *use)
 {
-    if (treatment != MQ_TREAT_ZERO && mq_captured(use.span) > 0 &&
-        mq_place_in_copy(&job->copy, use.span)) {
-        mq_collect(use.span.pdu, &job->steps[treatment], &use, sizeof use);
+    if (treatment == MQ_TREAT_ZERO || mq_captured(use->span) == 0 ||
+        !mq_place_in_copy(&job->copy, use->span)) {
+        return;
     }
+    step_t *step = wmem_new(use->span.pdu->pool, step_t);
+    step_t *last = job->last_steps[treatment];
+
+    *step = (step_t){use, NULL};
+    *(last ? &last->next : &job->first_steps[treatment]) = job->last_steps[treatment] = step;
 }
 
 static void plan_uses(job_t *job, const mq_use_t *use, const mq_use_t *end)
@@ -158,8 +166,7 @@ static void plan_uses(job_t *job, const mq_use_t *use, const mq_use_t *end)
         if (use->info && mq_is_charv(use->info)) {
             of_charv = treatment;
         } else if (use->info) {
-            plan(job, treatment == MQ_TREAT_STRING ? of_charv : treatment,
-                 (mq_use_t){use->span, use->info, use->info->type == FT_STRING});
+            plan(job, treatment == MQ_TREAT_STRING ? of_charv : treatment, use);
         }
     }
 }
@@ -170,8 +177,10 @@ static void plan_trace(job_t *job, const mq_message_t *message)
 
     for (const mq_parameter_t *parameter = list.first; parameter != list.end; parameter++) {
         if (parameter->values) {
+            mq_use_t use = {parameter->span, NULL, parameter->type == MQCFT_STRING};
+
             plan(job, mq_treatment_of_traced(parameter->id),
-                 (mq_use_t){parameter->span, NULL, parameter->type == MQCFT_STRING});
+                 wmem_memdup(use.span.pdu->pool, &use, sizeof use));
         }
     }
 }
@@ -201,11 +210,11 @@ static void finish(const job_t *job, const mq_use_t *first, const mq_use_t *end)
         }
     }
     for (const mq_use_t *use = first; use < end; use++) {
-        mq_bytes_t bytes = mq_bytes(use->span);
         uint8_t *place = use->info ? NULL : mq_place_in_copy(&job->copy, use->span);
 
-        if (place && GPOINTER_TO_INT(g_hash_table_lookup(kept, bytes.data)) != bytes.length) {
-            memset(place, 0, (size_t)bytes.length);
+        if (place && GPOINTER_TO_INT(g_hash_table_lookup(kept, mq_bytes(use->span).data)) !=
+                         mq_captured(use->span)) {
+            memset(place, 0, (size_t)mq_captured(use->span));
             job->redaction->tallies[MQ_TALLY_SECRETS] += use->is_text && fill_text(job, use->span);
         }
     }
@@ -224,7 +233,7 @@ static void fill_unproved(const job_t *job, mq_span_t part)
 uint8_t *mq_clean(mq_redaction_t *redaction, const mq_byte_map_t *byte_map,
                   const mq_message_t *message, mq_bytes_t bytes)
 {
-    job_t job = {redaction, {bytes, g_malloc0((size_t)bytes.length + 1)}, {NULL}};
+    job_t job = {redaction, {bytes, g_malloc0((size_t)bytes.length + 1)}, {NULL}, {NULL}};
     const mq_use_t *first = wmem_array_get_raw(byte_map->uses);
     const mq_use_t *end = first + wmem_array_get_count(byte_map->uses);
 
@@ -233,9 +242,8 @@ uint8_t *mq_clean(mq_redaction_t *redaction, const mq_byte_map_t *byte_map,
         plan_trace(&job, message);
     }
     for (mq_treatment_t treatment = 0; treatment < MQ_TREAT_STRING; treatment++) {
-        for (unsigned i = 0; job.steps[treatment] && i < wmem_array_get_count(job.steps[treatment]);
-             i++) {
-            apply(&job, treatment, wmem_array_index(job.steps[treatment], i));
+        for (const step_t *step = job.first_steps[treatment]; step; step = step->next) {
+            apply(&job, treatment, step->use);
         }
     }
     if (message && message->data.pdu) {

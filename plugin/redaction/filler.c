@@ -19,14 +19,35 @@ uint8_t *mq_place_in_copy(const mq_copy_t *copy, mq_span_t span)
                : NULL;
 }
 
+mq_span_t mq_before_nul(mq_span_t span)
+{
+    mq_bytes_t bytes = mq_bytes(span);
+    int unit = mq_unit_of(span.form);
+    int count = 0;
+
+    if (unit == 1) {
+        const uint8_t *nul = memchr(bytes.data, '\0', (size_t)bytes.length);
+
+        return mq_first(span, nul ? (int)(nul - bytes.data) : bytes.length);
+    }
+    while (count < bytes.length / unit && mq_character_at(span, count) != '\0') {
+        count++;
+    }
+    return mq_first(span, count * unit);
+}
+
 mq_span_t mq_without_padding(mq_span_t span)
 {
-    int length = 0;
+    mq_bytes_t bytes = mq_bytes(mq_before_nul(span));
+    int unit = mq_unit_of(span.form);
+    uint8_t blank = mq_blank_of(span.form);
+    int count = bytes.length / unit;
 
-    for (int i = 0; i < mq_count_units(span) && mq_character_at(span, i) != '\0'; i++) {
-        length = mq_character_at(span, i) == ' ' ? length : i + 1;
+    while (count > 0 &&
+           (unit == 1 ? bytes.data[count - 1] == blank : mq_character_at(span, count - 1) == ' ')) {
+        count--;
     }
-    return mq_first(span, length * mq_unit_of(span.form));
+    return mq_first(span, count * unit);
 }
 
 void mq_copy_as_is(const mq_copy_t *copy, mq_span_t span)
@@ -79,8 +100,14 @@ void mq_fill(const mq_copy_t *copy, mq_span_t span, char character)
 
 void mq_fill_sparing(const mq_copy_t *copy, mq_span_t span, const char *spared)
 {
+    const uint8_t *bytes = mq_bytes(span).data;
+    bool is_plain = mq_keeps_ascii(span.form);
+
     mq_fill(copy, span, MQ_FILLER);
-    for (int i = 0; i < mq_count_units(span); i++) {
+    for (int i = 0, count = mq_count_units(span); i < count; i++) {
+        if (is_plain && g_ascii_isalnum(bytes[i])) {
+            continue;
+        }
         char character = mq_character_at(span, i);
 
         if (strchr(spared, character)) {

@@ -18,6 +18,9 @@ typedef struct {
 /* Where a span lies in the copy; NULL if it is in other bytes. */
 uint8_t *mq_place_in_copy(const mq_copy_t *copy, mq_span_t span);
 
+/* A padded field up to its first NUL, after which it may have stale bytes. */
+mq_span_t mq_before_nul(mq_span_t span);
+
 /* The text of a padded field, without its padding. */
 mq_span_t mq_without_padding(mq_span_t span);
 

@@ -19,6 +19,8 @@
 #include "redaction/segment_copy.h"
 #include "report/listener.h"
 
+#define USUAL_USES 256
+
 typedef struct {
     mq_anchor_t anchor;
     mq_segment_copy_t copy;
@@ -107,7 +109,7 @@ static void start_byte_map(mq_pdu_t *pdu)
 
     if (pdu->first_pass) {
         pdu->byte_map = wmem_new0(pdu->pool, mq_byte_map_t);
-        pdu->byte_map->uses = wmem_array_new(pdu->pool, sizeof(mq_use_t));
+        pdu->byte_map->uses = wmem_array_sized_new(pdu->pool, sizeof(mq_use_t), USUAL_USES);
         /* This pass has no tree. In the one that we borrow, epan builds no item. */
         tree_owner = tree_owner ? mq_emptied(tree_owner) : epan_dissect_new(NULL, true, false);
         pdu->top = tree_owner->tree;

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-static wmem_map_t *fields; /* header_field_info -> its row */
+static const mq_row_t **rows; /* by the place of the field among those that we registered */
+static size_t row_count;
 static mq_treatment_t treatments[MQ_FIELD_COUNT];
 
 /* A field that MQ does not use may hold whatever was in the sender's memory, as may a pointer. */
@@ -21,6 +22,12 @@ static mq_treatment_t usual_for(const mq_row_t *row)
         return MQ_TREAT_TEXT;
     }
     return row->kind <= MQ_KIND_FLAGS && !is_spare ? MQ_TREAT_KEEP : MQ_TREAT_ZERO;
+}
+
+/* The fields of the rows lie in one array. For any other field, the result is beyond its end. */
+static size_t index_of(const header_field_info *info)
+{
+    return ((uintptr_t)info - (uintptr_t)mq_registered[0].entry) / sizeof(hf_register_info);
 }
 
 static void read_table(void)
@@ -39,7 +46,8 @@ static void read_table(void)
 #undef TRACED
     };
 
-    fields = wmem_map_new(wmem_epan_scope(), g_direct_hash, g_direct_equal);
+    row_count = (size_t)(mq_registered[MQ_FIELD_COUNT].entry - mq_registered[0].entry);
+    rows = wmem_alloc0_array(wmem_epan_scope(), const mq_row_t *, row_count);
     for (mq_field_t field = 0; field < MQ_FIELD_COUNT; field++) {
         const mq_row_t *row = &mq_rows[field];
 
@@ -51,17 +59,17 @@ static void read_table(void)
             }
         }
         if (row->kind != MQ_KIND_NAMESPACE) {
-            wmem_map_insert(fields, mq_info(field), (void *)row);
+            rows[index_of(mq_info(field))] = row;
         }
     }
 }
 
 const mq_row_t *mq_row_of(const header_field_info *info)
 {
-    if (fields == NULL) {
+    if (rows == NULL) {
         read_table();
     }
-    return wmem_map_lookup(fields, info);
+    return index_of(info) < row_count ? rows[index_of(info)] : NULL;
 }
 
 mq_treatment_t mq_treatment_of(const header_field_info *info)

@@ -61,7 +61,7 @@ static inline void mq_add_use(mq_use_t use)
 
 static inline void mq_note_use(mq_span_t span, const header_field_info *info)
 {
-    mq_add_use((mq_use_t){span, info, false});
+    mq_add_use((mq_use_t){span, info, info->type == FT_STRING});
 }
 
 static inline void mq_note_private(mq_span_t span, bool is_text)

@@ -3,6 +3,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 #include "tree/show.h"
+#include "tree/byte_map.h"
 
 #include <string.h>
 
@@ -236,13 +237,12 @@ static void open_subtree(mq_struct_t *structure)
         mq_add_subtree(mq_first(structure->span, structure->length), structure->id).tree;
 }
 
-/* Expert items must not depend on the tree, and a map for redaction needs every byte. */
+/* Expert items must not depend on the tree. */
 static bool needs_full_visit(const mq_struct_t *structure)
 {
     const plan_t *plan = plan_of(structure->id);
 
-    return plan->always_visited || structure->span.pdu->visible ||
-           has_doubtful_text(structure, plan);
+    return plan->always_visited || has_doubtful_text(structure, plan);
 }
 
 static void visit_every_field(mq_struct_t *structure)
@@ -252,6 +252,26 @@ static void visit_every_field(mq_struct_t *structure)
     open_subtree(structure);
     for (mq_field_t field = structure->id + 1; field < end; field++) {
         if (mq_has(structure, field)) {
+            show_field(structure, field);
+        }
+    }
+}
+
+/* For redaction, only the place of a plain field matters, and not its value. */
+static void map_every_field(mq_struct_t *structure)
+{
+    mq_field_t end = mq_end_of(structure->id);
+
+    open_subtree(structure);
+    for (mq_field_t field = structure->id + 1; field < end; field++) {
+        mq_kind_t kind = mq_rows[field].kind;
+
+        if (!mq_has(structure, field)) {
+            continue;
+        }
+        if (kind == MQ_KIND_INT || kind == MQ_KIND_TEXT || kind == MQ_KIND_BYTES) {
+            mq_note_use(mq_field_span(structure, field), mq_info(field));
+        } else {
             show_field(structure, field);
         }
     }
@@ -275,7 +295,9 @@ static void show_referenced_fields(mq_struct_t *structure)
 
 void mq_show(mq_struct_t *structure)
 {
-    if (structure->span.pdu->visible && structure->span.pdu->byte_map == NULL) {
+    if (structure->span.pdu->byte_map) {
+        map_every_field(structure);
+    } else if (structure->span.pdu->visible) {
         open_subtree(structure);
         show_every_field(structure);
     } else if (needs_full_visit(structure)) {
