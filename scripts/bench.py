@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar, cast
 
 from generator import bulk
 from generator.bulk import write_mq, write_other
@@ -29,6 +29,7 @@ RULES = [
     "ibmmq.md.priority == 9",
     "ibmmq.time > 5",
 ]
+MQCHECK = ["mqcheck", *(f"--forbid={rule}" for rule in RULES)]
 NOT_MQ = "traffic that is not MQ"
 Writer = Callable[[Capture, int], None]
 WORKLOADS: dict[str, tuple[list[str], list[str]]] = {
@@ -93,13 +94,16 @@ def instructions(words: list[str], runs: int = COUNTED_RUNS) -> float:
         return min(pool.map(count_once, [words] * runs))
 
 
-def cost_once(words: list[str]) -> Cost:
+def cost_of(process: subprocess.Popen[bytes]) -> Cost:
     """The time is the processor's, of the program and its children."""
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
-        sys.exit(f"failed: {' '.join(words)}")
+        sys.exit(f"failed: {process.args!r}")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def cost_once(words: list[str]) -> Cost:
+    return cost_of(subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
 
 
 def elapsed_once(words: list[str]) -> float:
@@ -169,8 +173,7 @@ def memory(folder: Path) -> None:
 def tools(folder: Path) -> None:
     print_heading("100,000 messages", "tshark -2", "tool")
     capture = make(folder / "large.pcap", write_mq, 100_000)
-    rules = [word for rule in RULES for word in ("--forbid", rule)]
-    commands = [["mqcheck", *rules], ["mqreport"], ["pcap2mq"], ["mqredact", "-o", "-"]]
+    commands = [MQCHECK, ["mqreport"], ["pcap2mq"], ["mqredact", "-o", "-"]]
     tshark, *costs = fastest(
         cost_once,
         [command(capture, ["-2", *FILTER], True), *([*words, str(capture)] for words in commands)],
@@ -181,12 +184,33 @@ def tools(folder: Path) -> None:
         print_row("", "peak MB", tshark.megabytes, cost.megabytes)
 
 
+def piped(words: list[str], count: int) -> Cost:
+    """The cost of a command that reads so many messages from a pipe, without the writer's."""
+    process = subprocess.Popen([*words, "-"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+    assert process.stdin
+    with process.stdin as pipe:
+        write_mq(Capture(cast(BinaryIO, pipe)), count)
+    return cost_of(process)
+
+
 def reports(folder: Path) -> None:
-    """The memory of mqreport, which --watch should keep level."""
-    print_heading("Messages", "100,000", "1,000,000")
-    captures = [make(folder / f"{n}.pcap", write_mq, n) for n in (100_000, 1_000_000)]
-    for words in ("mqreport", "mqreport --watch"):
-        print_costs(words, [["sh", "-c", f"cat '{path}' | {words} -"] for path in captures], 1)
+    """How the memory of the commands grows with the capture. With --watch it should stay level."""
+    counts = (100_000, 1_000_000)
+    print_heading("Messages", *(f"{count:,}" for count in counts))
+    captures = [make(folder / f"{count}.pcap", write_mq, count) for count in counts]
+    for words in (["mqreport"], MQCHECK):
+        small, large = (cost_once([*words, str(capture)]) for capture in captures)
+        print_row(words[0], "peak MB", small.megabytes, large.megabytes)
+        added = (large.megabytes - small.megabytes) * 2**20 / (counts[1] - counts[0])
+        print(f"{'':32}{added:.0f} bytes for each further message")
+    small, large = (piped(["mqreport", "--watch"], count) for count in counts)
+    print_row("mqreport --watch", "peak MB", small.megabytes, large.megabytes)
+
+
+def day(folder: Path) -> None:
+    """A day of traffic, 17 GB, which is never on the disk."""
+    cost = piped(["mqreport"], 10_000_000)
+    print(f"mqreport on 10,000,000 messages: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB")
 
 
 def cores(folder: Path) -> None:
@@ -232,7 +256,7 @@ def growth(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    every_part = (speed, memory, tools, reports, cores, queues, growth)
+    every_part = (speed, memory, tools, reports, day, cores, queues, growth)
     parts = [part for part in every_part if part.__name__ in sys.argv]
     with tempfile.TemporaryDirectory() as temporary:
         for part in parts or [speed]:
