@@ -1,6 +1,5 @@
-/* Copies bytes to tshark as they come. tshark prints no report when it gets a signal, so it is
- * given
- * the end of its input instead.
+/* Copies bytes to tshark as they come. tshark prints no report when it gets a signal, so a signal
+ * closes its input instead.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -46,7 +46,7 @@ static bool is_wanted(const lane_t *lane)
              g_array_index(repeats, bool, lane->reader.frames));
 }
 
-/* A file that is still being written is read only as far as it was surveyed. */
+/* A file that is still being written is read only as far as it went when it was first read. */
 static void advance(const join_t *join, lane_t *lane, unsigned clock)
 {
     while (lane->part) {

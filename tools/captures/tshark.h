@@ -11,8 +11,7 @@
 
 #define TWO_PASSES "-2"
 #define ONE_PASS "-z" MQ_TUNING_ONLY_PASS
-/* For a run in which no filter reads TCP's fields. It is left out where TLS or the user needs them.
- */
+/* For a run in which no filter reads TCP's fields. It is dropped if TLS or the user needs them. */
 #define LESS_TCP "-z" MQ_TUNING_LESS_TCP
 #define NO_TRAFFIC "it holds no MQ traffic (under TLS, give --keylog)"
 

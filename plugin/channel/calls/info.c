@@ -1,4 +1,4 @@
-/* Tells a segment's story: the call, the object, the message, and for a failure who made it.
+/* Writes a segment's Info column: the call, the object, the message, and for a failure who made it.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
