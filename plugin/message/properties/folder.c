@@ -78,18 +78,26 @@ static bool open_level(reader_t *reader, const mq_token_t *token, const mq_attri
     return true;
 }
 
+/* The length of the element's full name, or -1 if it is past a limit. */
+static int count_element(reader_t *reader, mq_range_t name)
+{
+    int length = extend_path(reader, innermost(reader), name);
+
+    for (int counted = 0; counted <= length; counted += NAME_BYTES_PER_PROPERTY) {
+        if (!mq_within_limit(reader->document.span, MQ_LIMIT_PROPERTIES)) {
+            return -1;
+        }
+    }
+    return length;
+}
+
 static bool read_element(reader_t *reader, const mq_token_t *token,
                          const mq_attributes_t *attributes, mq_span_t *shown)
 {
     mq_document_t *document = &reader->document;
     mq_message_t *message = reader->rules.header->message;
-    int length = extend_path(reader, innermost(reader), token->name);
+    int length = count_element(reader, token->name);
 
-    for (int counted = 0; counted <= length; counted += NAME_BYTES_PER_PROPERTY) {
-        if (!mq_within_limit(*shown, MQ_LIMIT_PROPERTIES)) {
-            return false;
-        }
-    }
     if (length < 0) {
         return false;
     }
@@ -136,6 +144,25 @@ static bool read_token(reader_t *reader, const mq_token_t *token)
     return going;
 }
 
+/* When no property is wanted, most elements need only be counted. Returns false at a limit. */
+static bool pass_over_bare_elements(reader_t *reader)
+{
+    mq_document_t *document = &reader->document;
+    mq_range_t name;
+    mq_range_t value;
+
+    if (document->has_escapes || mq_is_restricted(&reader->rules)) {
+        return true;
+    }
+    while (mq_scan_bare_element(&document->scanner, &name, &value)) {
+        if (count_element(reader, name) < 0) {
+            return false;
+        }
+        mq_check_special_name(&reader->rules, name, value, document->span);
+    }
+    return true;
+}
+
 static bool read_tokens(reader_t *reader)
 {
     mq_document_t *document = &reader->document;
@@ -149,6 +176,8 @@ static bool read_tokens(reader_t *reader)
         }
         if (reader->wanted) {
             document->span.tree = innermost(reader)->span.tree;
+        } else if (!pass_over_bare_elements(reader)) {
+            return false;
         }
     }
     return true;

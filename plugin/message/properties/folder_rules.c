@@ -146,7 +146,7 @@ static void check_restrictions(mq_folder_t *folder, const mq_token_t *token,
                                const mq_attributes_t *attributes, mq_span_t shown)
 {
     const char *broken =
-        folder->traits & RESTRICTED ? broken_restriction(folder, token, attributes) : NULL;
+        mq_is_restricted(folder) ? broken_restriction(folder, token, attributes) : NULL;
 
     if (broken) {
         mq_fault_on(folder->header->fixed, shown.tree, MQRFH2_NameValueData, MQ_EXPERT_syntax,
@@ -248,10 +248,9 @@ static void check_type(const mq_folder_t *folder, const mq_token_t *token,
 }
 
 /* "ID:" and 48 hex digits stand for 24 bytes, and so fit. */
-static void check_correlation_id(const mq_folder_t *folder, const mq_token_t *token,
-                                 mq_span_t shown)
+static void check_correlation_id(const mq_folder_t *folder, mq_range_t value, mq_span_t shown)
 {
-    const char *id = mq_document_value(folder->document, token->value);
+    const char *id = mq_document_value(folder->document, value);
     size_t length = strlen(id);
 
     if (g_str_has_prefix(id, "ID:")) {
@@ -265,28 +264,37 @@ static void check_correlation_id(const mq_folder_t *folder, const mq_token_t *to
     }
 }
 
-void mq_check_element(mq_folder_t *folder, const mq_token_t *token,
-                      const mq_attributes_t *attributes, mq_span_t shown)
+void mq_check_special_name(mq_folder_t *folder, mq_range_t name, mq_range_t value, mq_span_t shown)
 {
     const mq_scanner_t *scanner = &folder->document->scanner;
 
+    if (scanner->depth > 1) {
+        return;
+    }
+    if (folder->traits & USR && is_reserved_in_usr(start_of(folder, name), name.length)) {
+        mq_expert(shown, NULL, MQ_EXPERT_property,
+                  "\"%s\" is reserved in usr, so it is no property", quoted(folder, name));
+    } else if (folder->traits & MCD && mq_range_is(scanner, name, "Msd")) {
+        mq_set_domain(folder->header->message, mq_document_bytes(folder->document, value));
+    } else if (folder->traits & JMS && mq_range_is(scanner, name, "Cid")) {
+        check_correlation_id(folder, value, shown);
+    }
+}
+
+bool mq_is_restricted(const mq_folder_t *folder)
+{
+    return folder->traits & RESTRICTED;
+}
+
+void mq_check_element(mq_folder_t *folder, const mq_token_t *token,
+                      const mq_attributes_t *attributes, mq_span_t shown)
+{
     check_restrictions(folder, token, attributes, shown);
     check_name(folder, token, shown);
     if (token->attributes.length > 0) {
         check_type(folder, token, attributes, shown);
     }
-    if (scanner->depth > 1) {
-        return;
-    }
-    if (folder->traits & USR &&
-        is_reserved_in_usr(start_of(folder, token->name), token->name.length)) {
-        mq_expert(shown, NULL, MQ_EXPERT_property,
-                  "\"%s\" is reserved in usr, so it is no property", quoted(folder, token->name));
-    } else if (folder->traits & MCD && mq_range_is(scanner, token->name, "Msd")) {
-        mq_set_domain(folder->header->message, mq_document_bytes(folder->document, token->value));
-    } else if (folder->traits & JMS && mq_range_is(scanner, token->name, "Cid")) {
-        check_correlation_id(folder, token, shown);
-    }
+    mq_check_special_name(folder, token->name, token->value, shown);
 }
 
 void mq_name_unreadable(mq_folder_t *folder, const mq_token_t *token, mq_span_t shown)

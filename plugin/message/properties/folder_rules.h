@@ -35,6 +35,12 @@ mq_field_t mq_folder_field(const mq_folder_t *folder);
 /* Each puts its findings on the tree of the span. */
 void mq_check_opening(mq_folder_t *folder, const mq_token_t *token,
                       const mq_attributes_t *attributes, mq_span_t shown);
+/* Whether the folder has the strict syntax of <mq>. */
+bool mq_is_restricted(const mq_folder_t *folder);
+
+/* The part of mq_check_element that applies to an element with a plain name and no attributes. */
+void mq_check_special_name(mq_folder_t *folder, mq_range_t name, mq_range_t value, mq_span_t shown);
+
 void mq_check_element(mq_folder_t *folder, const mq_token_t *token,
                       const mq_attributes_t *attributes, mq_span_t shown);
 void mq_name_unreadable(mq_folder_t *folder, const mq_token_t *token, mq_span_t shown);

@@ -277,6 +277,23 @@ bool mq_scan(mq_scanner_t *scanner, mq_token_t *token)
     return scan_anything(scanner, token);
 }
 
+bool mq_scan_bare_element(mq_scanner_t *scanner, mq_range_t *name, mq_range_t *value)
+{
+    int start = scanner->at + 1;
+    int name_end = skip_plain(scanner, start);
+
+    if (scanner->closing > 0 || scanner->depth == 0 || name_end == start ||
+        peek(scanner, name_end) != '>' || scanner->text[scanner->at] != '<') {
+        return false;
+    }
+    *name = between(start, name_end);
+    *value = between(name_end + 1, find(scanner, name_end + 1, '<'));
+    int end = after_end_tag(scanner, value->offset + value->length, *name);
+
+    scanner->at = end ? end : scanner->at;
+    return end != 0;
+}
+
 bool mq_scan_attribute(const mq_scanner_t *scanner, mq_range_t *attributes, mq_range_t *name,
                        mq_range_t *value)
 {

@@ -48,6 +48,10 @@ void mq_scanner_start(mq_scanner_t *scanner, const char *text, int length);
 /* False at the end. Every token but a due MQ_TOKEN_CLOSE consumes text, so that comes. */
 bool mq_scan(mq_scanner_t *scanner, mq_token_t *token);
 
+/* Takes the next token if it is an element as most are written: <name>value</name>, with a plain
+ * name and no blanks or attributes. It is faster than mq_scan, which would find the same. */
+bool mq_scan_bare_element(mq_scanner_t *scanner, mq_range_t *name, mq_range_t *value);
+
 /* Splits the next name='value' off a token's attributes. If that fails, what is left of them is
  * malformed. */
 bool mq_scan_attribute(const mq_scanner_t *scanner, mq_range_t *attributes, mq_range_t *name,
