@@ -18,7 +18,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
   # GCC's limits overlook what it costs to pass a span by value.
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    set(inlining --param=max-inline-insns-auto=100 --param=inline-unit-growth=100)
+    set(inlining --param=max-inline-insns-auto=150 --param=inline-unit-growth=150 -fno-plt)
     add_compile_options(${inlining})
     add_link_options(${inlining})
   endif()

@@ -5,13 +5,11 @@
  */
 #include "channel/stream/framing.h"
 
-#include <epan/dissectors/packet-tcp.h>
-
-#include "analysis/connection/transport.h"
 #include <epan/conversation.h>
 #include <epan/dissectors/packet-tcp.h>
 #include <epan/dissectors/packet-tls.h>
 
+#include "analysis/connection/transport.h"
 #include "channel/stream/dissect.h"
 #include "channel/stream/encrypted.h"
 #include "channel/stream/lifetime.h"
@@ -143,10 +141,9 @@ static bool starts_with_damaged_header(mq_bytes_t bytes, bool on_port)
            (on_port || !g_ascii_isprint(bytes.data[MQ_STRUCID_SIZE]));
 }
 
-static bool try_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *tcp, bool on_port,
-                    bool search)
+static bool try_tcp(tvbuff_t *tvb, mq_bytes_t bytes, packet_info *pinfo, proto_tree *tree,
+                    void *tcp, bool on_port, bool search)
 {
-    mq_bytes_t bytes = mq_captured_bytes(tvb);
     mq_match_t match = mq_match_tsh(bytes, MQ_TSH_UNEXPECTED);
 
     if (mq_is_tls_record(bytes.data, (size_t)bytes.length) &&
@@ -166,7 +163,7 @@ static bool try_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *t
  * ours: HTTP would not hand it back when MQ starts. */
 static int dissect_proxied(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *tcp)
 {
-    if (!try_tcp(tvb, pinfo, tree, tcp, true, false)) {
+    if (!try_tcp(tvb, mq_captured_bytes(tvb), pinfo, tree, tcp, true, false)) {
         call_dissector(find_dissector("http"), tvb, pinfo, tree);
     }
     return (int)tvb_captured_length(tvb);
@@ -181,7 +178,9 @@ static int dissect_on_port(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, 
         }
         return dissect_proxied(tvb, pinfo, tree, tcp);
     }
-    return try_tcp(tvb, pinfo, tree, tcp, true, true) ? (int)tvb_captured_length(tvb) : 0;
+    return try_tcp(tvb, mq_captured_bytes(tvb), pinfo, tree, tcp, true, true)
+               ? (int)tvb_captured_length(tvb)
+               : 0;
 }
 
 /* With absolute sequence numbers, the first one of each direction is remembered by its ports. Two
@@ -209,11 +208,12 @@ static bool is_near_start(const packet_info *pinfo, uint32_t sequence)
 static mq_heuristic_bool guess_tcp(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)
 {
     const struct tcpinfo *tcp = data;
+    mq_bytes_t bytes = mq_captured_bytes(tvb);
     bool search = tcp && !PINFO_FD_VISITED(pinfo) && is_near_start(pinfo, tcp->seq);
 
     /* Stock takes any text that starts with TSH, and epan would then ask it first for good. */
-    return try_tcp(tvb, pinfo, tree, data, false, search) ||
-           (mq_matches_stock_heuristic(mq_captured_bytes(tvb)) && leave_as_data(tvb, pinfo, tree));
+    return try_tcp(tvb, bytes, pinfo, tree, data, false, search) ||
+           (mq_matches_stock_heuristic(bytes) && leave_as_data(tvb, pinfo, tree));
 }
 
 static mq_heuristic_bool guess_tls(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, void *data)

@@ -130,28 +130,45 @@ static bool read_icmp(ip_t outer, mq_tcp_header_t *header)
     return header->icmp_error != NULL;
 }
 
+static bool read_packet(mq_bytes_t bytes, int reported, const packet_info *pinfo,
+                        mq_tcp_header_t *header)
+{
+    ip_t ip;
+
+    if (!read_ip(bytes, reported, &ip, &header->packet)) {
+        return false;
+    }
+    if (ip.protocol == IP_PROTO_TCP) {
+        return read_tcp(ip, pinfo, header);
+    }
+    return (ip.protocol == IP_PROTO_ICMP || ip.protocol == IP_PROTO_ICMPV6) &&
+           read_icmp(ip, header);
+}
+
 bool mq_find_tcp_header(tvbuff_t *frame, const packet_info *pinfo, mq_tcp_header_t *header)
 {
     const address *source = &pinfo->net_src;
     int before = source->type == AT_IPv4 ? IPV4_ADDRESSES : IPV6_ADDRESSES;
     mq_bytes_t bytes = mq_captured_bytes(frame);
-    ip_t ip;
+    int last = MIN(bytes.length, FURTHEST_HEADER) - source->len - before;
 
-    if ((source->type != AT_IPv4 && source->type != AT_IPv6)) {
+    if (source->type != AT_IPv4 && source->type != AT_IPv6) {
         return false;
     }
     header->icmp_error = NULL;
     header->packet.frame = pinfo->num;
     header->packet.time = mq_frame_time(pinfo);
-    for (int at = before; at + source->len <= MIN(bytes.length, FURTHEST_HEADER); at++) {
-        if (bytes.data[at] == *(const uint8_t *)source->data &&
-            memcmp(bytes.data + at, source->data, (size_t)source->len) == 0 &&
-            read_ip((mq_bytes_t){bytes.data + at - before, bytes.length - at + before},
-                    (int)tvb_reported_length(frame) - at + before, &ip, &header->packet) &&
-            (ip.protocol == IP_PROTO_TCP
-                 ? read_tcp(ip, pinfo, header)
-                 : (ip.protocol == IP_PROTO_ICMP || ip.protocol == IP_PROTO_ICMPV6) &&
-                       read_icmp(ip, header))) {
+    for (int at = 0; at <= last; at++) {
+        const uint8_t *candidate = memchr(bytes.data + before + at, *(const uint8_t *)source->data,
+                                          (size_t)(last - at) + 1);
+
+        if (candidate == NULL) {
+            return false;
+        }
+        at = (int)(candidate - bytes.data) - before;
+        if (memcmp(candidate, source->data, (size_t)source->len) == 0 &&
+            read_packet((mq_bytes_t){bytes.data + at, bytes.length - at},
+                        (int)tvb_reported_length(frame) - at, pinfo, header)) {
             return true;
         }
     }
