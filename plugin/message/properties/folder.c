@@ -144,21 +144,20 @@ static bool read_token(reader_t *reader, const mq_token_t *token)
     return going;
 }
 
-/* When no property is wanted, most elements need only be counted. Returns false at a limit. */
-static bool pass_over_bare_elements(reader_t *reader)
+/* When no property is wanted, most elements need few checks. Returns false at a limit. */
+static bool pass_over_plain_elements(reader_t *reader)
 {
     mq_document_t *document = &reader->document;
-    mq_range_t name;
-    mq_range_t value;
+    mq_plain_element_t element;
 
     if (document->has_escapes || mq_is_restricted(&reader->rules)) {
         return true;
     }
-    while (mq_scan_bare_element(&document->scanner, &name, &value)) {
-        if (count_element(reader, name) < 0) {
+    while (mq_scan_plain_element(&document->scanner, &element)) {
+        if (count_element(reader, element.name) < 0) {
             return false;
         }
-        mq_check_special_name(&reader->rules, name, value, document->span);
+        mq_check_plain_element(&reader->rules, &element, document->span);
     }
     return true;
 }
@@ -176,7 +175,7 @@ static bool read_tokens(reader_t *reader)
         }
         if (reader->wanted) {
             document->span.tree = innermost(reader)->span.tree;
-        } else if (!pass_over_bare_elements(reader)) {
+        } else if (!pass_over_plain_elements(reader)) {
             return false;
         }
     }

@@ -225,25 +225,22 @@ static bool is_too_large(const char *dt, const char *text, mq_value_t value)
     return dt[0] == 'i' && *text && text[strspn(text, "0123456789")] == '\0';
 }
 
-static void check_type(const mq_folder_t *folder, const mq_token_t *token,
-                       const mq_attributes_t *attributes, mq_span_t shown)
+static void check_type(const mq_folder_t *folder, const char *dt, mq_range_t range, mq_span_t shown)
 {
-    mq_value_type_t type = mq_type_named(attributes->type);
-    wmem_allocator_t *pool = shown.pdu->pool;
+    mq_value_type_t type = mq_type_named(dt);
 
-    if (type == MQ_VALUE_TEXT || attributes->nil || token->problem ||
-        is_surely_of(type, attributes->type, start_of(folder, token->value), token->value.length)) {
+    if (type == MQ_VALUE_TEXT || is_surely_of(type, dt, start_of(folder, range), range.length)) {
         return;
     }
-    const char *text = mq_document_value(folder->document, token->value);
-    mq_value_t value = mq_parse_value(pool, type, text);
+    const char *text = mq_document_value(folder->document, range);
+    mq_value_t value = mq_parse_value(shown.pdu->pool, type, text);
 
-    if (is_too_large(attributes->type, text, value)) {
+    if (is_too_large(dt, text, value)) {
         mq_expert(shown, NULL, MQ_EXPERT_too_large, "%s does not fit the type %s",
-                  quoted(folder, token->value), attributes->type);
+                  quoted(folder, range), dt);
     } else if (value.type != type) {
         mq_expert(shown, NULL, MQ_EXPERT_property, "\"%s\" is not a value of type %s",
-                  quoted(folder, token->value), attributes->type);
+                  quoted(folder, range), dt);
     }
 }
 
@@ -264,7 +261,8 @@ static void check_correlation_id(const mq_folder_t *folder, mq_range_t value, mq
     }
 }
 
-void mq_check_special_name(mq_folder_t *folder, mq_range_t name, mq_range_t value, mq_span_t shown)
+static void check_special_name(mq_folder_t *folder, mq_range_t name, mq_range_t value,
+                               mq_span_t shown)
 {
     const mq_scanner_t *scanner = &folder->document->scanner;
 
@@ -291,10 +289,19 @@ void mq_check_element(mq_folder_t *folder, const mq_token_t *token,
 {
     check_restrictions(folder, token, attributes, shown);
     check_name(folder, token, shown);
-    if (token->attributes.length > 0) {
-        check_type(folder, token, attributes, shown);
+    if (token->attributes.length > 0 && !attributes->nil && !token->problem) {
+        check_type(folder, attributes->type, token->value, shown);
     }
-    mq_check_special_name(folder, token->name, token->value, shown);
+    check_special_name(folder, token->name, token->value, shown);
+}
+
+void mq_check_plain_element(mq_folder_t *folder, const mq_plain_element_t *element, mq_span_t shown)
+{
+    if (element->type.length > 0) {
+        check_type(folder, mq_document_text(folder->document, element->type), element->value,
+                   shown);
+    }
+    check_special_name(folder, element->name, element->value, shown);
 }
 
 void mq_name_unreadable(mq_folder_t *folder, const mq_token_t *token, mq_span_t shown)

@@ -38,8 +38,9 @@ void mq_check_opening(mq_folder_t *folder, const mq_token_t *token,
 /* Whether the folder has the strict syntax of <mq>. */
 bool mq_is_restricted(const mq_folder_t *folder);
 
-/* The part of mq_check_element that applies to an element with a plain name and no attributes. */
-void mq_check_special_name(mq_folder_t *folder, mq_range_t name, mq_range_t value, mq_span_t shown);
+/* The same as mq_check_element, for a plain element in a folder that is not restricted. */
+void mq_check_plain_element(mq_folder_t *folder, const mq_plain_element_t *element,
+                            mq_span_t shown);
 
 void mq_check_element(mq_folder_t *folder, const mq_token_t *token,
                       const mq_attributes_t *attributes, mq_span_t shown);

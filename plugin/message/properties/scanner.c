@@ -277,18 +277,41 @@ bool mq_scan(mq_scanner_t *scanner, mq_token_t *token)
     return scan_anything(scanner, token);
 }
 
-bool mq_scan_bare_element(mq_scanner_t *scanner, mq_range_t *name, mq_range_t *value)
+/* Where the usual way to write a type ends, if it is at an offset; else that offset. */
+static int skip_type(const mq_scanner_t *scanner, int at, mq_range_t *type)
+{
+    static const char start[] = " dt='";
+    const int length = sizeof start - 1;
+
+    if (scanner->length - at < length || memcmp(scanner->text + at, start, length) != 0) {
+        *type = between(at, at);
+        return at;
+    }
+    int end = skip_plain(scanner, at + length);
+
+    *type = between(at + length, end);
+    return peek(scanner, end) == '\'' ? end + 1 : at;
+}
+
+bool mq_scan_plain_element(mq_scanner_t *scanner, mq_plain_element_t *element)
 {
     int start = scanner->at + 1;
     int name_end = skip_plain(scanner, start);
 
     if (scanner->closing > 0 || scanner->depth == 0 || name_end == start ||
-        peek(scanner, name_end) != '>' || scanner->text[scanner->at] != '<') {
+        scanner->text[scanner->at] != '<') {
         return false;
     }
-    *name = between(start, name_end);
-    *value = between(name_end + 1, find(scanner, name_end + 1, '<'));
-    int end = after_end_tag(scanner, value->offset + value->length, *name);
+    int tag_end = skip_type(scanner, name_end, &element->type);
+
+    if (peek(scanner, tag_end) != '>') {
+        return false;
+    }
+    int value_end = find(scanner, tag_end + 1, '<');
+
+    element->name = between(start, name_end);
+    element->value = between(tag_end + 1, value_end);
+    int end = after_end_tag(scanner, value_end, element->name);
 
     scanner->at = end ? end : scanner->at;
     return end != 0;

@@ -48,9 +48,16 @@ void mq_scanner_start(mq_scanner_t *scanner, const char *text, int length);
 /* False at the end. Every token but a due MQ_TOKEN_CLOSE consumes text, so that comes. */
 bool mq_scan(mq_scanner_t *scanner, mq_token_t *token);
 
-/* Takes the next token if it is an element as most are written: <name>value</name>, with a plain
- * name and no blanks or attributes. It is faster than mq_scan, which would find the same. */
-bool mq_scan_bare_element(mq_scanner_t *scanner, mq_range_t *name, mq_range_t *value);
+typedef struct {
+    mq_range_t name;
+    mq_range_t type; /* empty if it has none */
+    mq_range_t value;
+} mq_plain_element_t;
+
+/* Takes the next token if it is an element as most are written: <name>value</name> or
+ * <name dt='type'>value</name>, with a plain name. It is faster than mq_scan, which would find the
+ * same. */
+bool mq_scan_plain_element(mq_scanner_t *scanner, mq_plain_element_t *element);
 
 /* Splits the next name='value' off a token's attributes. If that fails, what is left of them is
  * malformed. */
