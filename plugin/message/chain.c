@@ -11,15 +11,27 @@
 #include "tree/expert.h"
 #include "tree/label.h"
 
+void mq_extend_chain(mq_message_t *message, wmem_allocator_t *pool, const char *names)
+{
+    if (*message->chain == '\0' || *names == '\0') {
+        message->chain = *names ? names : message->chain;
+        return;
+    }
+    size_t length = strlen(message->chain);
+    size_t added = strlen(names) + 1;
+    char *chain = memcpy(wmem_alloc(pool, length + 1 + added), message->chain, length);
+
+    chain[length] = ':';
+    memcpy(chain + length + 1, names, added);
+    message->chain = chain;
+}
+
 mq_struct_t *mq_keep(mq_message_t *message, const mq_struct_t *structure)
 {
     mq_pdu_t *pdu = structure->span.pdu;
     mq_struct_t *kept = wmem_memdup(pdu->pool, structure, sizeof *structure);
 
-    if (wmem_strbuf_get_len(message->chain) > 0) {
-        wmem_strbuf_append_c(message->chain, ':');
-    }
-    wmem_strbuf_append(message->chain, mq_registered[structure->id].short_name);
+    mq_extend_chain(message, pdu->pool, mq_registered[structure->id].short_name);
     if (message->recording) {
         mq_collect(pdu, &message->structures, &kept, sizeof(mq_struct_t *));
     }

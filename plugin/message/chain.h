@@ -16,6 +16,9 @@ typedef struct {
     bool end_known; /* if not, StrucLength is wrong and rest reaches to the end of the data */
 } mq_header_t;
 
+/* The names must last as long as the pool. */
+void mq_extend_chain(mq_message_t *message, wmem_allocator_t *pool, const char *names);
+
 /* Adds a structure to the chain, and returns a copy that lasts as long as the message. */
 mq_struct_t *mq_keep(mq_message_t *message, const mq_struct_t *structure);
 

@@ -79,7 +79,7 @@ typedef struct {
     mq_span_t data; /* its headers and body */
     mq_body_t body;
     mq_jms_body_t jms_body;
-    wmem_strbuf_t *chain;
+    const char *chain; /* the short names of its structures, as in "md:rfh2" */
 
     /* Headers that matter beyond their own subtree; NULL if absent. */
     mq_struct_t *descriptor; /* the innermost MQMD, which is the application's */

@@ -41,7 +41,7 @@ void mq_say_message(mq_line_t *line, const mq_message_t *message)
 {
     const mq_pdu_t *pdu = message->body.span.pdu;
 
-    mq_say(line, " ", wmem_strbuf_get_str(message->chain));
+    mq_say(line, " ", message->chain);
     if (message->dead_letter) {
         say_dead_letter(line, message->dead_letter);
     }

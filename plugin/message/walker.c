@@ -48,7 +48,7 @@ mq_message_t *mq_message_new(const mq_pdu_t *pdu, mq_origin_t origin)
     mq_message_t *message = wmem_new0(pdu->pool, mq_message_t);
 
     message->origin = origin;
-    message->chain = wmem_strbuf_new(pdu->pool, "");
+    message->chain = "";
     message->recording = origin.for_report;
     return message;
 }
@@ -186,10 +186,7 @@ static void append_all(const mq_pdu_t *pdu, wmem_array_t **to, wmem_array_t *fro
 /* Another dissector has handed a part of a message back to us. It is still one message. */
 static void adopt(mq_message_t *whole, const mq_message_t *part, const mq_pdu_t *pdu)
 {
-    if (wmem_strbuf_get_len(whole->chain) > 0 && wmem_strbuf_get_len(part->chain) > 0) {
-        wmem_strbuf_append_c(whole->chain, ':');
-    }
-    wmem_strbuf_append(whole->chain, wmem_strbuf_get_str(part->chain));
+    mq_extend_chain(whole, pdu->pool, part->chain);
     append_all(pdu, &whole->structures, part->structures, sizeof(mq_struct_t *));
     append_all(pdu, &whole->properties, part->properties, sizeof(mq_named_value_t));
     append_all(pdu, &whole->parameters, part->parameters, sizeof(mq_parameter_t));
@@ -220,7 +217,7 @@ void mq_dissect_message(mq_message_t *message, mq_span_t data)
     if (enclosing) {
         adopt(enclosing, message, data.pdu);
     } else {
-        mq_add_string(mq_nowhere(data), MQ_chain, wmem_strbuf_get_str(message->chain));
+        mq_add_string(mq_nowhere(data), MQ_chain, message->chain);
     }
     data.pdu->frame->enclosing = enclosing;
 }

@@ -300,7 +300,7 @@ void mq_dump_message(json_dumper *json, const mq_event_t *event)
     const mq_sighting_t *seen = mq_sighting(event->capture, mq_call_in(event)->sighting);
 
     dump_context(json, event);
-    mq_json_text(json, "chain", wmem_strbuf_get_str(message->chain));
+    mq_json_text(json, "chain", message->chain);
     dump_structures(json, message);
     dump_properties(json, event->pdu, message->properties);
     dump_parameters(json, message->parameters);
