@@ -16,10 +16,12 @@ endif()
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   include(CheckIPOSupported)
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
-  # GCC's limits overlook what it costs to pass a span by value.
+  # GCC's limits overlook what it costs to pass a span by value, and many loops are short.
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    set(inlining --param=max-inline-insns-auto=150 --param=inline-unit-growth=150 -fno-plt)
-    add_compile_options(${inlining})
-    add_link_options(${inlining})
+    set(tuning --param=max-inline-insns-auto=150 --param=inline-unit-growth=150
+               --param=large-function-growth=400 --param=large-stack-frame-growth=4000
+               -funroll-loops -fno-plt --param=builtin-string-cmp-inline-length=8)
+    add_compile_options(${tuning})
+    add_link_options(${tuning})
   endif()
 endif()

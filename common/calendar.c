@@ -23,7 +23,7 @@ static int take_number(const char **text, int digits)
         if (!g_ascii_isdigit(**text)) {
             return -1;
         }
-        number = number * 10 + g_ascii_digit_value(**text);
+        number = number * 10 + (**text - '0');
     }
     return number;
 }
@@ -34,7 +34,7 @@ static int take_fraction(const char *text)
 
     text += *text == '.';
     for (int unit = NS_PER_TENTH; g_ascii_isdigit(*text); unit /= 10) {
-        nanoseconds += unit * g_ascii_digit_value(*text++);
+        nanoseconds += unit * (*text++ - '0');
     }
     return nanoseconds;
 }

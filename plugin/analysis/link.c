@@ -37,15 +37,9 @@ static gboolean same_ends(const void *left, const void *right)
            (same_end(one, other + 1) && same_end(one + 1, other));
 }
 
-/* A comparison of a fixed size needs no call, and most addresses are of IPv4. */
 static bool is_at(const mq_end_t *end, mq_ends_t ends, int index)
 {
-    const address *other = ends.addresses[index];
-
-    return end->port == ends.ports[index] &&
-           (other->type == AT_IPv4 && end->address.type == AT_IPv4
-                ? memcmp(end->address.data, other->data, sizeof(uint32_t)) == 0
-                : addresses_equal(&end->address, other));
+    return end->port == ends.ports[index] && mq_same_address(&end->address, ends.addresses[index]);
 }
 
 static mq_link_t **recent_slot(mq_capture_t *capture, mq_ends_t ends)

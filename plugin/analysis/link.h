@@ -224,6 +224,15 @@ static inline mq_ends_t mq_ends_of(const packet_info *pinfo)
                        {(uint16_t)pinfo->srcport, (uint16_t)pinfo->destport}};
 }
 
+/* As addresses_equal. Most addresses are of IPv4, and a comparison of a fixed size needs no call.
+ */
+static inline bool mq_same_address(const address *one, const address *other)
+{
+    return one->type == AT_IPv4 && other->type == AT_IPv4
+               ? memcmp(one->data, other->data, sizeof(uint32_t)) == 0
+               : addresses_equal(one, other);
+}
+
 /* The latest link between the ends, or NULL; and the side of the first end. */
 mq_link_t *mq_find_link(mq_capture_t *capture, mq_ends_t ends, int *side);
 

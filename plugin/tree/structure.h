@@ -34,7 +34,7 @@ static inline bool mq_is_whole(const mq_struct_t *structure)
 static inline mq_place_t mq_place_in(const mq_struct_t *structure, mq_field_t field)
 {
     DISSECTOR_ASSERT(mq_rows[field].structure == structure->id);
-    return structure->places[field - structure->id];
+    return structure->places[field - mq_rows[field].structure];
 }
 
 static inline bool mq_has(const mq_struct_t *structure, mq_field_t field)
@@ -50,9 +50,8 @@ int64_t mq_load(const uint8_t *bytes, int size, const mq_row_t *row, bool little
 /* A field that is not present reads as 0, as empty text, or as NULL. */
 static inline const uint8_t *mq_raw(const mq_struct_t *structure, mq_field_t field)
 {
-    return mq_has(structure, field)
-               ? structure->bytes + structure->places[field - structure->id].offset
-               : NULL;
+    return mq_has(structure, field) ? structure->bytes + mq_place_in(structure, field).offset
+                                    : NULL;
 }
 
 const char *mq_text(const mq_struct_t *structure, mq_field_t field);

@@ -38,7 +38,7 @@ int mq_side_of(const mq_connection_t *connection, const packet_info *pinfo)
 {
     return pinfo->srcport != connection->ports[0] ||
            (pinfo->srcport == pinfo->destport &&
-            !addresses_equal(&pinfo->src, &connection->addresses[0]));
+            !mq_same_address(&pinfo->src, &connection->addresses[0]));
 }
 
 /* Whether the packet is of this connection. TCP has just set the last frame of the packet's own
@@ -50,8 +50,8 @@ static bool carries(const mq_connection_t *connection, const packet_info *pinfo)
 
     return mq_is_current(connection->of_epan, pinfo) && pinfo->srcport == connection->ports[side] &&
            pinfo->destport == connection->ports[!side] &&
-           addresses_equal(&pinfo->src, &connection->addresses[side]) &&
-           addresses_equal(&pinfo->dst, &connection->addresses[!side]);
+           mq_same_address(&pinfo->src, &connection->addresses[side]) &&
+           mq_same_address(&pinfo->dst, &connection->addresses[!side]);
 }
 
 static mq_connection_t **recent_slot(mq_capture_t *capture, const packet_info *pinfo)

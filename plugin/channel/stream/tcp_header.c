@@ -166,7 +166,7 @@ bool mq_find_tcp_header(tvbuff_t *frame, const packet_info *pinfo, mq_tcp_header
             return false;
         }
         at = (int)(candidate - bytes.data) - before;
-        if (memcmp(candidate, source->data, (size_t)source->len) == 0 &&
+        if (mq_same_address(&(address){source->type, source->len, candidate, NULL}, source) &&
             read_packet((mq_bytes_t){bytes.data + at, bytes.length - at},
                         (int)tvb_reported_length(frame) - at, pinfo, header)) {
             return true;
