@@ -20,7 +20,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     set(tuning --param=max-inline-insns-auto=150 --param=inline-unit-growth=150
                --param=large-function-growth=400 --param=large-stack-frame-growth=4000
-               -funroll-loops -fno-plt --param=builtin-string-cmp-inline-length=8)
+               -funroll-loops --param=builtin-string-cmp-inline-length=8)
     add_compile_options(${tuning})
     add_link_options(${tuning})
   endif()
