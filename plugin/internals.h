@@ -46,9 +46,14 @@ static inline epan_dissect_t *mq_emptied(epan_dissect_t *dissection)
     return dissection;
 }
 
-/* Frees what epan has attached to a packet of our own making. */
+/* Ends a packet of our own making, as epan ends a frame. Some dissectors have asked to be called
+ * then, so that they can drop their pointers into the packet's memory. */
 static inline void mq_release_packet(packet_info *pinfo)
 {
+    for (const GSList *each = pinfo->frame_end_routines; each; each = each->next) {
+        ((void (*)(void))each->data)();
+    }
+    g_slist_free(pinfo->frame_end_routines);
     g_slist_free(pinfo->data_src);
     g_slist_free(pinfo->proto_data);
 }

@@ -5,8 +5,9 @@ import struct
 
 import pytest
 
-from generator.capture import Capture, frames_in
-from helpers.programs import CAPTURES, mq2pcap, run, tshark
+from generator.capture import Capture, Tcp, frames_in
+from generator.incidents import client_hello
+from helpers.programs import CAPTURES, connections, mq2pcap, run, tshark
 
 ALL = sorted(CAPTURES.glob("*.pcap"))
 HEADERS_SIZE = 54
@@ -98,3 +99,33 @@ def test_the_tools_that_write_survive_damage_in_every_layer(tmp_path):
     ]
     done = run("pcap2mq", "in", "-Y", "!ibmmq.dlh", cwd=tmp_path, check=False)
     assert done.returncode == 1 and b"\nX " in done.stdout, done.stderr[-2000:]
+
+
+def der(tag, *parts):
+    return bytes([tag, len(b"".join(parts))]) + b"".join(parts)
+
+
+def refuse_certificate(capture, name):
+    """The server shows a certificate with this issuer and subject, and the client rejects it. The
+    message is unfinished, so only the plugin reads it, and not Wireshark's TLS dissector."""
+    algorithm = der(0x30, der(6, bytes.fromhex("2a864886f70d01010b")))
+    validity = der(0x30, der(0x17, b"240101000000Z"), der(0x17, b"340101000000Z"))
+    content = der(0x30, der(0x30, der(2, b"\1"), algorithm, name, validity, name))
+    for missing in (0, 0, 100):  # of the certificate, the chain and the message
+        content = (len(content) + missing).to_bytes(3, "big") + content
+    tcp = Tcp(capture)
+    tcp.handshake()
+    tcp.send(False, client_hello("pay2e-svrconn.chl.mq.ibm.com"))
+    tcp.send(True, b"\x16\3\3" + struct.pack(">H", len(content) + 1) + b"\x0b" + content)
+    tcp.send(False, b"\x15\3\3\0\2\2\x2a")
+    tcp.close()
+
+
+def test_a_certificate_without_names_does_not_read_those_of_the_one_before():
+    """Wireshark's X.509 dissector keeps them until it is told that the frame has ended. Only the run
+    with the sanitizers notices a use after they are freed."""
+    capture = Capture()
+    common_name = der(0x30, der(6, b"\x55\4\3"), der(0x0C, b"qm1"))
+    refuse_certificate(capture, der(0x30, der(0x31, common_name)))
+    refuse_certificate(capture, der(2, b"\0"))
+    assert [each["outcome"] for each in connections(capture)] == ["TLS failed"] * 2

@@ -15,7 +15,7 @@ static inline packet_info *mq_new_sandbox(const packet_info *model)
 
     copy->fd = wmem_new0(model->pool, frame_data);
     copy->cinfo = NULL;
-    copy->data_src = copy->proto_data = NULL;
+    copy->data_src = copy->proto_data = copy->frame_end_routines = NULL;
     copy->layers = wmem_list_new(model->pool);
     copy->proto_layers = NULL;
     copy->flags.in_error_pkt = true; /* taps pass over such packets */
