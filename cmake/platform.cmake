@@ -25,7 +25,8 @@ endif()
 # that Wireshark and Windows have.
 if(MINGW)
   add_compile_definitions(U_STATIC_IMPLEMENTATION)
-  add_link_options(-static-libgcc)
+  # Data of Wireshark's must be declared as imported, as MSVC needs it, and not be patched in at load.
+  add_link_options(-static-libgcc -Wl,--disable-auto-import)
   string(PREPEND CMAKE_C_STANDARD_LIBRARIES "-Wl,-Bstatic -lstdc++ -lwinpthread -Wl,-Bdynamic ")
   # Debian's winpthread was built for the old C runtime, whose setjmp has another name.
   list(APPEND platform_libraries -Wl,-u,__intrinsic_setjmp,--defsym=_setjmp=__intrinsic_setjmp)
