@@ -15,7 +15,7 @@ static int dissect_bare(tvbuff_t *tvb, packet_info *pinfo, proto_tree *tree, voi
 {
     mq_span_t data = mq_begin(mq_pdu_new(pinfo, tree), tvb);
     bool is_part = data.pdu->frame->enclosing != NULL;
-    mq_event_t event = {.pdu = data.pdu};
+    mq_event_t event = {.capture = data.pdu->capture, .pdu = data.pdu};
     mq_message_t *message =
         is_part ? mq_message_new(data.pdu, (mq_origin_t){.for_report = mq_is_tapped()})
                 : mq_new_standalone_message(&event, data.pdu, (mq_context_t){0});

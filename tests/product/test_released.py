@@ -1,12 +1,16 @@
 """Every public name of a release is still there. Add to these lists; never take from them."""
 
 import re
+import struct
 
 import pytest
 
-from helpers.programs import CAPTURES, ROOT, messages, not_under_wine, run, tshark
+from generator.capture import Capture
+from generator.messages import Message, rfh2
+from helpers.programs import CAPTURES, ROOT, matching, messages, not_under_wine, run, tshark
 
 ORDERS = CAPTURES / "orders.pcap"
+EXPORTED_PDU = 252
 PREFERENCES = [
     "ibmmq.tcp.port:1414,1415",
     "ibmmq.show_secrets:TRUE",
@@ -65,6 +69,23 @@ def test_dissectors_and_tables(tmp_path):
         print("all there")"""
     )
     assert "all there" in tshark(ORDERS, "-q", "-X", f"lua_script:{script}")
+
+
+def alone_in_a_capture(dissector, data):
+    """As when another protocol carries the data, and calls the dissector by its name."""
+    capture = Capture()
+    name = dissector.encode().ljust(16, b"\0")
+    capture.add(struct.pack(">HH", 12, len(name)) + name + bytes(4) + data)
+    return bytes(capture)[:20] + struct.pack("<I", EXPORTED_PDU) + bytes(capture)[24:]
+
+
+@pytest.mark.parametrize("name", DISSECTORS.split())
+def test_each_dissector_can_be_called_outside_mq_traffic(name):
+    data = Message([rfh2("<usr><a>1</a></usr>")]).data
+    capture = alone_in_a_capture(f"ibmmq.{name}", data)
+    assert matching(capture, "ibmmq", "-2") == [1]
+    if name == "rfh2":
+        assert [found["properties"] for found in messages(capture)] == [{"usr.a": "1"}]
 
 
 def test_json_keys():
