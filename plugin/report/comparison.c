@@ -314,12 +314,16 @@ static void compare_all(comparison_t *comparison)
         {"faults", {"appl", "queue", "reason_name"}, {"count"}},
         {"warnings", {"appl", "queue", "kind"}, {"count"}},
         {"dead_letters", {NULL, "destination", "reason_name"}, {"count"}},
-        {"bridge_errors", {NULL, "queue", "error"}, {"count"}},
-        {"findings", {"appl", "kind"}, {NULL}}};
+        {"bridge_errors", {NULL, "queue", "error"}, {"count"}}};
     bool has_work = member_of(comparison->reports[BEFORE], "work").token != NULL;
 
     for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++) {
         for_each_pair(comparison, &troubles[i], compare_trouble);
+    }
+    /* An older release had other rules, so its silence proves nothing. */
+    if (has_work) {
+        for_each_pair(comparison, &(source_t){"findings", {"appl", "kind"}, {NULL}},
+                      compare_trouble);
     }
     for_each_pair(comparison,
                   &(source_t){has_work ? "work" : "calls", {"appl", "mqi", "waiting"}, {"count"}},
@@ -379,8 +383,9 @@ void mq_write_changes(mq_overview_t *overview, record_t before, record_t after)
             : SAY(&comparison, "%s, %u for the worse.",
                   mq_counted(overview->pool, comparison.changes->len, "change"), worse);
     if (!member_of(before, "work").token) {
-        mq_add_note(overview,
-                    "The earlier report is from an older release, so it has less to compare.");
+        mq_add_note(overview, "The earlier report is from an older release, which looked for less. "
+                              "So findings are not compared, and other differences may be due to "
+                              "the release. To be sure, compare with the earlier capture itself.");
     }
     g_array_unref(comparison.changes);
 }

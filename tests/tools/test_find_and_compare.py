@@ -118,6 +118,16 @@ def test_what_got_worse_comes_first():
     assert changes(day(2), day(1, commit_time=0.06))[0] == 0
 
 
+def test_a_finding_that_an_older_release_did_not_look_for_is_not_new():
+    slow = day(1, commit_time=2, names=("ledger",))
+    saved = json.loads(mqreport(slow, "--json").stdout)
+    assert "slow_calls" in [row["kind"] for row in saved["findings"]]
+    saved["findings"] = []
+    assert changes(slow, json.dumps(saved).encode()) == (1, [("ledger", "findings")])
+    del saved["work"]
+    assert changes(slow, json.dumps(saved).encode()) == (0, [])
+
+
 def test_the_earlier_report_may_be_saved_json_of_any_release(tmp_path):
     saved = json.loads(mqreport(day(2), "--json").stdout)
     old = {key: saved[key] for key in ("findings", "clients", "queues", "failures", "timeline")}
