@@ -2,7 +2,7 @@
 add_library(fuzz_harness OBJECT harness.c)
 target_link_libraries(fuzz_harness PUBLIC ibmmq_dissector)
 
-foreach(target channel message folder copybook redaction)
+foreach(target channel connections message folder copybook redaction)
   add_executable(fuzz_${target} ${target}.c)
   target_link_libraries(fuzz_${target} PRIVATE fuzz_harness ibmmq_dissector ibmmq_shared wiretap)
   target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)

@@ -18,6 +18,7 @@
 #include <wsutil/privileges.h>
 #include <wsutil/report_message.h>
 
+#include "capture/capture.h"
 #include "report/json_message.h"
 
 /* Starting a session is slow, and epan keeps some megabytes of each until it exits. */
@@ -164,6 +165,11 @@ void fuzz_packets(GPtrArray *packets, int encapsulation)
     }
     g_free(seen);
     g_ptr_array_unref(packets);
+}
+
+void fuzz_start_new_capture(void)
+{
+    mq_replace_capture_after(&(packet_info){.num = frames});
 }
 
 void fuzz_pdu(const char *dissector, const uint8_t *data, size_t size)

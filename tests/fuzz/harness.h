@@ -12,10 +12,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Dissects GByteArrays twice: with no tree, and with the whole tree, columns and JSON. */
+/* Dissects GByteArrays three times: with no tree, with the whole tree and JSON, and with a filter
+ * and columns. */
 void fuzz_packets(GPtrArray *packets, int encapsulation);
 
-/* The same for one exported PDU. */
+/* Makes the plugin forget the packets so far. */
+void fuzz_start_new_capture(void);
+
+/* The same as fuzz_packets, for one exported PDU. */
 void fuzz_pdu(const char *dissector, const uint8_t *data, size_t size);
 
 #endif

@@ -1,4 +1,4 @@
-"""Usage: seeds.py FOLDER. Writes a corpus for each fuzz target, from test-captures/."""
+"""Usage: seeds.py FOLDER. Writes a corpus for each fuzz target, from our own captures."""
 
 import base64
 import gzip
@@ -6,11 +6,13 @@ import hashlib
 import re
 import struct
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 from generator.capture import frames_in
 
 CAPTURES = Path(__file__).parents[2] / "test-captures"
+RECORDED = Path(__file__).parents[1] / "stored" / "ibm-client"
 TRACE = """[01/03/24 10:00:00.100.05]  01  @1a c.i.m.j.Connection d send() Sending data
 [01/03/24 10:00:00.100.05]  01 Length = 0x30 (48) bytes start=0 count=48
 [01/03/24 10:00:00.100.05]  01 0x00000000 (  0) : 54534820 00000030 01010000 00000000 : TSH ...0
@@ -29,7 +31,21 @@ def payloads(path):
         yield frame[34:36] == b"\x05\x86", frame[54:]
 
 
+def connections(capture):
+    """The first IP packets of each TCP connection."""
+    by_ports = defaultdict(list)
+    for frame in frames_in(capture):
+        by_ports[frozenset((frame[34:36], frame[36:38]))].append(frame[14:])
+    return [b"\xFF<>".join(packets[:24]) for packets in by_ports.values()]
+
+
 def seeds():
+    for capture in (
+        (CAPTURES / "connections.pcap").read_bytes(),
+        (CAPTURES / "slow.pcap").read_bytes(),
+        gzip.decompress((RECORDED / "failures.cap.gz").read_bytes()),
+    ):
+        yield from (("connections", seed) for seed in connections(capture))
     for path in CAPTURES.glob("*.pcap"):
         packets = [bytes([from_server]) + payload for from_server, payload in payloads(path)]
         for start in range(0, len(packets), 2):
