@@ -88,10 +88,10 @@ def count_once(words: list[str]) -> float:
     return max(map(int, re.findall(r"I +refs: +(\d+)", done.stderr.replace(",", "")))) / 1e6
 
 
-def instructions(words: list[str], runs: int = COUNTED_RUNS) -> float:
+def instructions(words: list[str]) -> float:
     """In millions, of the cheapest run: epan seeds its hash tables at random."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return min(pool.map(count_once, [words] * runs))
+        return min(pool.map(count_once, [words] * COUNTED_RUNS))
 
 
 def cost_of(process: subprocess.Popen[bytes]) -> Cost:
@@ -147,7 +147,7 @@ def speed(folder: Path) -> None:
     traffic = make(folder / "mq.pcap", write_mq, 5000)
     require_both(traffic, 5000)
     print_heading("5,000 messages", "stock", "ibmmq")
-    idle = [instructions(command(empty, [], ours), 1) for ours in (False, True)]
+    idle = [instructions(command(empty, [], ours)) for ours in (False, True)]
     print_row("start-up", "M instructions", *idle)
     other = make(folder / "other.pcap", write_other, 5000)
     for name, (options, extra) in WORKLOADS.items():
