@@ -9,7 +9,7 @@ from generator import examples
 from generator.capture import Capture
 from generator.channel import client, puts
 from generator.messages import Message, dlh, message_id, rfh2
-from helpers.programs import counts
+from helpers.programs import counts, matching
 from helpers.programs import CAPTURES, ROOT, column, messages, run, traffic_tree, tshark
 
 TROUBLESHOOTING = CAPTURES / "troubleshooting.pcap"
@@ -181,3 +181,11 @@ def test_the_tree_lists_every_one_of_many_queues():
     listing = tshark(channel.tcp.capture, "-q", "-z", "ibmmq,tree")
     assert len(re.findall(r"^ +Q\d+ ", listing, re.M)) == 2 * 2100
     assert re.search(r"^ More 2 +100 ", listing, re.M)
+
+
+def test_the_protocol_is_counted_and_found_beside_a_filter_on_one_of_its_fields():
+    """The hierarchy needs the protocol's own item, though it does not ask for it."""
+    capture = puts([Message(), Message(md={"Priority": 9})])
+    assert matching(capture, "ibmmq.md.priority == 9 && ibmmq contains 68:65") == [2]
+    hierarchy = tshark(capture, "-q", "-z", "io,phs,ibmmq.md.priority == 9")
+    assert re.search(r"ibmmq +frames:1 ", hierarchy)
