@@ -244,7 +244,7 @@ def test_a_message_longer_than_a_packet():
     "old, new, cause",
     [
         ("X 626164", "X 62616", "odd number"),
-        ("X 626164", "X 62zz", "no hex digit"),
+        ("X 626164", "X 62zz", "not a hex digit"),
         ("X 626164", 'S "bad', "closing quote"),
         ("X 626164", 'S "~n"', "~ is followed"),
         ("X 626164", "626164", "wrapped"),

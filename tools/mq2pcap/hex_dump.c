@@ -175,7 +175,7 @@ static void read_bytes(reader_t *reader, stream_t *stream, const hex_line_t *lin
     }
     if (line->has_leftover) {
         job_warning(reader->input->job, reader->input->line_number,
-                    "the rest of this line is no hex, and is passed over");
+                    "the rest of this line is not hex, and is ignored");
     }
     message_append(&stream->block, line->bytes, line->count);
     g_ptr_array_set_size(stream->strays, 0);
@@ -192,7 +192,7 @@ static void read_text(reader_t *reader, stream_t *stream, const char *text)
 
     if (!reader->is_java_trace && looks_like_data(text)) {
         job_warning(reader->input->job, reader->input->line_number,
-                    "this looks like data, but is no line of the dump, and is passed over");
+                    "this looks like data, but is not a line of the dump, and is ignored");
     }
     stream->is_shortened |= stream->block.started && is_ellipsis(text);
     g_ptr_array_add(stream->strays, g_strdup(text));
@@ -251,7 +251,7 @@ static void read_line(reader_t *reader, char *text)
     } else if (ends_dump) {
         if (looks_like_data(text) && line.offset != stream->next) {
             job_warning(reader->input->job, reader->input->line_number,
-                        "this line has no offset, and is passed over");
+                        "this line has no offset, and is ignored");
         }
         end_block(stream);
     } else if (line.kind == HEX_LINE_NONE) {

@@ -184,7 +184,7 @@ static void read_hex(reader_t *reader, const char *text)
     if (g_ascii_isxdigit(*end) && !g_ascii_isalnum(end[1])) {
         fail(reader, "the line has an odd number of hex digits");
     } else if (g_ascii_isalnum(*end)) {
-        fail(reader, "the data has a character that is no hex digit");
+        fail(reader, "the data has a character that is not a hex digit");
     }
 }
 

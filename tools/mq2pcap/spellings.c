@@ -58,7 +58,7 @@ static void pass_over(reading_t *reading, char **line, bool is_data)
             reading, line,
             reading->bytes->len > 0
                 ? "this looks like data, but cannot be read: the message ends before this line"
-                : "this looks like data, but cannot be read, and is passed over",
+                : "this looks like data, but cannot be read, and is ignored",
             reading->bytes->len > 0);
     }
 }
@@ -307,7 +307,8 @@ static bool decode_array(reading_t *reading)
     }
     if (end) {
         note_oddity(reading, line,
-                    "something here is no number of a byte, and the message ends before it", true);
+                    "something here is not the value of a byte, and the message ends before it",
+                    true);
     }
     g_free(text);
     return is_code && bytes->len > 1;
@@ -487,7 +488,8 @@ void read_spelled(input_t *input)
     const spelling_t *spelling = decode(input->job, &reading);
 
     if (spelling == NULL) {
-        job_error(input->job, 1, "the text does not go on as it starts");
+        job_error(input->job, 1,
+                  "the text starts like a listing of bytes, but does not go on as one");
     } else if (reading.odd_line) {
         job_warning(input->job,
                     g_array_index(reading.numbers, unsigned, reading.odd_line - reading.lines),

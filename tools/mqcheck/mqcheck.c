@@ -156,7 +156,7 @@ static void conclude(result_t *result, const source_t *source, const run_t *run,
         result->error = mq_escape(error ? error : "tshark did not report on this rule");
     } else if (!result->rule.is_required && result->matches == 0 &&
                (*run->unread || source->ending || source->has_errors || !run->has_traffic)) {
-        const char *rest = !run->has_traffic    ? "No connection got as far as MQ in clear."
+        const char *rest = !run->has_traffic    ? "No connection sent MQ data that could be read."
                            : source->has_errors ? "Some messages of the file are damaged."
                                                 : source->ending;
 

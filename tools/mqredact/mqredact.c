@@ -41,7 +41,8 @@ static int sum_up(const copying_t *copying, const source_t *source, const char *
     if (source->ending) {
         complain("warning: %s", source->ending);
     } else if (!copying->has_mq) {
-        complain("warning: there is no readable MQ traffic, so the copy has only headers");
+        complain("warning: there is no readable MQ traffic, so the copy has only the headers of "
+                 "packets");
     }
     return source->ending || source->has_errors || !copying->has_mq ? EXIT_SOMETHING_WRONG
                                                                     : EXIT_SUCCESS;

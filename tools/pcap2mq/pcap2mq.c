@@ -191,10 +191,12 @@ static bool read_messages(writer_t *writer, const arguments_t *arguments, source
 
     if (source_open_inputs(source, arguments) && source->ending) {
         complain("%s: warning: %s", source->name, source->ending);
-        source->error = writer->output.replaces
-                            ? g_strdup_printf("%s would be replaced by a part: name a new file",
-                                              writer->output.name)
-                            : NULL;
+        source->error =
+            writer->output.replaces
+                ? g_strdup_printf(
+                      "%s is not replaced, as the capture is incomplete: name a new file",
+                      writer->output.name)
+                : NULL;
     }
     if (source_make_file(source)) {
         tell_of_parts(source);
@@ -240,7 +242,7 @@ const command_t pcap2mq_command = {
     "Exits with 0 if all is well, 1 if a message is not whole, and 2 if it wrote nothing.",
     (const GOptionEntry[]){
         TEXT_OPTION("filter", 'Y', &filter, "FILTER", "Write the messages that match"),
-        FLAG_OPTION("strip-dlh", &strips_dlh, "Make dead letters the messages that they were"),
+        FLAG_OPTION("strip-dlh", &strips_dlh, "Take the MQDLH off each dead letter"),
         FLAG_OPTION("by-destination", &by_destination,
                     "Write a file for each queue, in the folder OUT"),
         FLAG_OPTION("include-refused", &includes_refused, "Also write puts that were refused"),

@@ -34,12 +34,13 @@ bool check_filter(const char *filter)
 static GArray *options_of(const command_t *command)
 {
     const GOptionEntry of_reports[] = {
-        TEXT_OPTION("output", 0, &arguments.output, "OUT", "Write here, not to standard output"),
+        TEXT_OPTION("output", 0, &arguments.output, "OUT",
+                    "Write to this file, not to standard output"),
         LIST_OPTION("preference", 'o', &o_values, "NAME:VALUE", "Set a preference of tshark")};
     const GOptionEntry of_writers = LIST_OPTION(
         "output", 'o', &o_values, "OUT",
         command->runs_tshark ? "Write here; or, with NAME:VALUE, set a preference of tshark"
-                             : "Write here, not to standard output");
+                             : "Write to this file, not to standard output");
     const GOptionEntry of_tshark[] = {
         FLAG_OPTION("join", &arguments.joins,
                     "Read the files as one capture: a rotated set, or those of several hosts"),
@@ -150,7 +151,7 @@ static bool check_inputs(const command_t *command)
             return refuse("name an interface or an input, not both");
         }
     } else if (arguments.inputs == NULL && (command->runs_tshark || is_terminal(stdin))) {
-        return refuse("name an input, or - for a pipe");
+        return refuse("name an input file, or - for standard input");
     }
     if (arguments.key_log && command->passes_on && g_access(arguments.key_log, R_OK) != 0) {
         complain("cannot read the key log %s", arguments.key_log);
