@@ -63,7 +63,10 @@ static void write_overview(stats_tree *tree, const packet_info *pinfo)
                        0, false);
     }
     mq_fill_overview(&overview);
-    write_table(tree, overview.pool, mq_table_named(&overview, "problems"));
+    const mq_table_t *problems = mq_table_named(&overview, "problems");
+
+    write_table(tree, overview.pool, problems);
+    stat_node_set_flags(tree, problems->title, 0, true, ST_FLG_SORT_TOP);
     for (unsigned i = 0; i < overview.table_count; i++) {
         if (overview.tables[i].layout == MQ_AS_GRID) {
             write_table(tree, overview.pool, &overview.tables[i]);
