@@ -122,8 +122,8 @@ def refuse_certificate(capture, name):
 
 
 def test_a_certificate_without_names_does_not_read_those_of_the_one_before():
-    """Wireshark's X.509 dissector keeps them until it is told that the frame has ended. Only the run
-    with the sanitizers notices a use after they are freed."""
+    """Wireshark's X.509 dissector keeps them until it is told that the frame has ended. Only the
+    run with the sanitizers notices a use after they are freed."""
     capture = Capture()
     common_name = der(0x30, der(6, b"\x55\4\3"), der(0x0C, b"qm1"))
     refuse_certificate(capture, der(0x30, der(0x31, common_name)))
