@@ -22,7 +22,7 @@ typedef struct {
 } mq_matches_t;
 
 /* Counts a frame. Its Info column and its expert items are copied if it is one of the first. */
-void mq_add_match(mq_matches_t *matches, uint32_t frame, const char *info, const char *experts);
+void mq_add_match(mq_matches_t *matches, uint32_t frame, const char *info, const char *items);
 
 /* As one line of JSON. */
 void mq_print_matches(const mq_matches_t *matches);
