@@ -7,13 +7,9 @@
 
 #include <string.h>
 
-#include "analysis/publish.h"
 #include "channel/stream/tsh.h"
 #include "common/hex.h"
 #include "common/tls_record.h"
-#include "tree/expert.h"
-#include "tree/item.h"
-#include "tree/label.h"
 
 #define LONGEST_LABEL 63
 #define LENGTH_SIZE 2
