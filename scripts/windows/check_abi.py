@@ -76,8 +76,8 @@ def differing_structures(headers: Path, sdk: Path, source: Path) -> list[str]:
     source.write_text("#include <winsock2.h>\n#include <windows.h>\n")
     of_windows = dict(RECORD.findall(output_of(*msvc, *dump)))
     source.write_text(included_headers())
-    records = [*{**dict(RECORD.findall(output_of(*msvc, *dump)))}.items()]
-    records = [record for record in records if record[0] not in of_windows]
+    of_all = dict(RECORD.findall(output_of(*msvc, *dump)))
+    records = [(name, members) for name, members in of_all.items() if name not in of_windows]
     probes = (probe(number, *record) for number, record in enumerate(records))
     source.write_text(included_headers() + "".join(probes))
     theirs, ours = sections_of(msvc, source), sections_of([f"{HOST}-gcc-posix", *options], source)
